@@ -1,0 +1,1 @@
+"""Simulators that stand at the far end of the real wire."""
