@@ -3,10 +3,11 @@
 A reply does not say which request it answers; it has only an id and a size. So the size is made
 to tell. No read asks for two bytes, the size of its own echo. And once a reply has gone missing,
 reads ask for a few more bytes than they need, a different number after each loss, so that the
-reply no longer fits if it turns up later.
+reply no longer fits if it turns up later. The sizes repeat after 16 more losses, so a reply that
+is later than that (160 ms on a bad line at 100 Hz) could still pass.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from time import monotonic
 from typing import Protocol
@@ -71,9 +72,10 @@ class Bus:
     A servo that does not answer is absent from the result. Only a failing wire raises.
     """
 
-    def __init__(self, wire: Wire) -> None:
+    def __init__(self, wire: Wire, clock: Callable[[], float] = monotonic) -> None:
         self.errors = 0  # bad or missing replies so far
         self._wire = wire
+        self._clock = clock
         self._single: set[int] = set()
         self._absences: dict[int, _Absence] = {}
         self._unacknowledged: set[int] = set()
@@ -239,7 +241,7 @@ class Bus:
         wire.discard_input()
         wire.write(request)
         wait = timeout + BYTE_TIME * (len(request) + len(ids) * (size + OVERHEAD + 3))
-        deadline = monotonic() + wait
+        deadline = self._clock() + wait
         while chunk := wire.read(wait):
             heard += chunk
             for frame in parser.feed(chunk):
@@ -248,7 +250,7 @@ class Bus:
             # Servos answer in turn, so after the last there is nobody to wait for.
             if ids[-1] in replies or not wait:
                 break
-            wait = max(deadline - monotonic(), 0.0)
+            wait = max(deadline - self._clock(), 0.0)
 
         if missing := len(ids) - len(replies):
             self.errors += missing

@@ -201,9 +201,10 @@ class SimServo(Shaft):
                 self._power_up(BOOT_TIME)
             steps = math.ceil(left / _MAX_STEP)
             for _ in range(steps):
+                tripped = self._tripped
                 self._step(left / steps)
-                if not (self.moving or self._straining):
-                    break
+                if not (self.moving or self._straining or self._tripped != tripped):
+                    break  # at rest: the remaining steps would change nothing
 
     def _power_up(self, boot_time: float) -> None:
         self._memory.power_up()
