@@ -1,0 +1,1 @@
+"""An alias of fomo_ros, so that programs written for fomo-the-arm run unchanged."""

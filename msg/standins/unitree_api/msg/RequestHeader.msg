@@ -1,0 +1,3 @@
+RequestIdentity identity
+RequestLease lease
+RequestPolicy policy
