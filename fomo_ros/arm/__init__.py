@@ -1,0 +1,1 @@
+"""The arm's joints, calibration, rules, paths and kinematics. No I/O."""

@@ -1,0 +1,79 @@
+"""One arm's home and windows, and the conversion between servo degrees and ROS angles."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fomo_ros.arm.profile import Angles, Profile, Window
+from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
+
+MAX_DEGREES = MAX_TICK * DEGREES_PER_TICK
+CENTRE = 180.0
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """What was measured on one arm, in servo degrees. An end that was not measured is NaN."""
+
+    profile: Profile
+    fold: Angles
+    measured_low: Angles
+    measured_high: Angles
+
+    @cached_property
+    def zero(self) -> Angles:
+        """The angles that ROS calls 0."""
+        middle = np.nan_to_num((self.measured_low + self.measured_high) / 2, nan=CENTRE)
+        return _zeros(self.profile, middle)
+
+    @cached_property
+    def low(self) -> Angles:
+        """The lower end of each joint's window (rules 3 and 4)."""
+        return np.fmax(self.measured_low, np.fmax(self._centre - self._reach, 0.0))
+
+    @cached_property
+    def high(self) -> Angles:
+        """The upper end of each joint's window."""
+        return np.fmin(self.measured_high, np.fmin(self._centre + self._reach, MAX_DEGREES))
+
+    @cached_property
+    def home(self) -> Angles:
+        """The fold, inside the windows: an arm that rests on a stop can read a tick past it."""
+        return np.clip(self.fold, self.low, self.high)
+
+    @property
+    def _centre(self) -> Angles:
+        about_home = [joint.window is Window.ABOUT_HOME for joint in self.profile.joints]
+        return np.where(about_home, self.fold, self.zero)
+
+    @property
+    def _reach(self) -> Angles:
+        return np.array([joint.reach or np.inf for joint in self.profile.joints])
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """Converts servo degrees to ROS's radians and back, for one row or many."""
+
+    zero: Angles
+    signs: Angles
+
+    @classmethod
+    def of(cls, profile: Profile, calibration: Calibration | None) -> "Units":
+        """Until an arm is calibrated, mid-range is taken to be the servo's centre."""
+        unknown = np.full(len(profile.joints), CENTRE)
+        return cls(calibration.zero if calibration else _zeros(profile, unknown), profile.signs)
+
+    def radians(self, degrees: Angles) -> Angles:
+        """Positions as on joint_states."""
+        return np.radians((degrees - self.zero) * self.signs)
+
+    def degrees(self, radians: Angles) -> Angles:
+        """Positions as the servos count them."""
+        return np.degrees(radians) * self.signs + self.zero
+
+
+def _zeros(profile: Profile, middle: Angles) -> Angles:
+    pairs = zip(profile.joints, middle, strict=True)
+    return np.array([mid if joint.zero is None else joint.zero for joint, mid in pairs], float)

@@ -1,0 +1,1 @@
+"""Which processes make up a robot, and keeping them running."""

@@ -1,0 +1,64 @@
+"""Keeping a graph to this host, and to a ROS domain that nobody else uses."""
+
+import os
+import random
+import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.settings import CONFIG, variable
+
+_PRIVATE_DOMAINS = range(40, 100)  # higher ones run into Linux's ephemeral ports
+
+
+def runtime_folder() -> Path:
+    """Where this user's locks and simulated ports are."""
+    folder = Path(tempfile.gettempdir(), f"fomo-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def loopback_environment() -> dict[str, str]:
+    """The variables with which a ROS process listens and talks on 127.0.0.1 alone."""
+    profile = str(CONFIG / "dds" / "loopback.xml")
+    return {
+        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        "FASTDDS_DEFAULT_PROFILES_FILE": profile,
+        "FASTRTPS_DEFAULT_PROFILES_FILE": profile,  # its name before Kilted
+    }
+
+
+@contextmanager
+def private_domain() -> Iterator[int]:
+    """Hold a domain id on which no ROS process of this host runs."""
+    for domain in random.sample(_PRIVATE_DOMAINS, len(_PRIVATE_DOMAINS)):
+        lock = FileLock(str(runtime_folder() / f"domain-{domain}.lock"), timeout=0)
+        with suppress(Timeout):
+            lock.acquire()
+        if not lock.is_locked:
+            continue
+        try:
+            if str(domain) != variable("ROS_DOMAIN_ID") and _is_quiet(domain):
+                yield domain
+                return
+        finally:
+            lock.release()
+    raise Refusal(Code.BUSY, "Every spare ROS domain of this host is in use.")
+
+
+def _is_quiet(domain: int) -> bool:
+    """Whether the discovery ports of a domain's first participants, as RTPS sets them, are free."""
+    first = 7400 + 250 * domain
+    try:
+        for port in (first, *range(first + 10, first + 30, 2)):
+            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+                probe.bind(("127.0.0.1", port))
+    except OSError:
+        return False
+    return True

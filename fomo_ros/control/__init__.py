@@ -1,0 +1,1 @@
+"""The driver's and the guard's logic, on any clock and without ROS."""

@@ -1,0 +1,75 @@
+"""Filling ROS messages from plain data, and reading them back into it."""
+
+import array
+import dataclasses
+from collections.abc import Mapping
+from enum import Enum
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from fomo_msgs.msg import Outcome
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from fomo_ros.errors import Code, Refusal
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def interface(name: str) -> Any:
+    """The class of a type such as "fomo_msgs/srv/Move"."""
+    package, kind, typename = name.split("/")
+    return getattr(import_module(f"{package}.{kind}"), typename)
+
+
+def build(message_type: Any, source: Any) -> Any:
+    """A message with the fields of a mapping or a dataclass, at any depth. None is left out."""
+    if isinstance(source, message_type):
+        return source
+    if not isinstance(source, Mapping):
+        source = {field.name: getattr(source, field.name) for field in dataclasses.fields(source)}
+    message = message_type()
+    kinds = message_type.get_fields_and_field_types()
+    for name, value in source.items():
+        if value is not None:
+            setattr(message, name, _field(kinds[name], value))
+    return message
+
+
+def plain(value: Any) -> Any:
+    """A message as dicts, lists and scalars. A large uint8 array stays as it is."""
+    if hasattr(value, "get_fields_and_field_types"):
+        return {name: plain(getattr(value, name)) for name in value.get_fields_and_field_types()}
+    if isinstance(value, array.array) and value.typecode == "B" and len(value) > 255:
+        return value
+    if isinstance(value, array.array | np.ndarray):
+        return value.tolist()
+    return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+def outcome(ending: Refusal | str, simulated: bool) -> Outcome:
+    """The outcome of a failure, or of a success with this text."""
+    if isinstance(ending, Refusal):
+        return Outcome(ok=False, code=ending.code.value, text=ending.text, simulated=simulated)
+    return Outcome(ok=True, text=ending, simulated=simulated)
+
+
+def failure(ended: Outcome) -> Refusal | None:
+    """The refusal that an outcome stands for, unless it is a success."""
+    return None if ended.ok else Refusal(Code(ended.code or Code.INTERNAL), ended.text)
+
+
+def _field(kind: str, value: Any) -> Any:
+    if kind.startswith("sequence<") or kind.endswith("]"):
+        item = kind.removeprefix("sequence<").split(",")[0].split("[")[0].removesuffix(">")
+        if item == "uint8" and isinstance(value, bytes):
+            return array.array("B", value)
+        return [_field(item, each) for each in value]
+    if "/" in kind:
+        return build(interface(kind.replace("/", "/msg/")), value)
+    if isinstance(value, Enum):
+        value = value.value
+    # rclpy takes only Python's own types, and no int for a float.
+    if kind in ("double", "float"):
+        return float(value)
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,84 @@
+"""A node's life as a process: alone under its name, on one executor thread, and ending cleanly."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from concurrent import futures
+from typing import Any
+
+import rclpy
+from filelock import FileLock, Timeout
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
+
+from fomo_ros.bringup.network import runtime_folder
+from fomo_ros.errors import Code, Refusal
+
+REFUSED_TO_START = 3  # the exit code after which a restart would not help
+_SPIN_TIMEOUT = 0.1  # seconds
+
+
+class FomoNode(Node):
+    """A node that is the only one of its name in its namespace and domain, on this host."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        place = f"{self.context.get_domain_id()}{self.get_namespace().replace('/', '.')}"
+        self._claim = FileLock(str(runtime_folder() / f"{name}@{place}.lock"), timeout=0)
+        try:
+            self._claim.acquire()
+        except Timeout:
+            raise Refusal(
+                Code.BUSY,
+                f"A {name} is already running in namespace {self.get_namespace()} of ROS domain "
+                f"{self.context.get_domain_id()}. Stop it, or give this robot its own namespace.",
+            ) from None
+
+    def close(self) -> None:
+        """Leave the robot safe and end open requests. The node can still publish and spin."""
+
+    def soon(self, callback: Callable[..., object], *arguments: object) -> None:
+        """Have the executor's thread run a callback. For use from any thread."""
+        self.executor.create_task(callback, *arguments)
+
+    def awaitable(self, work: "futures.Future[Any]") -> Future:
+        """Let an `async def` callback wait for another thread without holding up the executor."""
+        waiter = Future(executor=self.executor)
+
+        def resume() -> None:
+            if error := work.exception():
+                waiter.set_exception(error)
+            else:
+                waiter.set_result(work.result())
+            self.executor.wake()
+
+        work.add_done_callback(lambda _: self.soon(resume))
+        return waiter
+
+
+def run(make_node: Callable[[], FomoNode]) -> None:
+    """Spin a node until SIGINT, SIGTERM or the death of the supervisor in FOMO_PARENT_PID."""
+    ending = threading.Event()
+    # rclpy's own handlers shut the context down before a node can send its last words.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: ending.set())
+    parent = os.environ.get("FOMO_PARENT_PID")
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make_node()
+    except Refusal as refusal:
+        print(refusal.text, file=sys.stderr)
+        rclpy.try_shutdown()
+        sys.exit(REFUSED_TO_START)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not ending.is_set() and parent in (None, str(os.getppid())):
+            executor.spin_once(_SPIN_TIMEOUT)
+    finally:
+        node.close()
+        rclpy.try_shutdown()

@@ -1,0 +1,1 @@
+"""What lives in the state folder, and the files that configure a robot."""

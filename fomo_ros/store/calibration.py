@@ -1,0 +1,169 @@
+"""calib.json, in fomo-the-arm's format."""
+
+import math
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fomo_ros.arm.calibration import Calibration
+from fomo_ros.arm.profile import Joint, Profile, Window
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.files import (
+    damaged,
+    locked,
+    read_json,
+    timestamp,
+    write_bytes,
+    write_json,
+)
+
+HOME_SLACK = 1.0  # degrees by which a fold may lie past its window: a stop gives a little
+
+_END = {"type": ["number", "null"]}
+SCHEMA = {
+    "type": "object",
+    "required": ["servos"],
+    "properties": {
+        "servos": {
+            "type": "object",
+            "additionalProperties": {
+                "type": "object",
+                "required": ["home_deg"],
+                "properties": {
+                    "name": {"type": "string"},
+                    "home_deg": {"type": "number"},
+                    "min_deg": _END,
+                    "max_deg": _END,
+                },
+            },
+        }
+    },
+}
+
+
+class CalibrationFile:
+    """The calibration in one state folder. It is parsed again only when the file has changed."""
+
+    def __init__(self, folder: Path, profile: Profile) -> None:
+        self.path = folder / "calib.json"
+        self._backup = folder / "calib.json.bak"
+        self._profile = profile
+        self._cached: tuple[object, Calibration] | None = None
+
+    def load(self) -> Calibration:
+        """The calibration, or a refusal that says how to get one."""
+        version = None
+        with suppress(OSError):
+            status = self.path.stat()
+            version = (status.st_ino, status.st_mtime_ns, status.st_size)
+        cached = self._cached
+        if cached and cached[0] == version:
+            return cached[1]
+        document = self.document()
+        if not document["servos"]:
+            raise Refusal(
+                Code.NOT_CALIBRATED,
+                f"Rule 4: the arm is not calibrated (no {self.path}), so nothing may move. "
+                "Fold it by hand and run `fomo calibrate --manual --i-know`, or take LeRobot's "
+                "with `fomo calibrate --import FILE_OR_ID --i-know`.",
+            )
+        calibration = parse_calibration(self.path, document, self._profile)
+        self._cached = (version, calibration)
+        return calibration
+
+    def load_if_valid(self) -> Calibration | None:
+        """The calibration, for those who can do without."""
+        try:
+            return self.load()
+        except Refusal:
+            return None
+
+    def document(self) -> dict[str, Any]:
+        """The file as it is, unknown keys included."""
+        return read_json(self.path, SCHEMA) or {"t": None, "servos": {}}
+
+    def save(self, calibration: Calibration, method: str, measured: Collection[int]) -> str:
+        """Store a calibration whose joints at the indexes `measured` were found by `method`.
+
+        The earlier file becomes the backup. Returns a remark if it was damaged instead.
+        """
+        now = timestamp()
+        with locked(self.path):
+            document, remark = self._keep_earlier()
+            for index, joint in enumerate(self._profile.joints):
+                entry = document["servos"].setdefault(str(joint.id), {})
+                low, high = calibration.measured_low[index], calibration.measured_high[index]
+                unbounded = math.isnan(low)
+                entry.update(
+                    name=joint.name,
+                    home_deg=round(float(calibration.fold[index]), 2),
+                    min_deg=None if unbounded else round(float(low), 2),
+                    max_deg=None if unbounded else round(float(high), 2),
+                    continuous=unbounded,
+                    method=method if index in measured else entry.get("method", method),
+                    verified=True,
+                    t=now,
+                )
+            write_json(self.path, {**document, "t": now})
+        return remark
+
+    def reset(self) -> str:
+        """Move the file aside, and say where it went."""
+        with locked(self.path):
+            if not self.path.exists():
+                return "There was no calibration."
+            _, remark = self._keep_earlier()
+            self.path.unlink()
+        return remark or f"It was kept as {self._backup}."
+
+    def _keep_earlier(self) -> tuple[dict[str, Any], str]:
+        """Copy the present file to the backup, unless it is damaged and would spoil a good one."""
+        empty: dict[str, Any] = {"t": None, "servos": {}}
+        if not self.path.exists():
+            return empty, ""
+        try:
+            document = self.document()
+            parse_calibration(self.path, document, self._profile)
+        except Refusal:
+            number = 1
+            while (aside := self.path.with_name(f"calib.json.damaged-{number}")).exists():
+                number += 1
+            write_bytes(aside, self.path.read_bytes())
+            return empty, f"The earlier file could not be used; it was kept as {aside}."
+        write_bytes(self._backup, self.path.read_bytes())
+        return document, ""
+
+
+def parse_calibration(path: Path, document: dict[str, Any], profile: Profile) -> Calibration:
+    """Check a document that fits SCHEMA against a robot."""
+    rows = [_row(path, document["servos"], joint, profile) for joint in profile.joints]
+    return Calibration(profile, *np.array(rows, dtype=float).T)
+
+
+def _row(path: Path, servos: dict[str, Any], joint: Joint, profile: Profile) -> list[float]:
+    field = f"servos.{joint.id}"
+    entry = servos.get(str(joint.id))
+    if entry is None:
+        raise damaged(path, f"{field} ({joint.name}) is missing")
+    if entry.get("name", joint.name).lower() != joint.name:
+        raise Refusal(
+            Code.BAD_CALIBRATION,
+            f"{path} calls servo {joint.id} {entry['name'][:40]!r}, but on {profile.name} it is "
+            f"{joint.name}. Choose the right robot with --robot, or another FOMO_HOME.",
+        )
+    home, low, high = entry["home_deg"], entry.get("min_deg"), entry.get("max_deg")
+    if not 0 <= home <= 360:
+        raise damaged(path, f"{field}.home_deg is {home}, outside 0 to 360")
+    if low is None and high is None and joint.window is not Window.MEASURED:
+        return [home, math.nan, math.nan]
+    if low is None or high is None or not 0 <= low < high <= 360:
+        raise damaged(
+            path,
+            f"{field} ({joint.name}) needs min_deg < max_deg in 0 to 360, not {low} and {high}",
+        )
+    if not low - HOME_SLACK <= home <= high + HOME_SLACK:
+        raise damaged(path, f"{field}.home_deg is {home}, outside its window of {low} to {high}")
+    return [home, low, high]

@@ -1,0 +1,87 @@
+"""Robot profiles: those under config/robots, or an owner's own file."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from fomo_ros.arm.profile import Joint, Profile, Window
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.settings import CONFIG
+from fomo_ros.store.files import damaged, read_yaml
+
+PROFILES = CONFIG / "robots"
+
+_NAME = {"type": "string", "pattern": r"^[a-z][a-z0-9_]*\Z"}
+_DEGREES = {"type": "number", "minimum": 0, "maximum": 360}
+_JOINT = {
+    "type": "object",
+    "required": ["name", "id", "window", "zero", "speed", "sim_rest"],
+    "additionalProperties": False,
+    "properties": {
+        "name": _NAME,
+        "id": {"type": "integer", "minimum": 1, "maximum": 252},
+        "window": {"enum": [window.value for window in Window]},
+        "reach": {"type": "number", "exclusiveMinimum": 0, "maximum": 180},
+        "zero": {"anyOf": [_DEGREES, {"const": "mid_range"}]},
+        "sign": {"enum": [1, -1]},
+        "speed": {"type": "number", "minimum": 1, "maximum": 90},
+        "folds": {"type": "boolean"},
+        "lifts": {"type": "boolean"},
+        "grips": {"type": "boolean"},
+        "sim_rest": _DEGREES,
+        "sim_travel": {"type": "array", "items": _DEGREES, "minItems": 2, "maxItems": 2},
+    },
+    "if": {"properties": {"window": {"const": Window.MEASURED.value}}},
+    "else": {"required": ["reach"]},
+}
+_PROFILE = {
+    "type": "object",
+    "required": ["name", "urdf", "builtins", "joints"],
+    "additionalProperties": False,
+    "properties": {
+        "name": _NAME,
+        "urdf": {"type": "string"},
+        "builtins": {"type": "string"},
+        "joints": {"type": "array", "items": _JOINT, "minItems": 1, "maxItems": 12},
+    },
+}
+
+
+def load_profile(robot: str) -> Profile:
+    """Read the profile that `robot` names: one of ours, or the path of a YAML file."""
+    shipped = {path.parent.name: path for path in PROFILES.glob("*/robot.yaml")}
+    path = shipped.get(robot.strip().lower()) or Path(robot).expanduser()
+    document = read_yaml(path, _PROFILE)
+    if document is None:
+        raise Refusal(
+            Code.NOT_FOUND,
+            f"No robot is called {robot!r}. Name {' or '.join(sorted(shipped))}, or a profile's file.",
+        )
+    entries = document["joints"]
+    for key in ("name", "id"):
+        if len({entry[key] for entry in entries}) < len(entries):
+            raise damaged(path, f"at joints, two have the same {key}")
+    if not any(entry.get("folds") for entry in entries):
+        raise damaged(
+            path, "at joints, none has folds: true, so the arm would always count as folded"
+        )
+    for index, entry in enumerate(entries):
+        for key, value in entry.items():
+            if isinstance(value, float) and math.isnan(value):
+                raise damaged(path, f"at joints.{index}.{key}, NaN is not a number")
+    return Profile(
+        name=document["name"],
+        joints=tuple(map(_joint, entries)),
+        urdf=path.parent / document["urdf"],
+        builtins=path.parent / document["builtins"],
+    )
+
+
+def _joint(entry: dict[str, Any]) -> Joint:
+    converted = {
+        "id": int(entry["id"]),
+        "window": Window(entry["window"]),
+        "zero": None if entry["zero"] == "mid_range" else entry["zero"],
+        "sim_travel": tuple(entry.get("sim_travel", ())) or None,
+    }
+    return Joint(**(entry | converted))

@@ -1,0 +1,1 @@
+"""What the five verbs do, without ROS."""

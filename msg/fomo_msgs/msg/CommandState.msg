@@ -1,0 +1,6 @@
+# The command that the driver follows, or the last one that it followed.
+uint64 id          # 0: none yet
+bool running
+float64 step       # how far along its path, in steps of 10 ms
+string code        # why it ended early; empty if it did not
+string text

@@ -1,0 +1,4 @@
+# One keyframe of a stored motion. Joints that it leaves out stay.
+JointOffset[] rel
+float64 speed_dps     # 0: the default for frames
+float64 hold_s

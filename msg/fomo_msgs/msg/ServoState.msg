@@ -1,0 +1,20 @@
+# One servo. While it is not fresh, its readings are NaN.
+string name
+uint8 id
+bool fresh                 # it answers, and its readings are plausible
+bool torque
+bool grasping              # a gripper that has closed on something
+float64 position           # rad, as on joint_states
+float64 position_deg       # servo degrees
+float64 commanded_deg      # where the next leg must start
+float64 speed_dps
+float64 load               # share of full duty, -1 to 1; not a force
+float64 voltage            # V
+float64 temperature        # °C
+string[] faults            # the status byte, by name
+string unfit               # why its settings rule out any goal; empty if they do not
+# From its EEPROM:
+float64 min_limit_deg
+float64 max_limit_deg
+float64 max_voltage        # V
+int16 offset               # ticks

@@ -1,0 +1,28 @@
+"""Every test runs on loopback, in a ROS domain and a state folder of its own."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+from fomo_ros.bringup.network import loopback_environment, private_domain
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sealed_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch, private_domain() as domain:
+        for name in [name for name in os.environ if name.startswith(("FOMO_", "HF_LEROBOT"))]:
+            if name not in ("FOMO_ROS_WHEELS", "FOMO_INSTALL"):
+                patch.delenv(name)
+        for name, value in loopback_environment().items():
+            patch.setenv(name, value)
+        patch.setenv("ROS_DOMAIN_ID", str(domain))
+        patch.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("ros-log")))
+        patch.setenv("FOMO_HOME", str(tmp_path_factory.mktemp("fomo-home")))
+        # Neither an adapter nor a cockpit on this host may be found by default.
+        patch.setenv("FOMO_PORT", "off")
+        patch.setenv("FOMO_DASH", "off")
+        yield
