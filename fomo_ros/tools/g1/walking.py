@@ -1,0 +1,127 @@
+"""g1_move_velocity, g1_walk_forward, g1_turn and g1_stop."""
+
+from typing import Any
+
+from pydantic import Field
+
+from fomo_ros.tools.definition import Graph, Tool, ToolResult
+from fomo_ros.tools.g1.common import (
+    DryRun,
+    G1Arguments,
+    Interface,
+    NoArguments,
+    Refused,
+    ask,
+    known,
+    plan_facts,
+    rc_facts,
+    result,
+)
+
+_RULES = (
+    "Needs FSM 501 or 801. A value past a limit is clamped, and the result says so. The robot "
+    "does not look for obstacles. Success means that odometry saw it move."
+)
+
+
+class MoveVelocity(G1Arguments):
+    """The arguments of g1_move_velocity."""
+
+    vx: float = Field(0.0, description="Forward, in m/s; within ±0.5.")
+    vy: float = Field(0.0, description="To the left, in m/s; within ±0.2.")
+    vyaw: float = Field(0.0, description="Counter-clockwise, in rad/s; within ±0.6.")
+    duration: float = Field(1.0, description="Seconds; at most 10.")
+    continuous: Refused = False
+    force: Refused = False
+    network_interface: Interface = ""
+    dry_run: DryRun = False
+
+
+class WalkForward(G1Arguments):
+    """The arguments of g1_walk_forward."""
+
+    distance: float = Field(0.3, description="Metres, 0.1 to 1.0; negative walks backward.")
+    speed: float = Field(0.2, description="m/s, 0.05 to 0.5; at least 0.15 under 0.3 m.")
+    force: Refused = False
+    network_interface: Interface = ""
+    dry_run: DryRun = False
+
+
+class Turn(G1Arguments):
+    """The arguments of g1_turn."""
+
+    angle_rad: float = Field(description="Radians, positive to the left; within ±2π.")
+    yaw_rate: float = Field(0.3, description="rad/s, 0.1 to 0.6. A turn lasts at most 10 s.")
+    force: Refused = False
+    network_interface: Interface = ""
+    dry_run: DryRun = False
+
+
+def _walked(response: Any, dry_run: bool) -> ToolResult:
+    walk = response.walk
+    return result(
+        response.outcome,
+        **rc_facts(response.rc),
+        fsm_before=known(walk.fsm_before),
+        moved=walk.moved if walk.measured else None,
+        requested_m=round(walk.requested_m, 3),
+        requested_rad=round(walk.requested_rad, 3),
+        measured_m=round(walk.measured_m, 3) if walk.measured else None,
+        measured_rad=round(walk.measured_rad, 3) if walk.measured else None,
+        odom_source=walk.odom_source or None,
+        **plan_facts(response, dry_run),
+    )
+
+
+def _move_velocity(arguments: MoveVelocity, graph: Graph) -> ToolResult:
+    return _walked(ask(graph, "move_velocity", "G1MoveVelocity", arguments), arguments.dry_run)
+
+
+def _walk_forward(arguments: WalkForward, graph: Graph) -> ToolResult:
+    return _walked(ask(graph, "walk_forward", "G1WalkForward", arguments), arguments.dry_run)
+
+
+def _turn(arguments: Turn, graph: Graph) -> ToolResult:
+    return _walked(ask(graph, "turn", "G1Turn", arguments), arguments.dry_run)
+
+
+def _stop(arguments: NoArguments, graph: Graph) -> ToolResult:
+    response = ask(graph, "stop", "G1Command", arguments)
+    return result(response.outcome, **rc_facts(response.rc))
+
+
+MOVE_VELOCITY = Tool(
+    name="g1_move_velocity",
+    description=f"Walk the G1 at a velocity for up to 10 s. {_RULES}",
+    robot="g1",
+    arguments=MoveVelocity,
+    run=_move_velocity,
+    only_reads=lambda arguments: arguments.dry_run,
+)
+WALK_FORWARD = Tool(
+    name="g1_walk_forward",
+    description=f"Walk the G1 up to a metre forward or backward. {_RULES}",
+    robot="g1",
+    arguments=WalkForward,
+    run=_walk_forward,
+    only_reads=lambda arguments: arguments.dry_run,
+)
+TURN = Tool(
+    name="g1_turn",
+    description=f"Turn the G1 on the spot. {_RULES}",
+    robot="g1",
+    arguments=Turn,
+    run=_turn,
+    only_reads=lambda arguments: arguments.dry_run,
+)
+STOP = Tool(
+    name="g1_stop",
+    description=(
+        "Stop the G1 now: zero velocity, and an end to the walk or gesture in progress. Never "
+        "refused. The robot keeps its balance. Success means that odometry shows it at rest."
+    ),
+    robot="g1",
+    arguments=NoArguments,
+    run=_stop,
+    stops=lambda _: True,
+)
