@@ -1,0 +1,109 @@
+"""The actions that `move` takes, and how a list of them becomes one request."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import Field, StrictBool, model_validator
+
+from fomo_ros.tools.arm.fields import FromJson, Joint, Number
+from fomo_ros.tools.definition import Arguments
+from fomo_ros.verbs.requests import joint_degrees, mistake
+
+_WAYS = ("to", "by", "rel")
+
+
+class Look(Arguments):
+    pan: Number | None = Field(None, description="Degrees from home; + is left.")
+    tilt: Number | None = Field(None, description="Degrees from home; + is up.")
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> "Look":
+        if self.pan is None and self.tilt is None:
+            raise ValueError("give pan, tilt or both")
+        return self
+
+
+class LookAt(Arguments):
+    pixel: Annotated[list[Number] | None, FromJson] = Field(
+        None, description="[u, v] in the last photo, from its top left corner."
+    )
+    point: Annotated[list[Number] | None, FromJson] = Field(
+        None, description="[x, y, z] in metres from the base: x ahead, y left, z up."
+    )
+
+    @model_validator(mode="after")
+    def _one(self) -> "LookAt":
+        if bool(self.pixel) == bool(self.point):
+            raise ValueError("give either a pixel or a point")
+        return self
+
+
+class Action(Arguments):
+    joint: Joint | None = Field(None, description="A name or an id, with one of to, by and rel.")
+    to: Number | None = Field(None, description="Servo degrees; 180 is the servo's centre.")
+    by: Number | None = Field(None, description="Degrees from where the joint is.")
+    rel: Number | None = Field(None, description="Degrees from home.")
+    look: Annotated[Look | None, FromJson] = Field(None, description="Turn the head.")
+    home: StrictBool | None = Field(None, description="true: fold everything.")
+    stop: StrictBool | None = Field(None, description="true: halt at once, and hold.")
+    torque: StrictBool | None = Field(
+        None, description="true: hold still. false: go limp, which only a folded arm may."
+    )
+    read: StrictBool | None = Field(None, description="true: report angles and the head's senses.")
+    look_at: Annotated[LookAt | None, FromJson] = Field(None, description="Aim the camera.")
+
+    @model_validator(mode="after")
+    def _clear(self) -> "Action":
+        ways = [way for way in _WAYS if getattr(self, way) is not None]
+        if len(ways) > 1:
+            raise ValueError(f"{' and '.join(ways)} contradict each other; give one")
+        if ways and self.joint is None:
+            raise ValueError(f"{ways[0]} needs a joint")
+        if self.joint is not None and not ways:
+            raise ValueError("joint needs a number in one of to, by and rel")
+        if not (self.has_target or self.home or self.stop or self.read or self.torque is not None):
+            raise ValueError(
+                "this asks for nothing; give joint, look, look_at or torque, or set home, stop "
+                "or read to true"
+            )
+        return self
+
+    @property
+    def has_target(self) -> bool:
+        """Whether it sends a joint somewhere other than home."""
+        return not (self.joint is None and self.look is None and self.look_at is None)
+
+
+def merged(actions: Sequence[Action]) -> dict[str, Any]:
+    """The fields of a MoveRequest that say what these actions do together."""
+    aims = [action.look_at for action in actions if action.look_at]
+    if len(aims) > 1:
+        raise mistake("actions", "there is more than one look_at")
+    for index, action in enumerate(actions):
+        # A target after home is an exception to it. One before it reads as "and then go home".
+        if action.home and any(earlier.has_target for earlier in actions[:index]):
+            raise mistake(
+                f"actions.{index}",
+                "home contradicts the targets before it, since a list is one ramp. Send it as a "
+                "second move, or put it first to fold only the other joints",
+            )
+    targets = {
+        way: [
+            {"joint": action.joint, "deg": getattr(action, way)}
+            for action in actions
+            if getattr(action, way) is not None
+        ]
+        for way in _WAYS
+    }
+    looks = [action.look.model_dump(exclude_none=True) for action in actions if action.look]
+    return {
+        **targets,
+        "look": [offset for look in looks for offset in joint_degrees(look)],
+        "look_at_pixel": [value for aim in aims for value in aim.pixel or ()],
+        "look_at_point": [value for aim in aims for value in aim.point or ()],
+        "home": any(action.home for action in actions),
+        "stop": any(action.stop for action in actions),
+        "torque_on": any(action.torque is True for action in actions),
+        "torque_off": any(action.torque is False for action in actions),
+        "read": any(action.read for action in actions),
+    }

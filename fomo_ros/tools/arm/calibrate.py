@@ -1,0 +1,100 @@
+"""The calibrate tool."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, StrictBool, model_validator
+
+from fomo_ros.tools.arm.fields import ByJoint, FromJson, IKnow, Number, Text
+from fomo_ros.tools.arm.results import LONG, QUICK, ask, rounded
+from fomo_ros.tools.definition import Arguments, Graph, Tool, ToolResult, from_outcome
+from fomo_ros.verbs.requests import CalibrateMode, CalibrateRequest
+
+Ends = Annotated[list[Number], Field(min_length=2, max_length=2), FromJson]
+
+
+class CalibrateArguments(Arguments):
+    mode: CalibrateMode = Field(
+        "report",
+        description="report: show the calibration. manual: a person moves the limp arm through "
+        "its travel and leaves it folded. import: take LeRobot's. reset: move it aside.",
+    )
+    i_know: IKnow = False
+    hold_seconds: Number = Field(
+        0.0, description="For manual: how long the person has, from 20 to 600 s. Less means 20."
+    )
+    extremes: Annotated[dict[Text, Ends] | None, ByJoint] = Field(
+        None,
+        description="For manual, in place of moving the arm: the ends of each joint's travel in "
+        'servo degrees, as {"base": [66.4, 251.0]}. Other joints keep theirs.',
+    )
+    write_eeprom: StrictBool = Field(
+        False, description="For manual: also store the windows of servos 1 to 4 in the servos."
+    )
+    source: Text | None = Field(
+        None, description="For import: LeRobot's calibration file, or the robot's id in its cache."
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "CalibrateArguments":
+        self.request()
+        return self
+
+    def request(self) -> CalibrateRequest:
+        """What the bridge is sent."""
+        return CalibrateRequest(
+            mode=self.mode,
+            i_know=self.i_know,
+            hold_seconds=self.hold_seconds,
+            extremes=[
+                {"joint": joint, "min_deg": low, "max_deg": high}
+                for joint, (low, high) in (self.extremes or {}).items()
+            ],
+            write_eeprom=self.write_eeprom,
+            source=_located(self.source or ""),
+        )
+
+
+def _located(source: str) -> str:
+    """A path made absolute, since the nodes may run in another folder. An id stays as it is."""
+    is_path = "/" in source or source.lower().endswith(".json")
+    return str(Path(source).absolute()) if is_path and not source.startswith("~") else source
+
+
+def _run(arguments: CalibrateArguments, graph: Graph) -> ToolResult:
+    timeout = LONG if arguments.mode == "manual" else QUICK
+    response = ask(graph, "calibrate", arguments.request(), timeout)
+    if not response.outcome.ok or arguments.mode == "reset":
+        return from_outcome(response.outcome)
+    servos = {str(joint.id): _entry(joint) for joint in response.joints}
+    extras: dict[str, Any] = {"calib": {"t": response.t or None, "servos": servos}}
+    if arguments.mode != "report":
+        extras |= {"ok": True, "eeprom": list(response.eeprom), "summary": response.outcome.text}
+    return from_outcome(response.outcome, **extras)
+
+
+def _entry(joint: Any) -> dict[str, Any]:
+    return {
+        "name": joint.name,
+        "home_deg": rounded(joint.home_deg),
+        "min_deg": rounded(joint.min_deg),
+        "max_deg": rounded(joint.max_deg),
+        "continuous": math.isnan(joint.min_deg),
+        "method": joint.method,
+        "verified": joint.verified,
+        "t": joint.t,
+    }
+
+
+CALIBRATE = Tool(
+    name="calibrate",
+    description="Show or change the arm's calibration: its home (the fold) and the window that "
+    "each joint may move in. Nothing moves until there is one. Changing it needs a person at the "
+    "arm, which must be folded and limp; manual and import also need i_know.",
+    robot="arm",
+    arguments=CalibrateArguments,
+    run=_run,
+    only_reads=lambda arguments: arguments.mode == "report",
+    calibrates=lambda arguments: arguments.mode != "report",
+)

@@ -1,0 +1,94 @@
+"""The kinds of value that the five verbs take, read as people and models really send them."""
+
+import json
+from numbers import Real
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictStr, WithJsonSchema
+
+from fomo_ros.arm.repertoire import MAX_DESCRIPTION, NAME_RULE, NOT_TEXT
+
+MAX_TEXT = 4096  # characters
+MAX_JSON_TEXT = 100_000
+
+
+def decoded(value: Any) -> Any:
+    """A list or an object, also when it was sent as JSON in a string."""
+    if not isinstance(value, str):
+        return value
+    if len(value) > MAX_JSON_TEXT:
+        raise ValueError(f"longer than {MAX_JSON_TEXT:,} characters")
+    try:
+        return json.loads(value.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ValueError(f"{value[:40]!r} is neither a list nor an object ({error})") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return found
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("expected a number, not a boolean")
+    return value
+
+
+def _joint(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool) and value in range(256):
+        return str(int(float(value)))
+    raise ValueError("expected a joint's name or id")
+
+
+def _by_joint(value: Any) -> Any:
+    value = decoded(value)
+    if isinstance(value, dict):
+        return _without_repeats([(_joint(joint), item) for joint, item in value.items()])
+    return value
+
+
+def _text(value: str) -> str:
+    if len(value) > MAX_TEXT:
+        raise ValueError(f"longer than {MAX_TEXT:,} characters")
+    if NOT_TEXT.search(value):
+        raise ValueError("has a character that is not text")
+    return value
+
+
+FromJson = BeforeValidator(decoded)
+ByJoint = BeforeValidator(_by_joint)
+NotBoolean = BeforeValidator(_not_boolean)
+
+Number = Annotated[float, NotBoolean]
+Positive = Annotated[float, Field(gt=0), NotBoolean]
+Text = Annotated[StrictStr, AfterValidator(_text)]
+Joint = Annotated[Text, BeforeValidator(_joint), WithJsonSchema({"type": ["string", "integer"]})]
+Offsets = Annotated[dict[Text, Number], ByJoint]
+
+Name = Annotated[Text | None, Field(description=f"Which one: {NAME_RULE}.")]
+Description = Annotated[
+    Text, Field(description=f"For save: what it is, in up to {MAX_DESCRIPTION} characters.")
+]
+IKnow = Annotated[
+    StrictBool,
+    Field(description="Opens the gate for this call: a person has made sure the arm is clear."),
+]
+DryRun = Annotated[
+    StrictBool,
+    Field(
+        description="Rehearse: check everything and report the duration, the legs and the "
+        "margin to the nearest limit. Nothing moves or is saved, and no gate is needed."
+    ),
+]
+Speed = Annotated[
+    Positive | None,
+    Field(description="Of the fastest joint, in °/s: 30 by default, lowered to 90 at most."),
+]
+Seconds = Annotated[
+    Number, Field(description="In place of a speed: how long the ramp should take. 0: not set.")
+]

@@ -1,0 +1,7 @@
+# A place, built in or saved.
+string name
+string description
+bool builtin
+string t             # when it was saved
+float64[] rel_deg    # from home, for all joints
+string problem       # why a saved entry cannot be used; it then has only a name
