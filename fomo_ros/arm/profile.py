@@ -14,6 +14,8 @@ from fomo_ros.errors import Code, Refusal
 Angles = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+DEFAULT_FIELD_OF_VIEW = 65.0
+
 
 class Window(Enum):
     """Where a joint's limits come from. A measured range narrows any of them."""
@@ -42,6 +44,15 @@ class Joint:
 
 
 @dataclass(frozen=True)
+class Mount:
+    """An origin that takes the place of a URDF joint's own."""
+
+    joint: str
+    xyz: tuple[float, ...]  # metres
+    rpy: tuple[float, ...]  # degrees
+
+
+@dataclass(frozen=True)
 class Profile:
     """A kind of robot."""
 
@@ -49,6 +60,9 @@ class Profile:
     joints: tuple[Joint, ...]
     urdf: Path
     builtins: Path
+    head: tuple[int, int] | None = None  # where pan and tilt stand among the joints
+    field_of_view: float = DEFAULT_FIELD_OF_VIEW  # degrees across the image's width
+    mounts: tuple[Mount, ...] = ()
 
     @cached_property
     def names(self) -> tuple[str, ...]:

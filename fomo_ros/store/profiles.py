@@ -1,13 +1,13 @@
 """Robot profiles: those under config/robots, or an owner's own file."""
 
-import math
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.arm.profile import Joint, Profile, Window
+from fomo_ros.arm.profile import DEFAULT_FIELD_OF_VIEW, Joint, Mount, Profile, Window
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import CONFIG
-from fomo_ros.store.files import damaged, read_yaml
+from fomo_ros.store.files import damaged
+from fomo_ros.store.typed import read_settings, triple
 
 PROFILES = CONFIG / "robots"
 
@@ -34,6 +34,12 @@ _JOINT = {
     "if": {"properties": {"window": {"const": Window.MEASURED.value}}},
     "else": {"required": ["reach"]},
 }
+_MOUNT = {
+    "type": "object",
+    "required": ["xyz", "rpy"],
+    "additionalProperties": False,
+    "properties": {"xyz": triple(5), "rpy": triple(360)},
+}
 _PROFILE = {
     "type": "object",
     "required": ["name", "urdf", "builtins", "joints"],
@@ -43,6 +49,14 @@ _PROFILE = {
         "urdf": {"type": "string"},
         "builtins": {"type": "string"},
         "joints": {"type": "array", "items": _JOINT, "minItems": 1, "maxItems": 12},
+        "head": {
+            "type": "object",
+            "required": ["pan", "tilt"],
+            "additionalProperties": False,
+            "properties": {"pan": _NAME, "tilt": _NAME},
+        },
+        "field_of_view": {"type": "number", "minimum": 5, "maximum": 170},
+        "mounts": {"type": "object", "additionalProperties": _MOUNT},
     },
 }
 
@@ -51,7 +65,7 @@ def load_profile(robot: str) -> Profile:
     """Read the profile that `robot` names: one of ours, or the path of a YAML file."""
     shipped = {path.parent.name: path for path in PROFILES.glob("*/robot.yaml")}
     path = shipped.get(robot.strip().lower()) or Path(robot).expanduser()
-    document = read_yaml(path, _PROFILE)
+    document = read_settings(path, _PROFILE)
     if document is None:
         raise Refusal(
             Code.NOT_FOUND,
@@ -65,16 +79,28 @@ def load_profile(robot: str) -> Profile:
         raise damaged(
             path, "at joints, none has folds: true, so the arm would always count as folded"
         )
-    for index, entry in enumerate(entries):
-        for key, value in entry.items():
-            if isinstance(value, float) and math.isnan(value):
-                raise damaged(path, f"at joints.{index}.{key}, NaN is not a number")
     return Profile(
         name=document["name"],
         joints=tuple(map(_joint, entries)),
         urdf=path.parent / document["urdf"],
         builtins=path.parent / document["builtins"],
+        head=_head(path, document),
+        field_of_view=float(document.get("field_of_view", DEFAULT_FIELD_OF_VIEW)),
+        mounts=tuple(
+            Mount(str(joint), tuple(mount["xyz"]), tuple(mount["rpy"]))
+            for joint, mount in document.get("mounts", {}).items()
+        ),
     )
+
+
+def _head(path: Path, document: dict[str, Any]) -> tuple[int, int] | None:
+    if "head" not in document:
+        return None
+    names = [entry["name"] for entry in document["joints"]]
+    pan, tilt = document["head"]["pan"], document["head"]["tilt"]
+    if pan == tilt or not {pan, tilt} <= set(names):
+        raise damaged(path, f"at head, pan and tilt must be two of {', '.join(names)}")
+    return names.index(pan), names.index(tilt)
 
 
 def _joint(entry: dict[str, Any]) -> Joint:

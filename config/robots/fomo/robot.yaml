@@ -14,3 +14,15 @@ joints:
   # The horns spin freely: the reach is what the camera's cable and the yoke allow.
   - {name: pan, id: 5, window: about_home, reach: 160, zero: 180, speed: 70, sim_rest: 187.82}
   - {name: tilt, id: 6, window: about_home, reach: 80, zero: 180, speed: 55, sim_rest: 180.44}
+head: {pan: pan, tilt: tilt}
+
+# GUESSES: nobody has published this head's measurements. Metres and degrees.
+field_of_view: 68  # across the image's width
+mounts:
+  # The yaw makes the head look straight ahead with pan at its home of 187.8.
+  yoke_mount: {xyz: [0, 0, 0], rpy: [0, 0, -5]}
+  # The pitch makes the folded arm look level with tilt at its home of 180.4.
+  tilt: {xyz: [0, 0, -0.036], rpy: [0, 27.7, 0]}
+  camera_mount: {xyz: [0.014, 0, 0], rpy: [0, 0, 0]}
+  range_mount: {xyz: [-0.005, 0, -0.008], rpy: [0, 0, 0]}
+  imu_mount: {xyz: [-0.007, 0, 0], rpy: [0, 0, 0]}

@@ -17,3 +17,8 @@ joints:
   # LeRobot has the gripper shut at the servo's centre, which is the URDF's zero too.
   - {name: gripper, id: 6, window: measured, zero: 180, speed: 90, grips: true,
      sim_rest: 180, sim_travel: [178.5, 280]}
+
+# GUESSES: a common webcam, on a stand to the right of the base. Metres and degrees.
+field_of_view: 65  # across the image's width
+mounts:
+  camera_mount: {xyz: [-0.05, -0.2, 0.25], rpy: [0, 15, 15]}

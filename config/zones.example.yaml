@@ -1,0 +1,12 @@
+# Keep-out zones. Copy this file to zones.yaml in the robot's state folder, such as ~/.fomo.
+# Metres in base_link: x forward, y left, z up. docs/zones.md has the rules.
+
+# No moving link goes below this height. The base's underside is at z = -0.002.
+table:
+  z: 0.0
+
+# Up to 32 boxes, each given by two opposite corners:
+# boxes:
+#   - name: monitor
+#     min: [0.35, -0.30, 0.0]
+#     max: [0.40, 0.30, 0.45]

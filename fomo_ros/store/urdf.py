@@ -1,0 +1,166 @@
+"""A profile's URDF: as text for robot_description, and as a chain for the kinematics."""
+
+import math
+from collections.abc import Iterator
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from fomo_ros.arm.kinematics import (
+    BASE_FRAME,
+    OPTICAL_FRAME,
+    Chain,
+    Link,
+    Pose,
+    Shape,
+    transform,
+)
+from fomo_ros.arm.profile import Profile
+from fomo_ros.store.files import damaged, storing
+
+
+def frame_prefix(namespace: str) -> str:
+    """What goes before a link's name on /tf, which all robots share: "left/" for "/left"."""
+    name = namespace.strip("/")
+    return f"{name}/" if name else ""
+
+
+def urdf_text(profile: Profile, namespace: str = "") -> str:
+    """The URDF with the profile's mounts, and the namespace's prefix on every link.
+
+    The prefix is in the text, so robot_state_publisher and rviz must not be given one as well.
+    """
+    robot = _read(profile)
+    _chain(profile, robot)  # what our nodes would refuse is not handed to others either
+    for path, key in (("link", "name"), ("joint/parent", "link"), ("joint/child", "link")):
+        for element in robot.findall(path):
+            element.set(key, frame_prefix(namespace) + element.get(key, ""))
+    return ElementTree.tostring(robot, encoding="unicode")
+
+
+def load_chain(profile: Profile) -> Chain:
+    """The kinematics and collision shapes of a profile's robot."""
+    return _chain(profile, _read(profile))
+
+
+def _read(profile: Profile) -> Element:
+    try:
+        with storing(profile.urdf):
+            robot = ElementTree.parse(profile.urdf).getroot()
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise damaged(profile.urdf, str(error)) from error
+    joints = {joint.get("name"): joint for joint in robot.findall("joint")}
+    for mount in profile.mounts:
+        if mount.joint not in joints:
+            raise damaged(profile.urdf, f"it has no joint for the profile's mounts.{mount.joint}")
+        joint = joints[mount.joint]
+        for origin in joint.findall("origin"):
+            joint.remove(origin)
+        xyz, rpy = " ".join(map(str, mount.xyz)), " ".join(map(str, map(math.radians, mount.rpy)))
+        ElementTree.SubElement(joint, "origin", xyz=xyz, rpy=rpy)
+    return robot
+
+
+def _chain(profile: Profile, robot: Element) -> Chain:
+    bodies = {link.get("name", ""): link for link in robot.findall("link")}
+    shapes: list[Shape] = []
+    shapeless = []
+    moving: list[str] = []
+    try:
+        links = _ordered([_link(profile, joint) for joint in robot.findall("joint")], set(bodies))
+        for link in links:
+            if link.column is not None or link.parent in moving:
+                moving.append(link.name)
+                body = bodies[link.name]
+                parts = [_shape(link.name, part) for part in body.findall("collision")]
+                shapes += filter(None, parts)
+                if None in parts or (not parts and body.find("visual") is not None):
+                    shapeless.append(link.name)
+        columns = [link.column for link in links]
+        for column, name in enumerate(profile.names):
+            if columns.count(column) != 1:
+                raise ValueError(f"it needs one revolute joint called {name}, as in the profile")
+        if profile.head and OPTICAL_FRAME not in moving:
+            raise ValueError(f"the profile has a head, so {OPTICAL_FRAME} must be a link on it")
+    except ValueError as error:
+        raise damaged(profile.urdf, str(error)) from error
+    tip = OPTICAL_FRAME if profile.head else moving[-1]
+    return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip)
+
+
+def _link(profile: Profile, joint: Element) -> Link:
+    name, kind = joint.get("name", ""), joint.get("type")
+    place = f"joint {name}"
+    turns = kind in ("revolute", "continuous") and name in profile.names
+    if not turns and kind != "fixed":
+        raise ValueError(f"at {place}, a joint must be fixed, or revolute and in the profile")
+    parent, child = joint.find("parent"), joint.find("child")
+    if parent is None or child is None:
+        raise ValueError(f"at {place}, the parent or the child is missing")
+    axis = np.array(_numbers(place, joint.find("axis"), "xyz", 3, default="1 0 0"))
+    if turns and not axis.any():
+        raise ValueError(f"at {place}, the axis is zero")
+    return Link(
+        name=child.get("link", ""),
+        parent=parent.get("link", ""),
+        origin=_origin(place, joint),
+        axis=axis / (np.linalg.norm(axis) or 1.0),
+        column=profile.names.index(name) if turns else None,
+    )
+
+
+def _ordered(links: list[Link], bodies: set[str]) -> list[Link]:
+    """Parents before children, and otherwise in the file's order."""
+    children = [BASE_FRAME, *(link.name for link in links)]
+    for name in sorted(bodies.union(children)):
+        if name not in bodies:
+            raise ValueError(f"it has no link called {name}")
+        if children.count(name) != 1:
+            raise ValueError(f"at link {name}, the links must make one tree from {BASE_FRAME}")
+
+    def under(parent: str) -> Iterator[Link]:
+        for link in links:
+            if link.parent == parent:
+                yield link
+                yield from under(link.name)
+
+    ordered = list(under(BASE_FRAME))
+    if loose := [link.name for link in links if link not in ordered]:
+        raise ValueError(f"at link {loose[0]}, no joints lead there from {BASE_FRAME}")
+    return ordered
+
+
+def _shape(link: str, collision: Element) -> Shape | None:
+    """The box around a primitive. A mesh has none."""
+    place = f"link {link}"
+    if (box := collision.find("geometry/box")) is not None:
+        size = _numbers(place, box, "size", 3)
+    elif (cylinder := collision.find("geometry/cylinder")) is not None:
+        (radius,) = _numbers(place, cylinder, "radius", 1)
+        size = [2 * radius, 2 * radius, *_numbers(place, cylinder, "length", 1)]
+    elif (sphere := collision.find("geometry/sphere")) is not None:
+        (radius,) = _numbers(place, sphere, "radius", 1)
+        size = [2 * radius] * 3
+    else:
+        return None
+    return Shape(link, _origin(place, collision), np.abs(size) / 2)
+
+
+def _origin(place: str, owner: Element) -> Pose:
+    origin = owner.find("origin")
+    return transform(*(_numbers(place, origin, key, 3, default="0 0 0") for key in ("xyz", "rpy")))
+
+
+def _numbers(
+    place: str, element: Element | None, key: str, count: int, default: str = ""
+) -> list[float]:
+    text = default if element is None else element.get(key, default)
+    try:
+        numbers = [float(word) for word in text.split()]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or not all(map(math.isfinite, numbers)):
+        wanted = "a number" if count == 1 else f"{count} numbers"
+        raise ValueError(f"at {place}, {key} is {text[:60]!r}, not {wanted}")
+    return numbers
