@@ -6,6 +6,7 @@ import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import metadata
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -23,15 +24,35 @@ def runtime_folder() -> Path:
     return folder
 
 
+def claim(name: str, domain: int, namespace: str) -> FileLock:
+    """The lock that a node holds for as long as it runs."""
+    place = f"{domain}{(namespace or '/').replace('/', '.')}"
+    # The wait outlasts `is_claimed`, which takes the lock for an instant.
+    return FileLock(str(runtime_folder() / f"{name}@{place}.lock"), timeout=0.3)
+
+
+def is_claimed(name: str, domain: int, namespace: str) -> bool:
+    """Whether this user runs such a node on this host. Unlike discovery, it takes no time."""
+    try:
+        with claim(name, domain, namespace).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 def loopback_environment() -> dict[str, str]:
     """The variables with which a ROS process listens and talks on 127.0.0.1 alone."""
     profile = str(CONFIG / "dds" / "loopback.xml")
-    return {
+    variables = {
         "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "FASTDDS_DEFAULT_PROFILES_FILE": profile,
-        "FASTRTPS_DEFAULT_PROFILES_FILE": profile,  # its name before Kilted
     }
+    # Its name before Kilted. Kilted warns of that name, but obeys it first.
+    old_name = "FASTRTPS_DEFAULT_PROFILES_FILE"
+    if old_name in os.environ or not _is_kilted_or_later():
+        variables[old_name] = profile
+    return variables
 
 
 @contextmanager
@@ -50,6 +71,13 @@ def private_domain() -> Iterator[int]:
         finally:
             lock.release()
     raise Refusal(Code.BUSY, "Every spare ROS domain of this host is in use.")
+
+
+def _is_kilted_or_later() -> bool:
+    try:
+        return int(metadata.version("ros-rclpy").split(".")[0]) >= 9
+    except metadata.PackageNotFoundError:
+        return variable("ROS_DISTRO") >= "kilted"  # the names run through the alphabet
 
 
 def _is_quiet(domain: int) -> bool:

@@ -1,0 +1,168 @@
+"""Which processes start, and with which parameters, for `fomo up` and the launch file alike."""
+
+import re
+import secrets
+import socket
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fomo_ros.bringup.network import runtime_folder
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.settings import DEFAULT_ROBOT, state_folder, variable
+
+ARM_NODES = ("driver", "guard", "camera", "bridge", "description")
+REFUSED_TO_START = 3  # the exit code after which a restart would not help
+RESTART_DELAY = 0.2  # seconds
+
+_NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)*")
+_MAX_NAMESPACE = 100  # characters: it is part of topic and file names
+
+Parameters = Mapping[str, str | bool | int | float]
+
+
+@dataclass(frozen=True)
+class Process:
+    """One program of a plan."""
+
+    name: str  # as `ros2 run fomo_ros` knows it
+    module: str  # as `python -m` knows it
+    parameters: Parameters | None = None  # None: it is not a ROS node
+    arguments: tuple[str, ...] = ()
+    simulator: bool = False  # ends last, so that the nodes can leave the robot safe
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that runs for one robot."""
+
+    processes: tuple[Process, ...]
+    namespace: str = ""  # as `ros_namespace` returns it
+    environment: Mapping[str, str] = field(default_factory=dict)
+    params_file: str = ""
+
+
+@dataclass(frozen=True)
+class Arm:
+    """What a person asks for. Whatever is left empty comes from the environment."""
+
+    sim: bool = False
+    port: str = ""
+    camera_url: str = ""
+    camera_port: str = ""
+    namespace: str = ""
+    i_know: bool = False
+    robot: str = ""
+    home: str = ""
+    params_file: str = ""
+    seed_calibration: bool = False  # also in a state folder that was named
+
+
+def ros_namespace(name: str = "") -> str:
+    """`name`, or else FOMO_NAMESPACE, as "/left". The root is empty."""
+    name = name or variable("FOMO_NAMESPACE")
+    namespace = f"/{name.strip().strip('/')}".rstrip("/")
+    if len(namespace) > _MAX_NAMESPACE or not _NAMESPACE.fullmatch(namespace):
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"The namespace {name[:120]!r} is not a ROS name. Use up to {_MAX_NAMESPACE} letters, "
+            "digits and underscores, starting with a letter.",
+        )
+    return namespace
+
+
+def arm_plan(arm: Arm) -> Plan:
+    """The arm's nodes and, if it is simulated, the far end of their wires."""
+    # Imported here because `fomo stop` needs `ros_namespace`, and has no time for numpy.
+    from fomo_ros.store.profiles import load_profile
+
+    namespace, home = ros_namespace(arm.namespace), arm.home or variable("FOMO_HOME")
+    robot = arm.robot or variable("FOMO_ROBOT", DEFAULT_ROBOT)
+    profile = load_profile(robot)
+    wires: Parameters = {
+        "port": arm.port,
+        "camera_url": arm.camera_url,
+        "camera_port": arm.camera_port,
+    }
+    simulators = []
+    if arm.sim:
+        if any(wires.values()):
+            raise Refusal(
+                Code.BAD_ARGUMENT,
+                "A simulated arm brings its own port and camera. Ask for one or the other.",
+            )
+        link, http_port = runtime_folder() / f"sim-{secrets.token_hex(4)}", _free_port()
+        wires = simulated_wires(
+            profile.names, f"{link}-servos", f"http://127.0.0.1:{http_port}", f"{link}-camera"
+        )
+        folder = state_folder(home, simulated=True, namespace=namespace, robot=profile.name)
+        arguments = (
+            *("--robot", robot, "--home", str(folder), "--port", f"{link}-servos"),
+            *("--camera-port", f"{link}-camera", "--http-port", str(http_port)),
+            *(["--seed-calibration"] if arm.seed_calibration or not home else []),
+        )
+        simulators = [Process("sim_arm", "fomo_ros.sim.arm", arguments=arguments, simulator=True)]
+    own: dict[str, Parameters] = {
+        "driver": {"port": wires["port"]},
+        "guard": {"i_know": arm.i_know},
+        "camera": wires,
+    }
+    common = {"robot": robot, "home": home, "simulated": arm.sim}
+    nodes = [
+        Process(name, f"fomo_ros.nodes.{name}", _given({**common, **own.get(name, {})}))
+        for name in ARM_NODES
+    ]
+    params_file = _checked_params_file(arm) if arm.params_file else ""
+    return Plan((*simulators, *nodes), namespace, params_file=params_file)
+
+
+def simulated_wires(joints: tuple[str, ...], port: str, url: str, camera_port: str) -> Parameters:
+    """Every parameter that could lead to hardware. As parameters they outrank the environment."""
+    return {
+        "port": port,
+        "camera_url": url,
+        "camera_port": camera_port,
+        "webcam": "off" if "pan" in joints else f"{url}/stream",
+        "dash_url": "off",
+        "mounted": True,
+    }
+
+
+def _given(parameters: Parameters) -> Parameters:
+    """Leave out what is empty, so that a node falls back on its file or its variable."""
+    return {name: value for name, value in parameters.items() if value}
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+def _checked_params_file(arm: Arm) -> str:
+    """ROS lets a file that names a node outrank the plan, and so lead a simulation to hardware."""
+    from fomo_ros.store.files import read_yaml
+
+    path = Path(arm.params_file).expanduser().absolute()
+    document = read_yaml(path, {"type": "object"})
+    if document is None:
+        raise Refusal(Code.NOT_FOUND, f"There is no parameter file {path}.")
+    reserved = {"robot", "simulated"}
+    if arm.sim:
+        reserved |= {"home", *simulated_wires((), "", "", "")}
+    if clashes := sorted(reserved.intersection(_keys(document))):
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"{path} sets {', '.join(clashes)}, which the robot and sim arguments decide here. "
+            "Take that out of the file.",
+        )
+    return str(path)
+
+
+def _keys(document: Any, depth: int = 8) -> Iterator[Any]:
+    """The names of the values in nested mappings."""
+    for key, value in document.items():
+        if not isinstance(value, dict):
+            yield key
+        elif depth:
+            yield from _keys(value, depth - 1)

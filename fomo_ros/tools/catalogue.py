@@ -1,0 +1,35 @@
+"""Every tool there is."""
+
+from typing import Any
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.tools.definition import Tool
+
+
+def arm_tools() -> tuple[Tool[Any], ...]:
+    """The five verbs."""
+    from fomo_ros.tools.arm import TOOLS
+
+    return TOOLS
+
+
+def g1_tools() -> tuple[Tool[Any], ...]:
+    """The G1's tools."""
+    from fomo_ros.tools.g1 import TOOLS
+
+    return TOOLS
+
+
+def all_tools() -> tuple[Tool[Any], ...]:
+    """The arm's tools, and then the G1's."""
+    return (*arm_tools(), *g1_tools())
+
+
+def find_tool(name: str) -> Tool[Any]:
+    """The tool of that name. One of the arm's is found without loading the G1's."""
+    for tools in (arm_tools, g1_tools):
+        for tool in tools():
+            if tool.name == name:
+                return tool
+    known = ", ".join(tool.name for tool in all_tools())
+    raise Refusal(Code.NOT_FOUND, f"No tool is called {str(name)[:60]!r}. There are {known}.")

@@ -1,0 +1,52 @@
+"""What the person who started a front end lets its callers do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.settings import switch
+from fomo_ros.tools.definition import Tool
+
+GATE = "i_know"
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The defaults are those of a person's own program: anything that the guard allows."""
+
+    read_only: bool = False
+    allow_calibration: bool = True
+    caller_opens_gate: bool = True  # false: `i_know` is not an argument
+    gate_open: bool = False  # the person has said i_know for every call
+
+    def schema(self, tool: Tool[Any]) -> dict[str, Any]:
+        """The JSON schema of a tool's arguments, as a caller under this policy is shown it."""
+        schema: dict[str, Any] = tool.arguments.model_json_schema()
+        if not self.caller_opens_gate:
+            schema["properties"].pop(GATE, None)
+        return schema
+
+    def admit(self, tool: Tool[Any], given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
+        """The arguments to pass on, as given and as parsed; or a refusal."""
+        arguments = tool.parse(given)
+        given = dict(given)
+        if tool.stops(arguments):
+            return given, arguments
+        if self.read_only and not (tool.read_only or tool.only_reads(arguments)):
+            raise Refusal(
+                Code.NOT_ALLOWED,
+                f"{tool.name}: this server was started with --read-only, so it only reads.",
+            )
+        if tool.calibrates(arguments) and not self.allow_calibration:
+            raise Refusal(
+                Code.NOT_ALLOWED,
+                "The calibration sets the arm's limits, so only a person changes it: with "
+                "`fomo calibrate`, or by starting this server with --allow-calibration.",
+            )
+        if GATE in tool.arguments.model_fields:
+            opened = self.gate_open or switch("FOMO_I_KNOW")
+            if opened or not self.caller_opens_gate:
+                given[GATE] = opened
+                arguments = tool.parse(given)
+        return given, arguments
