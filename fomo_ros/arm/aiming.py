@@ -20,6 +20,7 @@ FURTHEST = 1000.0  # metres from the base, along each axis
 CENTRED = 0.5  # degrees off the middle that still count
 
 _AS_GOOD = 0.05  # degrees of miss that are not worth a longer turn
+_EXACT = 1e-5  # radians
 _ROUNDS = 20
 _NUDGE = 0.01  # degrees, for the slopes
 _LONGEST_TURN = 40.0  # degrees in one round
@@ -134,6 +135,8 @@ def _search(
         chords = np.linalg.norm(errors[:, 0], axis=-1)
         better = chords < least
         best[better], least[better] = angles[better], chords[better]
+        if least[0] < _EXACT:  # the run from where the head is now has arrived
+            break
         slopes = (errors[:, 1:] - errors[:, :1]) / _NUDGE
         normal = slopes @ slopes.transpose(0, 2, 1) + _DAMPING * np.eye(2)
         step = -np.linalg.solve(normal, slopes @ errors[:, 0, :, None])[..., 0]

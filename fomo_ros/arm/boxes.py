@@ -32,6 +32,9 @@ def depths(before: Boxes, after: Boxes, low: Vector, high: Vector) -> tuple[Dept
     The second holds if the corners move in straight lines: a direction that parts the boxes at
     both ends of the move then parts them all along, however thin the zone.
     """
+    if np.isinf(low).all():  # the table, which can be left only upward
+        first, last = (high[2] - bounds(boxes[:, 2])[0] for boxes in (before, after))
+        return last, np.maximum(first, last)
     # With the boxes along the last axis, numpy's inner loops are long ones.
     start, end = (np.ascontiguousarray(boxes.transpose(2, 1, 0)) for boxes in (before, after))
     directions = _directions(end[:3])

@@ -16,8 +16,6 @@ from fomo_ros.arm.profile import Angles, Mask
 from fomo_ros.errors import Code, Refusal
 
 TABLE = "table"
-MAX_BOXES = 32
-EXTENT = 10.0  # metres from the base within which zones lie
 
 # Every link is this much larger on each side, in metres. That covers _GRAZE and the curve of a
 # corner's way from one row to the next.
@@ -50,11 +48,11 @@ class Zones:
 
     @property
     def solids(self) -> tuple[Zone, ...]:
-        """The boxes, and the table as one whose other faces are far out of reach."""
+        """The boxes, and the table as one that has no face but its top."""
         if self.table is None:
             return self.boxes
-        far = 2 * EXTENT
-        return (Zone(TABLE, np.full(3, -far), np.array([far, far, self.table])), *self.boxes)
+        top = np.array([np.inf, np.inf, self.table])
+        return (Zone(TABLE, np.full(3, -np.inf), top), *self.boxes)
 
 
 @dataclass(frozen=True)

@@ -67,9 +67,9 @@ def load_profile(robot: str) -> Profile:
     path = shipped.get(robot.strip().lower()) or Path(robot).expanduser()
     document = read_settings(path, _PROFILE)
     if document is None:
+        known = " or ".join(sorted(shipped))
         raise Refusal(
-            Code.NOT_FOUND,
-            f"No robot is called {robot!r}. Name {' or '.join(sorted(shipped))}, or a profile's file.",
+            Code.NOT_FOUND, f"No robot is called {robot!r}. Name {known}, or a profile's file."
         )
     entries = document["joints"]
     for key in ("name", "id"):
@@ -104,7 +104,7 @@ def _head(path: Path, document: dict[str, Any]) -> tuple[int, int] | None:
 
 
 def _joint(entry: dict[str, Any]) -> Joint:
-    converted = {
+    converted: dict[str, Any] = {
         "id": int(entry["id"]),
         "window": Window(entry["window"]),
         "zero": None if entry["zero"] == "mid_range" else entry["zero"],

@@ -8,6 +8,8 @@ import yaml
 
 from fomo_ros.store.files import Schema, damaged, read_yaml, storing
 
+MAX_BYTES = 64_000  # YAML is slow to parse, and the guard reads such files
+
 
 def triple(limit: float) -> Schema:
     """The schema of three numbers, each within ±`limit`."""
@@ -17,16 +19,18 @@ def triple(limit: float) -> Schema:
 
 def read_settings(path: Path, schema: Schema) -> Any:
     """Like `read_yaml`, and refuses NaN and a key that stands twice, whose first would be lost."""
-    document = read_yaml(path, schema)
-    if document is not None:
-        with storing(path):
-            tree = yaml.compose(path.read_bytes(), yaml.SafeLoader)
-        if slip := next(_slips(tree, ()), None):
+    with storing(path):
+        if path.is_file() and path.stat().st_size > MAX_BYTES:
+            raise damaged(path, f"it is larger than {MAX_BYTES:,} bytes")
+        document = read_yaml(path, schema)
+        if document is None:
+            return None
+        if slip := next(_slips(yaml.compose(path.read_bytes(), yaml.SafeLoader), ()), None):
             raise damaged(path, slip)
     return document
 
 
-def _slips(node: yaml.Node, field: tuple[str, ...]) -> Iterator[str]:
+def _slips(node: yaml.Node | None, field: tuple[str, ...]) -> Iterator[str]:
     if isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
@@ -38,5 +42,5 @@ def _slips(node: yaml.Node, field: tuple[str, ...]) -> Iterator[str]:
     elif isinstance(node, yaml.SequenceNode):
         for index, item in enumerate(node.value):
             yield from _slips(item, (*field, str(index)))
-    elif node.tag.endswith(":float") and "nan" in node.value.lower():
+    elif node and node.tag.endswith(":float") and "nan" in node.value.lower():
         yield f"at {'.'.join(field)}, NaN is not a number"

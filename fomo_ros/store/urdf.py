@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree import ElementTree as ET
 
 import numpy as np
 
@@ -36,7 +35,7 @@ def urdf_text(profile: Profile, namespace: str = "") -> str:
     for path, key in (("link", "name"), ("joint/parent", "link"), ("joint/child", "link")):
         for element in robot.findall(path):
             element.set(key, frame_prefix(namespace) + element.get(key, ""))
-    return ElementTree.tostring(robot, encoding="unicode")
+    return ET.tostring(robot, encoding="unicode")
 
 
 def load_chain(profile: Profile) -> Chain:
@@ -44,11 +43,11 @@ def load_chain(profile: Profile) -> Chain:
     return _chain(profile, _read(profile))
 
 
-def _read(profile: Profile) -> Element:
+def _read(profile: Profile) -> ET.Element:
     try:
         with storing(profile.urdf):
-            robot = ElementTree.parse(profile.urdf).getroot()
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+            robot = ET.parse(profile.urdf).getroot()
+    except (ET.ParseError, LookupError, ValueError) as error:
         raise damaged(profile.urdf, str(error)) from error
     joints = {joint.get("name"): joint for joint in robot.findall("joint")}
     for mount in profile.mounts:
@@ -58,11 +57,11 @@ def _read(profile: Profile) -> Element:
         for origin in joint.findall("origin"):
             joint.remove(origin)
         xyz, rpy = " ".join(map(str, mount.xyz)), " ".join(map(str, map(math.radians, mount.rpy)))
-        ElementTree.SubElement(joint, "origin", xyz=xyz, rpy=rpy)
+        ET.SubElement(joint, "origin", xyz=xyz, rpy=rpy)
     return robot
 
 
-def _chain(profile: Profile, robot: Element) -> Chain:
+def _chain(profile: Profile, robot: ET.Element) -> Chain:
     bodies = {link.get("name", ""): link for link in robot.findall("link")}
     shapes: list[Shape] = []
     shapeless = []
@@ -89,7 +88,7 @@ def _chain(profile: Profile, robot: Element) -> Chain:
     return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip)
 
 
-def _link(profile: Profile, joint: Element) -> Link:
+def _link(profile: Profile, joint: ET.Element) -> Link:
     name, kind = joint.get("name", ""), joint.get("type")
     place = f"joint {name}"
     turns = kind in ("revolute", "continuous") and name in profile.names
@@ -131,7 +130,7 @@ def _ordered(links: list[Link], bodies: set[str]) -> list[Link]:
     return ordered
 
 
-def _shape(link: str, collision: Element) -> Shape | None:
+def _shape(link: str, collision: ET.Element) -> Shape | None:
     """The box around a primitive. A mesh has none."""
     place = f"link {link}"
     if (box := collision.find("geometry/box")) is not None:
@@ -144,16 +143,18 @@ def _shape(link: str, collision: Element) -> Shape | None:
         size = [2 * radius] * 3
     else:
         return None
-    return Shape(link, _origin(place, collision), np.abs(size) / 2)
+    if min(size) < 0:
+        raise ValueError(f"at {place}, a size is negative")
+    return Shape(link, _origin(place, collision), np.array(size) / 2)
 
 
-def _origin(place: str, owner: Element) -> Pose:
+def _origin(place: str, owner: ET.Element) -> Pose:
     origin = owner.find("origin")
     return transform(*(_numbers(place, origin, key, 3, default="0 0 0") for key in ("xyz", "rpy")))
 
 
 def _numbers(
-    place: str, element: Element | None, key: str, count: int, default: str = ""
+    place: str, element: ET.Element | None, key: str, count: int, default: str = ""
 ) -> list[float]:
     text = default if element is None else element.get(key, default)
     try:

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fomo_ros.arm.zones import EXTENT, MAX_BOXES, TABLE, Zone, Zones
+from fomo_ros.arm.zones import TABLE, Zone, Zones
 from fomo_ros.store.files import damaged
 from fomo_ros.store.typed import read_settings, triple
 
 FILE = "zones.yaml"
+MAX_BOXES = 32
+EXTENT = 10.0  # metres from the base; more is likely to be centimetres or millimetres
 
 _BOX = {
     "type": "object",

@@ -1,0 +1,91 @@
+"""robot_description, /tf and /tf_static, for where robot_state_publisher is not installed."""
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import TransformStamped
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+
+from fomo_ros.arm.kinematics import Link, Pose, quaternion
+from fomo_ros.nodes.messages import LATCHED
+from fomo_ros.nodes.parameters import declare_robot
+from fomo_ros.nodes.runtime import FomoNode, run
+from fomo_ros.store.urdf import frame_prefix, load_chain, urdf_text
+
+RATE = 20.0  # Hz at most on /tf, as robot_state_publisher has it
+
+_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+_TF_DEPTH = 100
+
+
+class _Turnstile(ReentrantCallbackGroup):
+    """While it is shut, the executor neither wakes for the group's messages nor decodes them."""
+
+    is_open = False
+
+    def can_execute(self, entity: object) -> bool:
+        return self.is_open
+
+
+class Description(FomoNode):
+    """Publishes the robot's model, and its links' poses while anybody listens."""
+
+    def __init__(self) -> None:
+        super().__init__("fomo_description")
+        profile = declare_robot(self).profile
+        namespace = self.get_namespace()
+        links = load_chain(profile).links
+        self._names = profile.names
+        self._prefix = frame_prefix(namespace)
+        self._moving = [
+            (self._names[each.column], each) for each in links if each.column is not None
+        ]
+
+        model = self.create_publisher(String, "robot_description", LATCHED)
+        model.publish(String(data=urdf_text(profile, namespace)))
+        now = self.get_clock().now().to_msg()
+        fixed = [self._transform(link, link.origin, now) for link in links if link.column is None]
+        self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(TFMessage(transforms=fixed))
+
+        self._tf = self.create_publisher(TFMessage, "/tf", _TF_DEPTH)
+        self._turnstile = _Turnstile()
+        self.create_subscription(
+            JointState, "joint_states", self._on_joints, _NEWEST, callback_group=self._turnstile
+        )
+        self.create_timer(1 / RATE, self._let_one_through)
+
+    def _let_one_through(self) -> None:
+        self._turnstile.is_open = self._tf.get_subscription_count() > 0
+
+    def _on_joints(self, state: JointState) -> None:
+        self._turnstile.is_open = False
+        heard = dict(zip(state.name, state.position, strict=False))
+        known = {name: angle for name, angle in heard.items() if np.isfinite(angle)}
+        radians = np.array([known.get(name, 0.0) for name in self._names])
+        transforms = [
+            self._transform(link, link.placed(radians), state.header.stamp)
+            for name, link in self._moving
+            if name in known
+        ]
+        if transforms:
+            self._tf.publish(TFMessage(transforms=transforms))
+
+    def _transform(self, link: Link, pose: Pose, stamp: Time) -> TransformStamped:
+        stamped = TransformStamped(child_frame_id=self._prefix + link.name)
+        stamped.header.stamp, stamped.header.frame_id = stamp, self._prefix + link.parent
+        place, turn = stamped.transform.translation, stamped.transform.rotation
+        place.x, place.y, place.z = pose[:3, 3].tolist()
+        turn.x, turn.y, turn.z, turn.w = quaternion(pose).tolist()
+        return stamped
+
+
+def main() -> None:
+    """Run the node."""
+    run(Description)
+
+
+if __name__ == "__main__":
+    main()
