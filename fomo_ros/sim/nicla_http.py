@@ -38,7 +38,7 @@ class LanServer:
 
     def __init__(self, view: View, faults: Faults, port: int) -> None:
         self.port = port
-        self.streams = 0  # how many have been served
+        self.streams = self.frames = 0  # how many have been served
         self.view = view
         self.faults = faults
         self._listener: _Listener | None = None
@@ -142,6 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
                     self.wfile.write(part[: len(part) // 2])
                     return
                 self.wfile.write(part)
+                lan.frames += 1
             if self._ended_within(max(due - monotonic(), FRAME_PERIOD / 4)):
                 return
 

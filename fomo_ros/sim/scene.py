@@ -6,11 +6,11 @@ Colours are BGR. Only the markers have pure ones, so that they can be found in a
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from fomo_ros.arm.kinematics import Vector
 
 Point = tuple[float, float, float]
 Colour = tuple[int, int, int]
-Vector = NDArray[np.float64]
 
 
 class Box(NamedTuple):
@@ -91,8 +91,8 @@ BACKDROP = (
 THINGS: tuple[Box | Ball, ...] = (
     # A stack of books
     Box((0.58, -0.26, 0.0), (0.72, -0.08, 0.03), (170, 130, 100)),
-    Box((0.59, -0.24, 0.03), (0.71, -0.09, 0.055), _WHITE),
-    Box((0.60, -0.25, 0.055), (0.70, -0.11, 0.08), (120, 130, 190)),
+    Box((0.58, -0.26, 0.03), (0.72, -0.08, 0.055), _WHITE),
+    Box((0.58, -0.26, 0.055), (0.72, -0.08, 0.07), (120, 130, 190)),
     # A plant in a pot
     Box((0.60, 0.31, 0.0), (0.68, 0.39, 0.09), (105, 135, 195)),
     Ball((0.64, 0.35, 0.15), (96, 146, 100), 0.06),

@@ -10,14 +10,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from fomo_ros.sim.scene import BACKDROP, BALLS, BOXES, HIGHS, LOWS, Ball, Colour, Vector
+from fomo_ros.arm.kinematics import Pose, Vector
+from fomo_ros.camera.pinhole import camera_matrix
+from fomo_ros.sim.scene import BACKDROP, BALLS, BOXES, HIGHS, LOWS, Ball, Colour
+
+Limb = tuple[Vector, Vector]  # from a joint to the next
 
 WIDTH, HEIGHT = 320, 240
 _NEAR = 0.02  # metres; nothing closer to the lens is drawn
 _SHIFT = 4  # binary digits of a pixel's fraction
 _SHADES = (0.88, 0.8, 1.0)  # of the faces across x, y and z
-_ARM_COLOUR, _JOINT_COLOUR = (120, 180, 245), (50, 50, 50)
-_ARM_RADIUS = 0.013  # metres
+_ARM_COLOUR, _OUTLINE = (120, 180, 245), (50, 50, 50)
+_ARM_RADIUS = 0.011  # metres
 # Which corners of the face across each axis are at a box's high end, in order around the face.
 _CORNERS = np.array(
     [np.roll([[0, 0, 0], [0, 1, 0], [0, 1, 1], [0, 0, 1]], axis, axis=1) for axis in range(3)], bool
@@ -25,10 +29,10 @@ _CORNERS = np.array(
 _COLOURS = np.array([box.colour for box in BOXES])[:, None] * np.array(_SHADES)[:, None]
 
 
-def draw(pose: Vector, field_of_view: float, arm: Sequence[Vector] = ()) -> NDArray[np.uint8]:
+def draw(pose: Pose, field_of_view: float, limbs: Sequence[Limb] = ()) -> NDArray[np.uint8]:
     """What a lens sees from `pose`, the 4×4 of its optical frame.
 
-    `field_of_view` is in radians, from left to right. `arm` is its joints, from base to tip.
+    `field_of_view` is in degrees, from left to right. `limbs` are the arm's, if it shows.
     """
     canvas = _Canvas(pose, field_of_view)
     eye = pose[:3, 3]
@@ -41,7 +45,7 @@ def draw(pose: Vector, field_of_view: float, arm: Sequence[Vector] = ()) -> NDAr
             things.append((distances[index], partial(canvas.polygon, corners, colour)))
     for ball in BALLS:
         things.append((math.dist(ball.centre, eye) - ball.radius, partial(canvas.ball, ball)))
-    for start, end in pairwise(arm):
+    for start, end in limbs:
         things.append((math.dist((start + end) / 2, eye), partial(canvas.limb, start, end)))
     for _, paint in sorted(things, key=itemgetter(0), reverse=True):
         paint()
@@ -52,10 +56,11 @@ def draw(pose: Vector, field_of_view: float, arm: Sequence[Vector] = ()) -> NDAr
 class _Canvas:
     """A picture, and the lens that it is seen through."""
 
-    def __init__(self, pose: Vector, field_of_view: float) -> None:
+    def __init__(self, pose: Pose, field_of_view: float) -> None:
         self.image = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
         self._rotation, self._eye = pose[:3, :3], pose[:3, 3]
-        self._focal = WIDTH / 2 / math.tan(field_of_view / 2)
+        matrix = camera_matrix(WIDTH, HEIGHT, field_of_view)
+        self._focal, self._middle = matrix[0, 0], matrix[:2, 2]
 
     def visible_faces(self) -> list[tuple[int, Colour, Vector]]:
         """The index of the box, the colour and the corners, in the optical frame, of each."""
@@ -89,9 +94,8 @@ class _Canvas:
         if ends[:, 2].min() > _NEAR:
             width = math.ceil(2 * _ARM_RADIUS * self._focal / ends[:, 2].mean())
             first, second = self._pixels(ends).tolist()
-            cv2.line(self.image, first, second, _JOINT_COLOUR, width + 2, cv2.LINE_AA, _SHIFT)
+            cv2.line(self.image, first, second, _OUTLINE, width + 2, cv2.LINE_AA, _SHIFT)
             cv2.line(self.image, first, second, _ARM_COLOUR, width, cv2.LINE_AA, _SHIFT)
-            self.ball(Ball((start[0], start[1], start[2]), _JOINT_COLOUR, _ARM_RADIUS * 0.6))
 
     def label(self, text: str) -> None:
         for shade, thickness in ((0, 3), (255, 1)):
@@ -102,7 +106,7 @@ class _Canvas:
         return (points - self._eye) @ self._rotation
 
     def _pixels(self, seen: Vector) -> NDArray[np.int32]:
-        pixels = seen[..., :2] / seen[..., 2:] * self._focal + ((WIDTH - 1) / 2, (HEIGHT - 1) / 2)
+        pixels = seen[..., :2] / seen[..., 2:] * self._focal + self._middle
         return np.array(np.rint(pixels * 2**_SHIFT), np.int32)
 
 

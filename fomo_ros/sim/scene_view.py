@@ -1,54 +1,71 @@
 """What the simulated camera sees and feels, from where the servos really are."""
 
-import math
 import threading
 from collections.abc import Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 
-from fomo_ros.arm.profile import Profile
-from fomo_ros.sim.scene import Vector, distance_along
-from fomo_ros.sim.scene_drawing import draw
+from fomo_ros.arm.calibration import Units
+from fomo_ros.arm.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, Pose, transform
+from fomo_ros.arm.profile import Angles, Profile
+from fomo_ros.camera.jpeg import encode
+from fomo_ros.sim.scene import distance_along
+from fomo_ros.sim.scene_drawing import Limb, draw
 from fomo_ros.sim.servo import SimServo
+from fomo_ros.sim.servos import true_calibration
+from fomo_ros.store.urdf import load_chain
+
+# For a URDF without a camera: from the arm's right.
+_STAND = transform((0.15, -0.55, 0.3), np.radians((-105, 0, 0)).tolist())
 
 
 class View:
-    """The head's view; for a robot without a head, that of a webcam which faces the arm."""
+    """The head's view; for a robot without a head, that of a fixed webcam, with the arm in it."""
 
     def __init__(self, profile: Profile, servos: Sequence[SimServo]) -> None:
         self._profile = profile
-        self._servos = servos
+        self._servos = tuple(servos)
+        self._chain = load_chain(profile)
+        self._units = Units.of(profile, true_calibration(profile))
         self._lock = threading.Lock()
         self._latest: tuple[object, bytes] = (None, b"")
 
     def jpeg(self, quality: int) -> bytes:
         """The picture now. It is drawn only if the arm has moved."""
         with self._lock:
-            degrees = self._degrees()
-            if self._latest[0] != (degrees, quality):
-                image = draw(self._pose(degrees), math.radians(80))
-                encoded = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
-                self._latest = ((degrees, quality), encoded.tobytes())
+            radians = self._radians()
+            state = (radians.round(4).tolist(), quality)
+            if self._latest[0] != state:
+                poses = self._chain.poses(radians)
+                limbs = [] if self._profile.head else self._limbs(poses)
+                image = draw(poses.get(OPTICAL_FRAME, _STAND), self._profile.field_of_view, limbs)
+                self._latest = (state, encode(image, quality))
             return self._latest[1]
 
     def senses(self) -> dict[str, Any]:
-        """The accelerometer, in g, and the range."""
-        pose = self._pose(self._degrees())
-        right, down, ahead = pose[2, :3]
-        return {
-            "imu": {"ax": ahead, "ay": -right, "az": -down, "gx": 0, "gy": 0, "gz": 0},
-            "tof_mm": round(1000 * distance_along(pose[:3, 3], pose[:3, 2])),
-        }
+        """Gravity in g and the range, from the sensors that the URDF has. No gyroscope."""
+        frames = {IMU_FRAME, RANGE_FRAME}.intersection(self._chain.names)
+        poses = self._chain.poses(self._radians(), frames)
+        felt: dict[str, Any] = {}
+        if IMU_FRAME in poses:
+            up = poses[IMU_FRAME][2, :3].round(4).tolist()
+            felt["imu"] = dict(zip(("ax", "ay", "az"), up, strict=True))
+        if RANGE_FRAME in poses:
+            metres = distance_along(poses[RANGE_FRAME][:3, 3], poses[RANGE_FRAME][:3, 0])
+            felt["tof_mm"] = round(1000 * metres) if np.isfinite(metres) else None
+        return felt
 
-    def _degrees(self) -> list[float]:
-        return [round(servo.degrees, 2) for servo in self._servos]
+    def _radians(self) -> Angles:
+        return self._units.radians(np.array([servo.degrees for servo in self._servos]))
 
-    def _pose(self, degrees: list[float]) -> Vector:
-        yaw, pitch = (math.radians(degrees[i] - self._profile.joints[i].sim_rest) for i in (-2, -1))
-        ahead = np.array([math.cos(yaw), math.sin(yaw), math.tan(pitch)]) * math.cos(pitch)
-        right = np.array([math.sin(yaw), -math.cos(yaw), 0])
-        pose = np.eye(4)
-        pose[:3] = np.array([right, np.cross(ahead, right), ahead, (0.15, 0, 0.12)]).T
-        return pose
+    def _limbs(self, poses: dict[str, Pose]) -> list[Limb]:
+        """From the base to the tip, and through each part that branches off, such as a jaw."""
+        line = self._chain.lineage(self._chain.tip)
+        ends = [(poses[link.parent], poses[link.name]) for link in line]
+        limbs = [(start[:3, 3], end[:3, 3]) for start, end in ends]
+        for shape in self._chain.shapes:
+            if all(link.name != shape.link for link in line):
+                joint, middle = poses[shape.link][:3, 3], (poses[shape.link] @ shape.origin)[:3, 3]
+                limbs.append((joint, 2 * middle - joint))
+        return limbs

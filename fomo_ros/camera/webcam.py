@@ -1,0 +1,74 @@
+"""The `local` source: any webcam, network camera or video file."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+from time import monotonic, sleep
+
+import cv2
+
+from fomo_ros.camera import jpeg, web
+from fomo_ros.camera.source import SILENCE, Frame, Frames, Quality
+
+_VIDEO_DEVICE_MAJOR = 81
+_WARM_UP_FRAMES = 5  # a webcam's first frames are dark
+_QUEUE_TIME = 0.2  # seconds that a frame may have spent in the system's buffers
+_TIMEOUTS = (
+    *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, round(SILENCE * 1000)),
+    *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, round(SILENCE * 1000)),
+)
+
+
+def webcam_frames(webcam: str, quality: Quality) -> Frames:
+    """The frames of an index, a device, a URL or a file. A file plays over and over."""
+    if webcam.lower().startswith(("http://", "https://")):
+        # OpenCV would buffer these for seconds, and encode each a second time.
+        yield from web.mjpeg_frames(webcam, nicla=False)
+    elif "://" in webcam:
+        yield from _read(cv2.VideoCapture(webcam, cv2.CAP_FFMPEG, _TIMEOUTS), webcam, quality)
+    else:
+        path = Path(f"/dev/video{webcam}" if webcam.isdecimal() else webcam).expanduser()
+        try:
+            major = os.major(path.stat().st_rdev)
+        except OSError as error:
+            raise jpeg.failed(f"no webcam at {path} ({error.strerror})") from error
+        if path.is_file():
+            yield from _play(path, quality)
+        elif path.is_char_device() and major == _VIDEO_DEVICE_MAJOR:
+            device = cv2.VideoCapture(str(path), cv2.CAP_V4L2)
+            yield from _read(device, str(path), quality, _WARM_UP_FRAMES)
+        else:  # it could be the servos' port
+            raise jpeg.failed(f"{path} is neither a video device nor a file")
+    raise jpeg.failed(f"{web.shown(webcam)} stopped giving frames")
+
+
+def _play(path: Path, quality: Quality) -> Frames:
+    while True:
+        video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+        period = 1 / min(max(video.get(cv2.CAP_PROP_FPS), 1.0), 30.0)
+        with closing(_read(video, str(path), quality)) as frames:
+            for frame in frames:
+                yield frame
+                sleep(period)
+
+
+def _read(video: cv2.VideoCapture, name: str, quality: Quality, skip: int = 0) -> Frames:
+    """Yield at least one frame, or raise."""
+    try:
+        opened = monotonic()
+        jpeg.check_size(
+            int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        )
+        for _ in range(skip):
+            video.grab()
+        good, image = video.read()
+        if not good:
+            raise jpeg.failed(
+                f"{web.shown(name)} gives no picture: it may be in use, barred, or no video at all"
+            )
+        while good:
+            exposed_after, chosen = max(monotonic() - _QUEUE_TIME, opened), quality()
+            yield Frame(jpeg.encode(image, chosen), exposed_after, nicla=False, quality=chosen)
+            good, image = video.read()
+    finally:
+        video.release()
