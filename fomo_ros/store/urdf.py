@@ -26,12 +26,16 @@ def frame_prefix(namespace: str) -> str:
 
 
 def urdf_text(profile: Profile, namespace: str = "") -> str:
-    """The URDF with the profile's mounts, and the namespace's prefix on every link.
+    """The URDF with the profile's mounts and speeds, and the namespace's prefix on every link.
 
     The prefix is in the text, so robot_state_publisher and rviz must not be given one as well.
     """
     robot = _read(profile)
     _chain(profile, robot)  # what our nodes would refuse is not handed to others either
+    for joint in profile.joints:
+        for limit in robot.findall(f"joint[@name='{joint.name}']/limit"):
+            # Rounded down, so that a plan at the limit is not refused as too fast.
+            limit.set("velocity", str(math.floor(math.radians(joint.speed) * 1e4) / 1e4))
     for path, key in (("link", "name"), ("joint/parent", "link"), ("joint/child", "link")):
         for element in robot.findall(path):
             element.set(key, frame_prefix(namespace) + element.get(key, ""))

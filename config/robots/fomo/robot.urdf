@@ -289,7 +289,7 @@
   <link name="head_cradle">
     <visual>
       <origin xyz="0 0 0" rpy="1.5708 0 0"/>
-      <geometry><cylinder radius="0.006" length="0.039"/></geometry><material name="horn"/>
+      <geometry><cylinder radius="0.006" length="0.038"/></geometry><material name="horn"/>
     </visual>
     <visual>
       <origin xyz="-0.0015 0 0"/>

@@ -278,7 +278,7 @@
     <child link="moving_jaw_link"/>
     <origin xyz="0.0202 0.0188 -0.0234" rpy="1.57079633 0 0"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
+    <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="0.7853"/>
   </joint>
   <link name="moving_jaw_link">
     <visual>
@@ -326,7 +326,7 @@
   <joint name="camera_mount" type="fixed">
     <parent link="base_link"/>
     <child link="camera_link"/>
-    <origin xyz="-0.05 -0.2 0.25" rpy="0 0.261799 0.261799"/>
+    <origin xyz="-0.15 -0.5 0.3" rpy="0 0.20944 0.959931"/>
   </joint>
   <link name="camera_link"/>
 

@@ -21,4 +21,4 @@ joints:
 # GUESSES: a common webcam, on a stand to the right of the base. Metres and degrees.
 field_of_view: 65  # across the image's width
 mounts:
-  camera_mount: {xyz: [-0.05, -0.2, 0.25], rpy: [0, 15, 15]}
+  camera_mount: {xyz: [-0.15, -0.5, 0.3], rpy: [0, 12, 55]}
