@@ -48,6 +48,15 @@ _OTHER_NAMES = {"loco": "sport", "audio": "voice"}
 _HIGHEST = {"speaker_id": 1, "volume": 100, "r": 255, "g": 255, "b": 255}
 
 
+def check_sport_service(name: str) -> None:
+    """Refuse any other name: the same api ids mean other things on other services."""
+    if name not in ("sport", "loco"):
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"sport_service is {name[:40]!r}. Set it to sport, or to loco on older firmware.",
+        )
+
+
 def find_api(service: str, method: str) -> Api:
     """The allowed call for a service and a method's name or id."""
     wanted = _OTHER_NAMES.get(spelling(service), spelling(service))

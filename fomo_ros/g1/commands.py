@@ -1,0 +1,51 @@
+"""The gate's commands by name, and the one way in which they are run."""
+
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, NamedTuple
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.g1 import queries
+from fomo_ros.g1.gate import Gate
+from fomo_ros.g1.reports import (
+    BatteryReport,
+    CallReport,
+    GestureReport,
+    Report,
+    StateReport,
+    WalkReport,
+)
+
+
+class Entry(NamedTuple):
+    """A command. `run` takes the gate, a report, and the request's fields by name."""
+
+    run: Callable[..., Awaitable[None]]
+    report: type[Report]
+    service_type: str  # in fomo_msgs/srv
+
+
+COMMANDS = {
+    "arm_action": Entry(Gate.arm_action, GestureReport, "G1ArmAction"),
+    "release_arm": Entry(Gate.release_arm, Report, "G1Command"),
+    "move_velocity": Entry(Gate.move_velocity, WalkReport, "G1MoveVelocity"),
+    "walk_forward": Entry(Gate.walk_forward, WalkReport, "G1WalkForward"),
+    "turn": Entry(Gate.turn, WalkReport, "G1Turn"),
+    "stop": Entry(Gate.stop, Report, "G1Command"),
+    "state": Entry(queries.state, StateReport, "G1State"),
+    "battery": Entry(queries.battery, BatteryReport, "G1Battery"),
+    "use_unitree": Entry(queries.use_unitree, CallReport, "G1UseUnitree"),
+}
+
+
+async def execute(gate: Gate, name: str, request: Mapping[str, Any]) -> Report:
+    """Run a command to its end. Whatever happens, there is a report."""
+    report = COMMANDS[name].report()
+    try:
+        await COMMANDS[name].run(gate, report, **request)
+    except Refusal as refusal:
+        report.fail(refusal)
+    except Exception as error:  # the gate must live to take the next stop
+        logging.getLogger(__name__).exception("%s failed", name)
+        report.fail(Refusal(Code.INTERNAL, f"The gate failed inside {name}: {error!r}."))
+    return report

@@ -1,0 +1,223 @@
+"""The gate: check the FSM, take the mutex, call, release, restore, measure.
+
+Everything runs on one event loop, so a stop can come between two steps but never inside one.
+A command fills the report that it is given, and raises Refusal for a failure that ends it.
+"""
+
+from contextlib import AbstractContextManager
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.g1 import fsm, plans
+from fomo_ros.g1.arm import SWITCH_TIMEOUT, Arm
+from fomo_ros.g1.clock import now, until
+from fomo_ros.g1.codes import NONE, OK, failed
+from fomo_ros.g1.gestures import GESTURES, RELEASE, find_gesture
+from fomo_ros.g1.mutex import Command, Mutex
+from fomo_ros.g1.plans import MAX_HOLD, Plan, Stride
+from fomo_ros.g1.reports import GestureReport, Report, Walk, WalkReport
+from fomo_ros.g1.robot import ACTION_TIMEOUT, Robot
+from fomo_ros.g1.walking import walk
+
+STOP_TIMEOUT = 3.0  # seconds for the robot to come to rest
+_SHUTTING_DOWN = Refusal(Code.INTERRUPTED, "The gate is shutting down.")
+
+
+class Gate:
+    """The commands that move the robot, and those that end its moving."""
+
+    def __init__(self, robot: Robot, *, allow_stand_up: bool = False) -> None:
+        self.robot = robot
+        self.arm = Arm(robot, allow_stand_up=allow_stand_up)
+        self.mutex = Mutex()
+        self._closing = False
+
+    async def move_velocity(
+        self,
+        report: WalkReport,
+        vx: float,
+        vy: float,
+        vyaw: float,
+        duration: float,
+        continuous: bool = False,
+        **options: bool,
+    ) -> None:
+        """Walk at a velocity for a time."""
+        if continuous:
+            raise Refusal(Code.NOT_ALLOWED, "continuous is refused: a walk lasts at most 10 s.")
+        stride = plans.move_velocity(report.plan, vx, vy, vyaw, duration)
+        await self._walk("g1_move_velocity", stride, report, **options)
+
+    async def walk_forward(
+        self, report: WalkReport, distance: float, speed: float, **options: bool
+    ) -> None:
+        """Walk a distance."""
+        stride = plans.walk_forward(report.plan, distance, speed)
+        await self._walk("g1_walk_forward", stride, report, **options)
+
+    async def turn(
+        self, report: WalkReport, angle_rad: float, yaw_rate: float, **options: bool
+    ) -> None:
+        """Turn on the spot."""
+        await self._walk("g1_turn", plans.turn(report.plan, angle_rad, yaw_rate), report, **options)
+
+    async def arm_action(
+        self,
+        report: GestureReport,
+        action: str = "",
+        action_id: int = NONE,
+        hold_seconds: float = 0.0,
+        auto_release: bool = True,
+        auto_transition: bool = True,
+        dry_run: bool = False,
+    ) -> None:
+        """Play a gesture."""
+        report.action_id = find_gesture(action, action_id)
+        report.action = GESTURES[report.action_id]
+        plans.check_finite(hold_seconds=hold_seconds)
+        if report.action_id == RELEASE:
+            report.plan.then("release", ACTION_TIMEOUT)
+            if dry_run:
+                report.add(_rehearsed(report.plan))
+            else:
+                await self.release_arm(report)
+                report.execute_rc = report.release_rc = report.rc
+            return
+        hold = report.plan.clamp("hold_seconds", hold_seconds, 0.0, MAX_HOLD)
+        with self._arrival("g1_arm_action", is_gesture=True) as command:
+            switch = await self.arm.needs_switch(report, auto_transition=auto_transition)
+            self.mutex.check_free()
+            _plan_gesture(report, hold, switch=switch, release=auto_release)
+            if dry_run:
+                if switch:
+                    await self.arm.check_at_rest()
+                report.add(_rehearsed(report.plan))
+            else:
+                with self.mutex.held_by(command, report.plan.duration_s):
+                    await self._gesture(command, report, hold, auto_release, auto_transition)
+        report.add(report.plan.about_clamps())
+
+    async def release_arm(self, report: Report) -> None:
+        """Send 99, whatever the FSM and the mutex say, and end the gesture in progress."""
+        for command in self.mutex.commands:
+            if command.is_gesture:
+                command.end(Refusal(Code.STOPPED, "Ended by g1_release_arm."))
+        report.rc = await self.arm.release(report)
+        if report.rc == OK and self.arm.earlier_fsm != NONE and not self.mutex.holder:
+            with self.mutex.held_by(Command("g1_release_arm", is_gesture=True), SWITCH_TIMEOUT):
+                await self.arm.restore(report)
+
+    async def stop(self, report: Report) -> None:
+        """End every command and send zero velocity, whatever the FSM and the mutex say."""
+        holder = self.mutex.holder
+        for command in self.mutex.commands:
+            command.end(Refusal(Code.STOPPED, "Ended by g1_stop."))
+        report.rc = await self.robot.halt()
+        # So that the caller's next command finds the mutex free.
+        await until(lambda: not holder or self.mutex.holder is not holder, STOP_TIMEOUT)
+        at_rest = await self.robot.comes_to_rest(STOP_TIMEOUT if report.rc == OK else 0.0)
+        if holder and holder.is_gesture:
+            report.add("A gesture cannot be cut short: it plays to its end, and is then released.")
+        elif holder:
+            report.add(f"Ended {holder.name}.")
+        if report.rc != OK:
+            report.fail(failed("The stop", report.rc))
+        if at_rest:
+            report.add("Odometry shows the robot at rest.")
+        else:
+            seen = "shows motion" if self.robot.odometer.reading(now()) else "is silent"
+            text = f"Odometry {seen}, so the stop is unconfirmed. Use the robot's remote."
+            report.fail(Refusal(Code.UNCONFIRMED, text))
+
+    async def close(self, report: Report) -> None:
+        """Leave the robot at rest and its arm released. An idle gate sends nothing."""
+        self._closing = True
+        holder = self.mutex.holder
+        for command in self.mutex.commands:
+            command.end(_SHUTTING_DOWN)
+        if holder and not holder.is_gesture:
+            report.rc = await self.robot.halt()  # the walk may be waiting for a reply
+            report.add(f"Sent a stop for {holder.name}.")
+        if self.arm.raised and not (holder and holder.is_gesture):
+            await self.release_arm(report)
+
+    def _arrival(self, name: str, *, is_gesture: bool) -> AbstractContextManager[Command]:
+        if self._closing:
+            raise _SHUTTING_DOWN
+        return self.mutex.arrival(name, is_gesture=is_gesture)
+
+    async def _walk(
+        self,
+        name: str,
+        stride: Stride,
+        report: WalkReport,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> None:
+        if force:
+            raise Refusal(Code.NOT_ALLOWED, "force is refused: nothing gets round the FSM check.")
+        report.walk = Walk(NONE, stride.vx, stride.vy, stride.vyaw, stride.metres, stride.radians)
+        with self._arrival(name, is_gesture=False) as command:
+            report.walk.fsm_before = await self.robot.read_fsm()
+            fsm.check_walk(report.walk.fsm_before)
+            self.mutex.check_free()
+            if dry_run:
+                report.add(_rehearsed(report.plan))
+                if not self.robot.odometer.reading(now()):
+                    report.add("Odometry is silent, so the walk could not be measured.")
+            else:
+                with self.mutex.held_by(command, report.plan.duration_s):
+                    await walk(self.robot, stride, command, report)
+        report.add(report.plan.about_clamps())
+
+    async def _gesture(
+        self,
+        command: Command,
+        report: GestureReport,
+        hold: float,
+        auto_release: bool,
+        auto_transition: bool,
+    ) -> None:
+        arm = self.arm
+        # Read again: the mutex's last holder, or a person, may have changed the state meanwhile.
+        if switch := await arm.needs_switch(report, auto_transition=auto_transition):
+            await arm.check_at_rest()
+            switch = await arm.needs_switch(report, auto_transition=auto_transition)
+        if report.fsm_before != fsm.GESTURE_FSM:
+            arm.earlier_fsm = NONE
+        try:
+            if switch:
+                await arm.switch(command, report)
+            await arm.play(hold if auto_release else 0.0, command, report)
+        except Refusal as refusal:
+            report.fail(refusal)
+        failure = isinstance(report.ending, Refusal)
+        if command in arm.raised and (auto_release or failure):
+            report.release_rc = await arm.release(report)
+        elif not failure and not auto_release:
+            report.add("The arm may be holding: call g1_release_arm.")
+        if arm.earlier_fsm != NONE and arm.raised:
+            report.add(f"FSM {arm.earlier_fsm} is restored when the arm is released.")
+        elif arm.earlier_fsm != NONE:
+            report.fsm_after = await arm.restore(report)
+
+
+def _plan_gesture(report: GestureReport, hold: float, *, switch: bool, release: bool) -> None:
+    plan = report.plan
+    if switch:
+        plan.then("switch to FSM 500", SWITCH_TIMEOUT)
+    plan.then(report.action, ACTION_TIMEOUT)
+    if release:
+        plan.then("hold", hold)
+        plan.then("release", ACTION_TIMEOUT)
+        if switch and fsm.state(report.fsm_before).may_be_sent:
+            plan.then(f"switch to FSM {report.fsm_before}", SWITCH_TIMEOUT)
+    plan.near({"hold_seconds": (hold, MAX_HOLD)})
+
+
+def _rehearsed(plan: Plan) -> str:
+    steps = ", ".join(dict.fromkeys(leg.command for leg in plan.legs))
+    limit = f" {plan.nearest_limit} is {plan.margin:.3g} from its limit." * bool(plan.nearest_limit)
+    return (
+        f"Dry run, nothing moved: the gate would allow it ({steps}). Legs: {len(plan.legs)}, "
+        f"in at most {plan.duration_s:.3g} s.{limit}"
+    )

@@ -1,0 +1,75 @@
+"""Unitree's message types, and the topics of its RPC."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from rclpy.node import Node
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.g1.api import SERVICES
+from fomo_ros.g1.rpc import Reply, Request
+from fomo_ros.g1.topics import Topics
+from fomo_ros.nodes.messages import interface
+
+RPC_DEPTH = 10  # reliable; replies to other clients pass through the same queue
+
+
+class Types(NamedTuple):
+    """The four of Unitree's messages that are used here."""
+
+    request: Any
+    response: Any
+    odometry: Any
+    battery: Any
+
+
+def unitree_types() -> Types:
+    """Unitree's packages are optional, so their absence is explained."""
+    try:
+        return Types(
+            interface("unitree_api/msg/Request"),
+            interface("unitree_api/msg/Response"),
+            interface("unitree_go/msg/SportModeState"),
+            interface("unitree_hg/msg/BmsState"),
+        )
+    except ImportError as error:
+        raise Refusal(
+            Code.NOT_FOUND,
+            f"The G1 needs Unitree's messages ({error}). Build unitree_api, unitree_go and "
+            "unitree_hg from unitree_ros2, and source that workspace.",
+        ) from error
+
+
+class RosWire:
+    """A client's end of the robot's services. `receive` is called on the executor's thread."""
+
+    def __init__(
+        self, node: Node, topics: Topics, receive: Callable[[str, int, int, Reply], object]
+    ) -> None:
+        self._types = types = unitree_types()
+        self._receive = receive
+        self._requests = {}
+        for service in SERVICES:
+            take = partial(self._take, service)
+            node.create_subscription(types.response, topics.response(service), take, RPC_DEPTH)
+            self._requests[service] = node.create_publisher(
+                types.request, topics.request(service), RPC_DEPTH
+            )
+
+    def is_heard(self, service: str) -> bool:
+        """Whether anybody listens to a service's requests."""
+        return bool(self._requests[service].get_subscription_count())
+
+    def send(self, request: Request) -> bool:
+        """Publish a request, unless nobody listens. For use from any thread."""
+        if not self.is_heard(request.service):
+            return False
+        message = self._types.request(parameter=request.parameter)
+        message.header.identity.id, message.header.identity.api_id = request.id, request.api_id
+        self._requests[request.service].publish(message)
+        return True
+
+    def _take(self, service: str, message: Any) -> None:
+        identity, reply = message.header.identity, Reply(message.header.status.code, message.data)
+        self._receive(service, identity.id, identity.api_id, reply)
