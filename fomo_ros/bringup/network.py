@@ -55,6 +55,18 @@ def loopback_environment() -> dict[str, str]:
     return variables
 
 
+def require_fast_dds() -> None:
+    """Nodes on loopback run on Fast DDS. A caller on another middleware could not stop them."""
+    chosen = variable("RMW_IMPLEMENTATION", "rmw_fastrtps_cpp")
+    if not chosen.startswith("rmw_fastrtps"):
+        raise Refusal(
+            Code.NOT_ALLOWED,
+            f"RMW_IMPLEMENTATION is {chosen[:60]}, and only Fast DDS can be kept to loopback here. "
+            "Unset it, or start the nodes with `ros2 launch` or `fomo up --lan`, which follow "
+            "your own ROS settings.",
+        )
+
+
 @contextmanager
 def private_domain() -> Iterator[int]:
     """Hold a domain id on which no ROS process of this host runs."""

@@ -56,7 +56,6 @@ class Arm:
     robot: str = ""
     home: str = ""
     params_file: str = ""
-    seed_calibration: bool = False  # also in a state folder that was named
 
 
 def ros_namespace(name: str = "") -> str:
@@ -94,13 +93,13 @@ def arm_plan(arm: Arm) -> Plan:
             )
         link, http_port = runtime_folder() / f"sim-{secrets.token_hex(4)}", _free_port()
         wires = simulated_wires(
-            profile.names, f"{link}-servos", f"http://127.0.0.1:{http_port}", f"{link}-camera"
+            bool(profile.head), f"{link}-servos", f"http://127.0.0.1:{http_port}", f"{link}-camera"
         )
         folder = state_folder(home, simulated=True, namespace=namespace, robot=profile.name)
         arguments = (
             *("--robot", robot, "--home", str(folder), "--port", f"{link}-servos"),
             *("--camera-port", f"{link}-camera", "--http-port", str(http_port)),
-            *(["--seed-calibration"] if arm.seed_calibration or not home else []),
+            *([] if home else ["--seed-calibration"]),
         )
         simulators = [Process("sim_arm", "fomo_ros.sim.arm", arguments=arguments, simulator=True)]
     own: dict[str, Parameters] = {
@@ -108,7 +107,7 @@ def arm_plan(arm: Arm) -> Plan:
         "guard": {"i_know": arm.i_know},
         "camera": wires,
     }
-    common = {"robot": robot, "home": home, "simulated": arm.sim}
+    common: Parameters = {"robot": robot, "home": home, "simulated": arm.sim}
     nodes = [
         Process(name, f"fomo_ros.nodes.{name}", _given({**common, **own.get(name, {})}))
         for name in ARM_NODES
@@ -117,14 +116,15 @@ def arm_plan(arm: Arm) -> Plan:
     return Plan((*simulators, *nodes), namespace, params_file=params_file)
 
 
-def simulated_wires(joints: tuple[str, ...], port: str, url: str, camera_port: str) -> Parameters:
+def simulated_wires(has_head: bool, port: str, url: str, camera_port: str) -> Parameters:
     """Every parameter that could lead to hardware. As parameters they outrank the environment."""
     return {
         "port": port,
         "camera_url": url,
         "camera_port": camera_port,
-        "webcam": "off" if "pan" in joints else f"{url}/stream",
+        "webcam": "off" if has_head else f"{url}/stream",
         "dash_url": "off",
+        "stream": "auto",
         "mounted": True,
     }
 
@@ -149,7 +149,7 @@ def _checked_params_file(arm: Arm) -> str:
         raise Refusal(Code.NOT_FOUND, f"There is no parameter file {path}.")
     reserved = {"robot", "simulated"}
     if arm.sim:
-        reserved |= {"home", *simulated_wires((), "", "", "")}
+        reserved |= {"home", *simulated_wires(True, "", "", "")}
     if clashes := sorted(reserved.intersection(_keys(document))):
         raise Refusal(
             Code.BAD_ARGUMENT,

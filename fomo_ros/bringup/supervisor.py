@@ -145,15 +145,17 @@ class Supervisor:
 def run_until_signal(supervisor: Supervisor, started: Callable[[], None] = lambda: None) -> None:
     """Run in the foreground until Ctrl-C. Raises the refusal of a process that would not start.
 
-    `started` runs on a thread of its own, so it may wait for the nodes.
+    `started` runs on a thread of its own, so it may wait for the nodes, until `supervisor.ending`.
     """
     signalled: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: signalled.append(number))
+    waiting = threading.Thread(target=started, daemon=True)
     with supervisor:
-        threading.Thread(target=started, daemon=True).start()
+        waiting.start()
         while not signalled and not supervisor.ending.wait(0.05):
             pass
+    waiting.join(timeout=1.0)
     if supervisor.refusal:
         raise supervisor.refusal
 

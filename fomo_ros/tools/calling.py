@@ -1,8 +1,10 @@
 """The one way to run a tool, for every front end."""
 
+import asyncio
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from fomo_ros.errors import Code, Refusal
@@ -45,6 +47,16 @@ def call_tool(
         return error(Refusal(Code.INTERNAL, f"{type(failure).__name__}: {failure}"))
 
 
+def start_call(
+    tool: Tool[Any], arguments: Mapping[str, Any], **options: Any
+) -> "asyncio.Future[ToolResult]":
+    """`call_tool` for asyncio. It gets a thread of its own, since a pool could delay a stop."""
+    thread = ThreadPoolExecutor(max_workers=1)
+    running = thread.submit(call_tool, tool, arguments, **options)
+    thread.shutdown(wait=False)
+    return asyncio.wrap_future(running)
+
+
 def stop(kind: Kind = "arm", connection: Connection | None = None) -> ToolResult:
     """Stop a robot."""
     return call_tool(*_STOPS[kind], connection=connection)
@@ -76,7 +88,7 @@ class _Call:
             except Refusal as refusal:
                 raise not_stopped(refusal) from None
         try:
-            return self._send(connection.reach(tool.robot), given)
+            return self._send(connection.reach(tool.robot, self._cancelled), given)
         except KeyboardInterrupt:
             if self._acts and self._sent:
                 stop(tool.robot, connection)
@@ -94,6 +106,8 @@ class _Call:
         elif self._acts and self._cancelled.is_set():
             # Again at every look, in case the first stop overtook the command.
             stop(self._tool.robot, self._connection)
+        elif self._cancelled.is_set() and not self._is_stop:
+            raise Refusal(Code.CANCELLED, "Cancelled.")
         elif self._acts and self._progress and progress.busy:
             self._progress(progress)
 

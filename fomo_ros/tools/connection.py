@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from fomo_ros.bringup.network import claim
+from fomo_ros.bringup.network import claim, require_fast_dds
 from fomo_ros.bringup.plan import Arm, Plan, arm_plan
 from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.errors import Code, Refusal
@@ -101,12 +101,14 @@ class Connection:
                 return graph
         return self._find_cockpit(kind)
 
-    def reach(self, kind: Kind = "arm") -> "RosGraph | CockpitClient":
+    def reach(
+        self, kind: Kind = "arm", cancelled: threading.Event | None = None
+    ) -> "RosGraph | CockpitClient":
         """Whatever answers, starting the nodes if nothing does."""
         if self._starting.locked():
             with self._starting:  # nodes that show may not be ready yet
                 pass
-        return self.find(kind) or self._start(kind)
+        return self.find(kind) or self._start(kind, cancelled or threading.Event())
 
     def reach_running(self, kind: Kind = "arm") -> "RosGraph | CockpitClient":
         """Whatever answers. This never starts nodes, nor waits for a call that does."""
@@ -131,7 +133,7 @@ class Connection:
             self.target.check(f"the cockpit {self.target.cockpit}", health.get("simulated"))
         return cockpit
 
-    def _start(self, kind: Kind) -> RosGraph:
+    def _start(self, kind: Kind, cancelled: threading.Event) -> RosGraph:
         graph, target = self.graph(kind), self.target
         if kind == "g1" and not target.sim:
             raise Refusal(
@@ -139,6 +141,7 @@ class Connection:
                 f"{self._nobody(kind)} Only a person starts a real one, with `fomo g1 up "
                 "--interface IF`. For a simulated G1, set FOMO_SIM=1.",
             )
+        require_fast_dds()
         # Two callers that started at once would each get some of the nodes, and both fail.
         turn = claim(f"starting_{kind}", target.domain, target.namespace)
         with self._starting, turn.acquire(timeout=2 * START_TIMEOUT):
@@ -147,7 +150,12 @@ class Connection:
                 return graph
             supervisor = self._started[kind] = Supervisor(self._plan(kind), output=self._output)
             supervisor.__enter__()
-            wait_until(lambda: supervisor.ending.is_set() or is_ready(graph), START_TIMEOUT)
+            wait_until(
+                lambda: supervisor.ending.is_set() or cancelled.is_set() or is_ready(graph),
+                START_TIMEOUT,
+            )
+            if cancelled.is_set():
+                raise Refusal(Code.CANCELLED, "Cancelled before it was sent.")
             if supervisor.ending.is_set() or not graph.status():
                 supervisor.stop()
                 said = "\n".join(list(supervisor.last_lines)[-8:])

@@ -20,13 +20,6 @@ class Policy:
     caller_opens_gate: bool = True  # false: `i_know` is not an argument
     gate_open: bool = False  # the person has said i_know for every call
 
-    def schema(self, tool: Tool[Any]) -> dict[str, Any]:
-        """The JSON schema of a tool's arguments, as a caller under this policy is shown it."""
-        schema: dict[str, Any] = tool.arguments.model_json_schema()
-        if not self.caller_opens_gate:
-            schema["properties"].pop(GATE, None)
-        return schema
-
     def admit(self, tool: Tool[Any], given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
         """The arguments to pass on, as given and as parsed; or a refusal."""
         arguments = tool.parse(given)

@@ -252,7 +252,7 @@ def running_graph(
         if nicla and "camera" in nodes:
             board = SimNicla(profile, bus.servos, scratch / f"nicla-{folder.name}")
             stack.enter_context(board)
-            camera = simulated_wires(profile.names, port.path, board.url, board.path)
+            camera = simulated_wires(bool(profile.head), port.path, board.url, board.path)
         arm = Arm(port=port.path, namespace=namespace, i_know=i_know, robot=robot, home=str(home))
         plan = arm_plan(arm)
         processes = tuple(

@@ -1,0 +1,74 @@
+"""`fomo demo`: one sentence, played on a simulated arm through the real nodes."""
+
+import os
+import tempfile
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from fomo_ros.bringup.network import loopback_environment, private_domain
+from fomo_ros.cli.output import result_of
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.settings import DEFAULT_ROBOT
+from fomo_ros.sim.servos import true_calibration
+from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.store.profiles import load_profile
+from fomo_ros.tools.connection import close_shared_connections, has_ros
+from fomo_ros.tools.definition import ToolResult
+from fomo_ros.tools.results import text_of
+
+SENTENCE: tuple[tuple[str, str, dict[str, Any]], ...] = (
+    ("look 40 degrees left", "move", {"actions": [{"look": {"pan": 40}}], "i_know": True}),
+    ("tilt up a little", "move", {"actions": [{"joint": "tilt", "by": 15}], "i_know": True}),
+    ("take a photo", "photo", {}),
+    ("then nod", "motion", {"action": "run", "name": "approve", "i_know": True}),
+)
+
+
+def demo() -> None:
+    """Play a sentence on a simulated arm. It never reaches a real one."""
+    if not has_ros():
+        raise Refusal(Code.NOT_FOUND, "The demo runs the nodes, and this install has no ROS 2.")
+    profile, folder = load_profile(DEFAULT_ROBOT), Path(tempfile.mkdtemp(prefix="fomo-demo-"))
+    everything = range(len(profile.joints))
+    CalibrationFile(folder, profile).save(true_calibration(profile), "typed", everything)
+    with private_domain() as domain:
+        _seal_environment(domain, folder)
+        print(f'"{", ".join(words for words, _, _ in SENTENCE)}"\n')
+        print(f"Starting a simulated arm on loopback, in ROS domain {domain}.", flush=True)
+        try:
+            results = [_play(*step, profile.names) for step in SENTENCE]
+        finally:
+            close_shared_connections()
+    print(f"\nThe photo is {next(result['path'] for result in results if 'path' in result)}")
+
+
+def _seal_environment(domain: int, folder: Path) -> None:
+    """Forget whatever says where a real robot is."""
+    for name in [name for name in os.environ if name.startswith("FOMO_")]:
+        del os.environ[name]
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
+    os.environ.update(
+        loopback_environment(),
+        ROS_DOMAIN_ID=str(domain),
+        FOMO_HOME=str(folder),
+        FOMO_SIM="1",
+        FOMO_DASH="off",
+    )
+
+
+def _play(words: str, tool: str, arguments: dict[str, Any], joints: tuple[str, ...]) -> ToolResult:
+    call = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
+    print(f"\n{words}\n  {tool}({call})", flush=True)
+    result = result_of(tool, arguments)
+    print(textwrap.indent(text_of(result), "  "), flush=True)
+    if result["status"] != "success":
+        raise typer.Exit(1)
+    if tool != "photo":
+        angles = result_of("move", {}).get("joints", {}).values()
+        measured = (f"{joint} {angle}°" for joint, angle in zip(joints, angles, strict=False))
+        print(f"  measured: {', '.join(measured)}", flush=True)
+    return result

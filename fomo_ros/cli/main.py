@@ -1,0 +1,82 @@
+"""The `fomo` command."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+try:
+    import typer
+except ModuleNotFoundError:  # colcon installs this command, but nothing from pip
+    sys.exit(
+        "The fomo command needs libraries from pip. In a virtual environment that was made with "
+        "--system-site-packages, run: pip install PATH_OF_THE_CLONE"
+    )
+
+from fomo_ros import __version__
+from fomo_ros.cli.options import NamespaceOption, RobotOption, SimOption, aim
+from fomo_ros.errors import Code, Refusal
+
+# Each command, and the module of this package that defines it. Only the one that is asked for is
+# imported, so that a stop loads next to nothing.
+_COMMANDS = {
+    "demo": "demo",
+    "up": "up",
+    "doctor": "doctor",
+    "stop": "stopping",
+    "release": "stopping",
+    "calibrate": "verbs",
+    "photo": "verbs",
+    "move": "verbs",
+    "pose": "verbs",
+    "motion": "verbs",
+    "mcp": "mcp",
+    "agent": "agent",
+    "dash": "dash",
+    "tools": "tools",
+    "g1": "g1",
+}
+
+
+def main() -> None:
+    """Run the command line. Exits with 0 for success, 1 for an error, and 2 for bad usage."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_fomo)
+    for name in [word for word in sys.argv[1:2] if word in _COMMANDS] or _COMMANDS:
+        module = import_module(f"fomo_ros.cli.{_COMMANDS[name]}")
+        if name == "g1":
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, name))
+    try:
+        app(prog_name="fomo")
+    except Refusal as refusal:
+        print(refusal.text, file=sys.stderr)
+        sys.exit(2 if refusal.code is Code.BAD_ARGUMENT else 1)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"fomo_ros {__version__}")
+        raise typer.Exit
+
+
+def _fomo(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+    namespace: NamespaceOption = "",
+    robot: RobotOption = "",
+    sim: SimOption = False,
+) -> None:
+    """Drive a robot without being able to hurt it. `fomo demo` needs no hardware."""
+    aim(namespace=namespace, robot=robot, sim=sim)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""`fomo mcp`: the tools, for an MCP client."""
+
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from fomo_ros.cli.options import (
+    AllowCalibrationOption,
+    G1Option,
+    IKnowOption,
+    NamespaceOption,
+    ReadOnlyOption,
+    RobotOption,
+    SimOption,
+    aim,
+)
+from fomo_ros.cli.output import needs_extra
+from fomo_ros.settings import variable
+from fomo_ros.tools.catalogue import all_tools, arm_tools
+from fomo_ros.tools.policy import Policy
+from fomo_ros.tools.target import Target
+
+# An MCP client starts its server in a bare environment, and in a folder of its own choosing.
+_SETTINGS = ("FOMO_", "ROS_", "RMW_", "FASTDDS_", "FASTRTPS_", "CYCLONEDDS_")
+_SOURCED_ROS = ("AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "PYTHONPATH")
+
+
+def mcp(
+    read_only: ReadOnlyOption = False,
+    allow_calibration: AllowCalibrationOption = False,
+    i_know: IKnowOption = False,
+    g1: G1Option = False,
+    print_config: Annotated[
+        bool, typer.Option("--print-config", help="Print a client's settings for these options.")
+    ] = False,
+    namespace: NamespaceOption = "",
+    robot: RobotOption = "",
+    sim: SimOption = False,
+) -> None:
+    """Serve the tools over MCP, on standard input and output."""
+    aim(namespace=namespace, robot=robot, sim=sim)
+    Target.from_environment()  # a bad setting is better refused now than at every call
+    if print_config:
+        flags = {
+            "--read-only": read_only,
+            "--allow-calibration": allow_calibration,
+            "--i-know": i_know,
+            "--g1": g1,
+        }
+        print(json.dumps(_config([flag for flag, given in flags.items() if given]), indent=2))
+        return
+    with needs_extra("mcp"):
+        from fomo_ros.tools.mcp_server import ToolServer
+
+    policy = Policy(read_only=read_only, allow_calibration=allow_calibration, gate_open=i_know)
+    asyncio.run(ToolServer(all_tools() if g1 else arm_tools(), policy).serve())
+
+
+def _config(flags: list[str]) -> dict[str, Any]:
+    paths = _SOURCED_ROS if variable("AMENT_PREFIX_PATH") else ()
+    settings = {
+        name: value
+        for name, value in sorted(os.environ.items())
+        if name.startswith(_SETTINGS) or name in paths
+    }
+    for name in ("FOMO_HOME", "FOMO_ROBOT", "FOMO_PORT", "FOMO_NICLA_PORT"):
+        path = Path(settings.get(name, "")).expanduser()
+        if settings.get(name) and (name == "FOMO_HOME" or path.is_file() or path.is_char_device()):
+            settings[name] = str(path.absolute())
+    arguments = ["-m", "fomo_ros.cli.main", "mcp", *flags]
+    return {"mcpServers": {"fomo": {"command": sys.executable, "args": arguments, "env": settings}}}

@@ -1,0 +1,36 @@
+"""The options that several commands share."""
+
+import os
+from typing import Annotated
+
+import typer
+
+
+def _text(flag: str, metavar: str, description: str) -> object:
+    return typer.Option(flag, metavar=metavar, help=description, show_default=False)
+
+
+NamespaceOption = Annotated[
+    str, _text("--namespace", "NAME", "The robot's ROS namespace. Default: FOMO_NAMESPACE.")
+]
+RobotOption = Annotated[
+    str, _text("--robot", "ROBOT", "fomo, so101 or a profile's file. Default: FOMO_ROBOT.")
+]
+SimOption = Annotated[
+    bool, typer.Option("--sim", help="Use a simulated robot, and refuse a real one.")
+]
+IKnowOption = Annotated[
+    bool, typer.Option("--i-know", help="Open the gate: you have made sure that the arm is clear.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
+AllowCalibrationOption = Annotated[
+    bool, typer.Option("--allow-calibration", help="Let callers change the calibration.")
+]
+ReadOnlyOption = Annotated[bool, typer.Option("--read-only", help="Offer only what reads.")]
+G1Option = Annotated[bool, typer.Option("--g1", help="Offer the Unitree G1's tools as well.")]
+
+
+def aim(*, namespace: str = "", robot: str = "", sim: bool = False) -> None:
+    """Put the options that were given in place of their variables, for all that follows."""
+    given = {"FOMO_NAMESPACE": namespace, "FOMO_ROBOT": robot, "FOMO_SIM": "1" if sim else ""}
+    os.environ.update({name: value for name, value in given.items() if value})

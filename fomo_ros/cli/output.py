@@ -1,0 +1,123 @@
+"""Running a tool from a terminal: its progress, Ctrl-C, its result and the exit code."""
+
+import json
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib import metadata
+from typing import Any, NoReturn
+
+import typer
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.tools.calling import call_tool
+from fomo_ros.tools.catalogue import find_tool
+from fomo_ros.tools.definition import ToolResult, error
+from fomo_ros.tools.results import text_of, to_json
+from fomo_ros.tools.target import Progress
+
+_LONG = 2.0  # seconds of work from which progress is shown
+_LOG_EVERY = 5.0  # seconds between lines of progress, where one cannot be redrawn
+
+
+def run_tool(name: str, arguments: Mapping[str, Any], *, as_json: bool = False) -> NoReturn:
+    """Run a tool, print its result and exit."""
+    finish(result_of(name, arguments, as_json=as_json), as_json=as_json)
+
+
+def result_of(name: str, arguments: Mapping[str, Any], *, as_json: bool = False) -> ToolResult:
+    """Run a tool. Ctrl-C stops the robot, and arguments that do not parse are bad usage."""
+    tool = find_tool(name)
+    try:
+        tool.parse(arguments)
+    except Refusal as refusal:
+        bad_usage(refusal, as_json=as_json)
+    cancelled = threading.Event()
+    with on_interrupt(cancelled.set), _ProgressLine() as line:
+        return call_tool(tool, arguments, progress=line.show, cancelled=cancelled)
+
+
+def finish(result: ToolResult, *, as_json: bool = False) -> NoReturn:
+    """Print a result, and exit with 0 if it is a success, else with 1."""
+    print(json.dumps(to_json(result)) if as_json else text_of(result))
+    raise typer.Exit(0 if result["status"] == "success" else 1)
+
+
+def bad_usage(refusal: Refusal, *, as_json: bool = False) -> NoReturn:
+    """Exit with 2."""
+    if as_json:
+        print(json.dumps(error(refusal)))
+    else:
+        print(refusal.text, file=sys.stderr)
+    raise typer.Exit(2)
+
+
+@contextmanager
+def on_interrupt(react: Callable[[], object]) -> Iterator[None]:
+    """Answer Ctrl-C, a kill or a closed terminal by calling `react`. Another Ctrl-C ends it all."""
+
+    def interrupted(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        react()
+
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = {number: signal.signal(number, interrupted) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn the failed import of an optional library into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        if not missing.name or missing.name.startswith("fomo_ros"):
+            raise
+        raise Refusal(
+            Code.NOT_FOUND,
+            f"This needs the {extra} extra ({missing.name} is not installed). "
+            f"Add it with: {_install_command(extra)}",
+        ) from None
+
+
+def _install_command(extra: str) -> str:
+    """fomo_ros is in no package index, so name the place that it was installed from."""
+    installed = next(iter(metadata.distributions(name="fomo_ros")), None)
+    origin = json.loads((installed and installed.read_text("direct_url.json")) or "{}")
+    if "url" not in origin:
+        return f'pip install "PATH_OF_THE_CLONE[{extra}]"'
+    scheme = f"{origin['vcs_info']['vcs']}+" if "vcs_info" in origin else ""
+    return f'pip install "fomo_ros[{extra}] @ {scheme}{origin["url"]}"'
+
+
+class _ProgressLine:
+    """Progress on standard error: one line that is redrawn, or now and then a line in a log."""
+
+    def __init__(self) -> None:
+        self._redraws = sys.stderr.isatty()
+        self._last: Progress | None = None
+
+    def __enter__(self) -> "_ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._last and self._redraws:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+    def show(self, progress: Progress) -> None:
+        if progress.total_s < _LONG and not progress.hint:
+            return
+        last, wipe = self._last, "\r\x1b[K" if self._redraws else ""
+        if progress.hint and not (last and last.hint == progress.hint):
+            print(f"{wipe}{progress.hint}", file=sys.stderr)
+        elif last and not self._redraws and progress.done_s < last.done_s + _LOG_EVERY:
+            return
+        self._last = progress
+        line = f"{wipe}{progress.busy}: {progress.done_s:.0f} of {progress.total_s:.0f} s"
+        print(line, end="" if self._redraws else "\n", file=sys.stderr, flush=True)

@@ -1,0 +1,70 @@
+"""The reference page, docs/tools.md, from the tools' definitions."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from fomo_ros.errors import Code
+from fomo_ros.tools.definition import Tool
+from fomo_ros.tools.offers import plain_schema
+
+_HEAD = """\
+# Tools
+
+<!-- Generated from the definitions: fomo tools --markdown > docs/tools.md -->
+
+The same tools serve [Python, Strands and MCP](agents.md), the [command line](cli.md) and the
+cockpit's HTTP API. Python takes the arguments in the order of each table.
+
+## Results
+
+A tool never raises. It returns:
+
+| Key | Holds |
+|---|---|
+| `status` | `"success"` if what was asked happened, by measurement; else `"error"` |
+| `content` | blocks for a model to read, of which the first is `{{"text": ...}}` |
+| `code` | on an error, the cause under a name that does not change |
+| `simulated` | whether the robot that answered is simulated |
+| others | the same facts as numbers; `--json` shows them |
+
+The codes are {codes}.
+"""
+
+
+def signature(tool: Tool[Any]) -> str:
+    """A call of the tool, with its defaults."""
+    parameters = [
+        name if field.is_required() else f"{name}={field.default!r}"
+        for name, field in tool.arguments.model_fields.items()
+    ]
+    return f"{tool.name}({', '.join(parameters)})"
+
+
+def markdown(tools: Iterable[Tool[Any]]) -> str:
+    """The whole page."""
+    lines = [_HEAD.format(codes=", ".join(f"`{code.value}`" for code in Code))]
+    for tool in tools:
+        lines += [f"## {tool.name}\n", f"```python\n{signature(tool)}\n```\n"]
+        lines += [f"{tool.description}\n", "| Argument | Type | Meaning |", "|---|---|---|"]
+        lines += [*_rows(plain_schema(tool)), ""]
+    return "\n".join(lines)
+
+
+def _rows(schema: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for name, field in schema.get("properties", {}).items():
+        meaning = field.get("description", "").replace("|", "\\|")
+        yield f"| `{prefix}{name}` | {_type(field)} | {meaning} |"
+        yield from _rows(field, f"{prefix}{name}.")
+        yield from _rows(field.get("items", {}), f"{prefix}{name}[].")
+
+
+def _type(field: dict[str, Any]) -> str:
+    if "enum" in field:
+        return ", ".join(f"`{json.dumps(choice)}`" for choice in field["enum"])
+    if "anyOf" in field:
+        return " or ".join(map(_type, field["anyOf"]))
+    kind = field.get("type", "any")
+    if kind == "array":
+        return f"list of {_type(field['items'])}"
+    return kind if isinstance(kind, str) else " or ".join(kind)

@@ -1,0 +1,132 @@
+"""The tools for Strands: an Agent can use each, and a program can call it as a function."""
+
+import asyncio
+import inspect
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+from strands.types.tools import AgentTool, ToolGenerator, ToolSpec, ToolUse
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.tools.calling import call_tool, start_call
+from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool, g1_tools
+from fomo_ros.tools.definition import Tool, ToolResult, error
+from fomo_ros.tools.offers import Offer, offers
+from fomo_ros.tools.policy import Policy
+
+_OPEN_CALLS = "fomo_open_calls"
+_TICK = 0.1  # seconds between looks at the agent's cancel signal
+
+
+class _OpenCall(NamedTuple):
+    done: asyncio.Event
+    cancelled: threading.Event
+
+
+class StrandsTool(AgentTool):
+    """One tool. It returns its result whatever it is given, and never raises."""
+
+    def __init__(self, offer: Offer, policy: Policy) -> None:
+        super().__init__()
+        self._offer, self._policy = offer, policy
+        fields = offer.tool.arguments.model_fields
+        self._parameters = list(offer.schema["properties"])
+        self.__name__, self.__doc__ = offer.name, offer.description
+        self.__signature__ = inspect.Signature(
+            [
+                inspect.Parameter(
+                    name,
+                    inspect.Parameter.POSITIONAL_OR_KEYWORD,
+                    default=None if fields[name].is_required() else fields[name].default,
+                )
+                for name in self._parameters
+            ]
+        )
+
+    def __repr__(self) -> str:
+        return f"<tool {self.tool_name}{self.__signature__}>"
+
+    def __call__(self, /, *values: Any, **named: Any) -> ToolResult:
+        """Run the tool, and wait for its result."""
+        positional = dict(zip(self._parameters, values, strict=False))
+        if len(values) > len(positional):
+            mistake = f"takes {len(positional)} arguments at most, not {len(values)}"
+        elif twice := sorted(positional.keys() & named.keys()):
+            mistake = f"{', '.join(twice)} was given twice"
+        else:
+            return call_tool(self._offer.tool, positional | named, policy=self._policy)
+        return error(Refusal(Code.BAD_ARGUMENT, f"{self.tool_name}: {mistake}."))
+
+    @property
+    def tool_name(self) -> str:
+        """Its name."""
+        return self._offer.name
+
+    @property
+    def tool_type(self) -> str:
+        """Its kind, as Strands names them."""
+        return "python"
+
+    @property
+    def tool_spec(self) -> ToolSpec:
+        """What the model is shown."""
+        offer = self._offer
+        schema = {"json": offer.schema}
+        return {"name": offer.name, "description": offer.description, "inputSchema": schema}
+
+    async def stream(
+        self, tool_use: ToolUse, invocation_state: dict[str, Any], **kwargs: Any
+    ) -> ToolGenerator:
+        """Run a model's call.
+
+        Strands starts all the calls of one turn at once, but "look, take a photo, nod" has an
+        order. So each waits for those before it, except a stop, which ends them.
+        """
+        arguments = tool_use.get("input") or {}
+        open_calls: list[_OpenCall] = invocation_state.setdefault(_OPEN_CALLS, [])
+        earlier, this = list(open_calls), _OpenCall(asyncio.Event(), threading.Event())
+        open_calls.append(this)
+        agent_cancelled = getattr(invocation_state.get("agent"), "cancel_signal", this.cancelled)
+        try:
+            for call in earlier:
+                if self._stops(arguments):
+                    call.cancelled.set()
+                else:
+                    await call.done.wait()
+            if agent_cancelled.is_set():
+                this.cancelled.set()
+            running = start_call(
+                self._offer.tool, arguments, policy=self._policy, cancelled=this.cancelled
+            )
+            while not (await asyncio.wait([running], timeout=_TICK))[0]:
+                if agent_cancelled.is_set():
+                    this.cancelled.set()
+        finally:
+            this.cancelled.set()  # matters only if this task was cancelled under a running call
+            this.done.set()
+            open_calls.remove(this)
+        yield cast(Any, {"toolUseId": tool_use["toolUseId"], **running.result()})
+
+    def _stops(self, arguments: Mapping[str, Any]) -> bool:
+        with suppress(Refusal):
+            return self._offer.tool.stops(self._offer.tool.parse(arguments))
+        return False
+
+
+def strands_tools(tools: Iterable[Tool[Any]], policy: Policy) -> list[StrandsTool]:
+    """These tools, for an Agent that is held to a policy."""
+    return [StrandsTool(offer, policy) for offer in offers(tools, policy)]
+
+
+@cache
+def exported(name: str) -> StrandsTool | list[StrandsTool]:
+    """What `fomo_ros.tools` has under a tool's or a bundle's name."""
+    if name == "READ_ONLY_TOOLS":
+        return strands_tools(all_tools(), Policy(read_only=True))
+    if name in ("FOMO_TOOLS", "G1_TOOLS"):
+        tools = arm_tools() if name == "FOMO_TOOLS" else g1_tools()
+        return [cast(StrandsTool, exported(tool.name)) for tool in tools]
+    return strands_tools([find_tool(name)], Policy())[0]
