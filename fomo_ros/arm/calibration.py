@@ -10,6 +10,7 @@ from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 
 MAX_DEGREES = MAX_TICK * DEGREES_PER_TICK
 CENTRE = 180.0
+HOME_SLACK = 1.0  # degrees by which a fold may lie past its window: a stop gives a little
 
 
 @dataclass(frozen=True, eq=False)

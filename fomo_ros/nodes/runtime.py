@@ -1,5 +1,6 @@
 """A node's life as a process: alone under its name, on one executor thread, and ending cleanly."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,16 +10,16 @@ from concurrent import futures
 from typing import Any
 
 import rclpy
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
-from fomo_ros.bringup.network import runtime_folder
+from fomo_ros.bringup.network import claim
+from fomo_ros.bringup.plan import REFUSED_TO_START
 from fomo_ros.errors import Code, Refusal
 
-REFUSED_TO_START = 3  # the exit code after which a restart would not help
 _SPIN_TIMEOUT = 0.1  # seconds
 
 
@@ -27,8 +28,7 @@ class FomoNode(Node):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        place = f"{self.context.get_domain_id()}{self.get_namespace().replace('/', '.')}"
-        self._claim = FileLock(str(runtime_folder() / f"{name}@{place}.lock"), timeout=0)
+        self._claim = claim(name, self.context.get_domain_id(), self.get_namespace())
         try:
             self._claim.acquire()
         except Timeout:
@@ -76,6 +76,7 @@ def run(make_node: Callable[[], FomoNode]) -> None:
         sys.exit(REFUSED_TO_START)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    gc.freeze()  # a full collection of everything imported would hold up a cycle
     try:
         while not ending.is_set() and parent in (None, str(os.getppid())):
             executor.spin_once(_SPIN_TIMEOUT)

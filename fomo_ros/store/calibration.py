@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Calibration
+from fomo_ros.arm.calibration import HOME_SLACK, Calibration
 from fomo_ros.arm.profile import Joint, Profile, Window
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import (
@@ -19,8 +19,6 @@ from fomo_ros.store.files import (
     write_bytes,
     write_json,
 )
-
-HOME_SLACK = 1.0  # degrees by which a fold may lie past its window: a stop gives a little
 
 _END = {"type": ["number", "null"]}
 SCHEMA = {

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ class Log:
         if not self.path.exists() or self.path.stat().st_size < MAX_LOG_BYTES:
             return
         names = [self.path, *(Path(f"{self.path}.{n}") for n in range(1, OLD_LOGS + 1))]
-        for newer, older in reversed(list(zip(names, names[1:], strict=False))):
+        for newer, older in reversed(list(pairwise(names))):
             if newer.exists():
                 newer.replace(older)
 

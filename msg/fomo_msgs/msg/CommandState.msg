@@ -4,3 +4,4 @@ bool running
 float64 step       # how far along its path, in steps of 10 ms
 string code        # why it ended early; empty if it did not
 string text
+string[] blocked   # the joints that stalled

@@ -1,0 +1,197 @@
+"""The rules that a path and the arm's condition must meet. docs/safety.md has them all.
+
+The guard holds a whole path to these before it sends a leg, and the driver holds each leg to them
+again. Every comparison is written so that NaN fails it.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fomo_ros.arm.calibration import Calibration
+from fomo_ros.arm.path import MAX_ACCELERATION, STEP
+from fomo_ros.arm.profile import Angles, Mask, Profile, Window
+from fomo_ros.arm.state import ArmState, ServoState
+from fomo_ros.errors import Code, Refusal
+
+DEFAULT_SPEED = 30.0  # °/s
+MAX_SPEED = 90.0
+MAX_HOLD = 30.0  # seconds
+FOLD_TOLERANCE = 5.0  # degrees
+IDLE_AFTER = 2.0  # seconds
+MIN_LIFT_VOLTAGE = 5.0
+WARM = 55.0  # °C
+HOT = 65.0
+
+LIMIT_SLACK = 0.3  # degrees past a servo's own limit that count as on it
+_AT_HOME = 0.5  # degrees from home within which a move is no lift
+_ROUNDING = 1e-6
+
+
+class PathRefusal(Refusal):
+    """A refusal that can be shown: `pose` is where the arm would have broken the rule."""
+
+    def __init__(self, code: Code, text: str, pose: Angles) -> None:
+        super().__init__(code, text)
+        self.pose = pose
+
+
+def windows(calibration: Calibration, state: ArmState) -> tuple[Angles, Angles]:
+    """Each joint's window, cut to the limits in its servo's EEPROM (rules 3 and 4)."""
+    return (
+        np.maximum(calibration.low, [servo.min_limit_deg for servo in state.servos]),
+        np.minimum(calibration.high, [servo.max_limit_deg for servo in state.servos]),
+    )
+
+
+def near_home(calibration: Calibration, angles: Angles) -> bool:
+    """Whether these angles are the fold's."""
+    away = np.abs(angles - calibration.home)[calibration.profile.folds]
+    return bool((away <= FOLD_TOLERANCE).all())
+
+
+def hot_servos(state: ArmState) -> list[ServoState]:
+    """The servos that are too hot for anything but a fold."""
+    return [s for s in state.servos if s.temperature >= HOT or "over-temperature" in s.faults]
+
+
+def check_readable(state: ArmState) -> None:
+    """Refuse unless every servo answers (rule 10)."""
+    if not state.connected:
+        raise Refusal(Code.NO_ARM, state.problem)
+    if not all(servo.fresh for servo in state.servos):
+        raise Refusal(Code.SERVO_SILENT, state.problem)
+
+
+def check_fit(state: ArmState) -> None:
+    """Refuse unless every servo can safely be given a goal (rules 4, 8 and 10)."""
+    check_readable(state)
+    for servo in state.servos:
+        if servo.unfit:
+            raise Refusal(Code.SERVO_FAULT, f"Rule 10: {servo} {servo.unfit}")
+        if not servo.voltage <= servo.max_voltage:
+            raise Refusal(
+                Code.POWER,
+                f"Rule 8: the supply is {servo.voltage:.1f} V, above the {servo.max_voltage:.1f} V "
+                f"limit of {servo}. Nothing moves until the supply suits the servos.",
+            )
+        low, high = servo.min_limit_deg, servo.max_limit_deg
+        if not low - LIMIT_SLACK <= servo.commanded_deg <= high + LIMIT_SLACK:
+            raise Refusal(
+                Code.OUT_OF_WINDOW,
+                f"Rule 4: {servo} is at {servo.commanded_deg:.1f}°, outside the limits in its "
+                f"EEPROM ({low:.1f}° to {high:.1f}°), so any goal would make it jump. "
+                "Move it back inside by hand.",
+            )
+
+
+def check_path(rows: Angles, calibration: Calibration, state: ArmState, first_step: int = 0) -> None:
+    """Refuse a path, or a leg of one, that breaks rule 3, 4, 5, 8 or 10."""
+    profile = calibration.profile
+    times = (first_step + np.arange(len(rows))) * STEP
+    check_windows(rows, times, profile, windows(calibration, state))
+    steps = np.diff(rows, axis=0)
+    check_speeds(rows[1:], times[1:], steps / STEP, profile)
+    sharpness = np.abs(np.diff(steps, axis=0)) / STEP**2
+    if found := first(~(sharpness <= MAX_ACCELERATION * 1.001)):
+        row, joint = found
+        raise too_sharp(profile.names[joint], sharpness[found], times[row + 1], rows[row + 1])
+    _check_power_and_heat(rows, times, calibration, state)
+
+
+def check_windows(
+    rows: Angles, times: Angles, profile: Profile, window: tuple[Angles, Angles]
+) -> None:
+    """Refuse rows that leave a window, or that go further outside one than the row before."""
+    low, high = window
+    excess = np.maximum(np.maximum(low - rows, rows - high), 0)
+    broken = ~(excess <= np.minimum.accumulate(excess) + _ROUNDING)
+    if found := first(broken):
+        joint = found[1]
+        row = int(np.argmax(np.where(broken[:, joint], excess[:, joint], 0)))
+        raise out_of_window(profile, joint, rows[row], window, f" at {times[row]:.2f} s")
+
+
+def check_speeds(rows: Angles, times: Angles, speeds: Angles, profile: Profile) -> None:
+    """Refuse speeds, in °/s at each of `rows`, above the joints' limits."""
+    speeds = np.abs(speeds)
+    if found := first(~(speeds <= profile.speeds * 1.001)):
+        joint = found[1]
+        row = int(np.argmax(speeds[:, joint]))
+        speed, limit = speeds[row, joint], profile.speeds[joint]
+        raise PathRefusal(
+            Code.TOO_FAST,
+            f"Rule 5: {profile.names[joint]} would move at {speed:.1f}°/s "
+            f"({np.radians(speed):.3f} rad/s) at {times[row]:.2f} s; its limit is {limit:.0f}°/s "
+            f"({np.radians(limit):.3f} rad/s). Give it more time.",
+            rows[row],
+        )
+
+
+def too_sharp(joint: str, acceleration: float, time: float, pose: Angles) -> PathRefusal:
+    """The refusal of too high an acceleration."""
+    return PathRefusal(
+        Code.TOO_FAST,
+        f"Rule 5: {joint} would accelerate at {acceleration:.0f}°/s² at {time:.2f} s; the limit is "
+        f"{MAX_ACCELERATION:.0f}°/s² ({np.radians(MAX_ACCELERATION):.2f} rad/s²). "
+        "Give it more time.",
+        pose,
+    )
+
+
+def out_of_window(
+    profile: Profile, index: int, pose: Angles, window: tuple[Angles, Angles], when: str
+) -> PathRefusal:
+    """The refusal of a pose in which one joint is outside its window."""
+    joint, low, high = profile.joints[index], window[0][index], window[1][index]
+    return PathRefusal(
+        Code.OUT_OF_WINDOW,
+        f"Rule {3 if joint.window is Window.ABOUT_HOME else 4}: {joint.name} would be at "
+        f"{pose[index]:.6g}°{when}, outside its window of {low:.1f}° to {high:.1f}°.",
+        pose,
+    )
+
+
+def overheated(hot: Iterable[ServoState]) -> str:
+    """The text of a refusal for heat."""
+    named = " and ".join(f"{servo} is at {servo.temperature:.0f} °C" for servo in hot)
+    return f"Rule 10: {named}; the limit is {HOT:.0f} °C. The arm may only fold: go home and wait."
+
+
+def warnings(state: ArmState) -> list[str]:
+    """What a caller should know, though it refuses nothing."""
+    found = []
+    for servo in state.servos:
+        if servo.temperature >= WARM:
+            found.append(f"{servo} is at {servo.temperature:.0f} °C; motion ends at {HOT:.0f} °C.")
+        if servo.faults:
+            found.append(f"{servo} reports: {', '.join(servo.faults)}.")
+    return found
+
+
+def first(broken: Mask) -> tuple[int, int] | None:
+    """The row and the joint of the earliest true value."""
+    return divmod(int(broken.argmax()), broken.shape[1]) if broken.any() else None
+
+
+def _check_power_and_heat(
+    rows: Angles, times: Angles, calibration: Calibration, state: ArmState
+) -> None:
+    hot = hot_servos(state)
+    voltage = min(servo.voltage for servo in state.servos)
+    if voltage >= MIN_LIFT_VOLTAGE and not hot:
+        return
+    profile = calibration.profile
+    distance = np.maximum(np.abs(rows - calibration.home), _AT_HOME)
+    leaving = distance > np.minimum.accumulate(distance) + _ROUNDING
+    if hot and (found := first(leaving)):
+        raise PathRefusal(Code.OVERHEATED, overheated(hot), rows[found[0]])
+    if found := first(leaving & [joint.lifts for joint in profile.joints]):
+        row, joint = found
+        raise PathRefusal(
+            Code.POWER,
+            f"Rule 8: the supply is {voltage:.1f} V, below the {MIN_LIFT_VOLTAGE:.1f} V that "
+            f"{profile.names[joint]} needs to lift, as it would at {times[row]:.2f} s. "
+            "Check the power supply; the arm may still fold.",
+            rows[row],
+        )

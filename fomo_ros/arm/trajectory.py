@@ -1,0 +1,225 @@
+"""Turning a foreign trajectory into a validated path, in its own time or not at all."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial.polynomial import polyval
+
+from fomo_ros.arm import rules
+from fomo_ros.arm.path import MAX_ACCELERATION, STEP, accelerations, ramp, top_speed
+from fomo_ros.arm.profile import Angles, Mask
+from fomo_ros.arm.situation import Situation
+from fomo_ros.errors import Code, Refusal
+
+MAX_POINTS = 10_000
+NEAR = 3.0  # degrees from the arm within which a point that is due at once is approached
+ON_TIME = 0.25  # seconds by which a stamp may be past and still mean "now"
+
+# What is taken for a planner's rounding, in degrees:
+_SAME = 0.2  # past a window, or from where a joint that does not move already is
+_SPEED_RIPPLE = 0.1  # of a spline through points that are exactly at the speed limit
+_CORNER = 0.5  # of a spline through points that are exactly at the acceleration limit
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Waypoints in ROS's units, a column for each of `joints`. NaN: the point gave none."""
+
+    joints: list[int]  # indexes in the profile
+    times: Angles
+    positions: Angles
+    velocities: Angles
+    accelerations: Angles
+
+    def joined_late(self, seconds: float) -> "Trajectory":
+        """What is left when its start is `seconds` past."""
+        ahead = self.times > seconds
+        derivatives = (self.positions, self.velocities, self.accelerations)
+        return Trajectory(self.joints, self.times[ahead] - seconds, *(d[ahead] for d in derivatives))
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """A validated path whose trajectory begins `lead` seconds into it."""
+
+    rows: Angles
+    lead: float
+    rounded_by: float  # degrees, at its sharpest corner
+
+
+def plan_trajectory(trajectory: Trajectory, start: Angles, situation: Situation) -> Course:
+    """The path from rest at `start` along a trajectory, or its refusal."""
+    profile = situation.profile
+    times, points, speeds, bends = _waypoints(trajectory, start, situation)
+    low, high = np.minimum(situation.window[0], start), np.maximum(situation.window[1], start)
+    points = _inside(points, times, low, high, situation)
+    rules.check_speeds(points, times, np.nan_to_num(speeds), profile)
+    means = np.diff(points, axis=0) / np.diff(times)[:, np.newaxis]
+    rules.check_speeds(points[1:], times[1:], means, profile)
+
+    grid = np.arange(math.ceil(times[-1] / STEP - 1e-9) + 1) * STEP
+    rows = _curve(times, points, speeds, bends, grid)
+    rows = _within_speed(_inside(rows, grid, low, high, situation), situation)
+    rows, rounded_by = _round_corners(rows, situation, smooth=not np.isnan(speeds[1:]).any())
+    return approached(Course(rows, 0.0, rounded_by), start, situation)
+
+
+def approached(course: Course, start: Angles, situation: Situation) -> Course:
+    """A course with a ramp before it, from where the arm is to where it begins."""
+    begin = course.rows[0]
+    approach = ramp(start, begin, top_speed(start, begin, situation.profile.speeds))
+    rows = np.vstack([start, approach, course.rows[1:]])
+    situation.check(rows)
+    return Course(rows, course.lead + len(approach) * STEP, course.rounded_by)
+
+
+def _waypoints(
+    trajectory: Trajectory, start: Angles, situation: Situation
+) -> tuple[Angles, Angles, Angles, Angles]:
+    """Times, and every joint's positions and derivatives in degrees, from a point at time 0."""
+    units, state, given = situation.units, situation.state, trajectory.joints
+    signs = units.signs[given]
+    points = np.tile(start, (len(trajectory.times), 1))
+    points[:, given] = np.degrees(trajectory.positions) * signs + units.zero[given]
+    # A planner sends a joint that it does not move as it read it: sagged below its goal.
+    unmoved = np.zeros(len(start), dtype=bool)
+    for reading in (start, state.measured):
+        unmoved |= (np.abs(points - reading) <= _SAME).all(axis=0)
+    unmoved[given] &= ~(np.abs(trajectory.velocities) > 1e-2).any(axis=0)
+    points[:, unmoved] = start[unmoved]
+
+    def spread(values: Angles) -> Angles:
+        everyone = np.zeros_like(points)
+        everyone[:, given] = np.degrees(values) * signs
+        everyone[:, unmoved] = 0
+        everyone[np.isnan(values[:, 0])] = np.nan
+        return everyone
+
+    times, speeds, bends = (
+        trajectory.times,
+        spread(trajectory.velocities),
+        spread(trajectory.accelerations),
+    )
+    if times[0] == 0:
+        _check_near(points[0], start, situation)
+        return times, points, speeds, bends
+    rest = np.zeros_like(start)
+    return (
+        np.append(0.0, times),
+        np.vstack([start, points]),
+        np.vstack([rest, speeds]),
+        np.vstack([rest, bends]),
+    )
+
+
+def _check_near(point: Angles, start: Angles, situation: Situation) -> None:
+    state = situation.state
+    gaps = np.abs(point - np.array([start, state.measured, state.commanded])).min(axis=0)
+    if gaps.max() > NEAR:
+        index = int(gaps.argmax())
+        raise rules.PathRefusal(
+            Code.TOO_FAST,
+            f"Rule 5: the point at 0.00 s has {situation.profile.names[index]} {gaps[index]:.1f}° "
+            f"from where it is; the limit is {NEAR:.0f}°. Give that point a later time_from_start.",
+            point,
+        )
+
+
+def _inside(rows: Angles, times: Angles, low: Angles, high: Angles, situation: Situation) -> Angles:
+    inside = np.clip(rows, low, high)
+    excess = np.abs(rows - inside)
+    if found := rules.first(~(excess <= _SAME)):
+        joint = found[1]
+        row = int(excess[:, joint].argmax())
+        radians = situation.units.radians(np.array([rows[row], *situation.window]))[:, joint]
+        when = f" at {times[row]:.2f} s"
+        refusal = rules.out_of_window(situation.profile, joint, rows[row], situation.window, when)
+        in_ros = f"That is {radians[0]:.3f} rad, against {min(radians[1:]):.3f} to "
+        text = f"{refusal.text} {in_ros}{max(radians[1:]):.3f} rad."
+        raise rules.PathRefusal(refusal.code, text, rows[row])
+    return inside
+
+
+def _curve(times: Angles, points: Angles, speeds: Angles, bends: Angles, grid: Angles) -> Angles:
+    """Each segment is a line, a cubic or a quintic, by what both of its ends give."""
+    if len(times) == 1:
+        return points
+
+    def at_both_ends(values: Angles) -> Mask:
+        given = ~np.isnan(values[:, :1])
+        return given[:-1] & given[1:]
+
+    # In the share of each segment's time, a cubic and a line are quintics with particular ends.
+    spans, travel = np.diff(times)[:, np.newaxis], np.diff(points, axis=0)
+    cubic = at_both_ends(speeds)
+    quintic = cubic & at_both_ends(bends)
+    v0 = np.where(cubic, speeds[:-1] * spans, travel)
+    v1 = np.where(cubic, speeds[1:] * spans, travel)
+    a0 = np.where(quintic, bends[:-1] * spans**2, 6 * travel - 4 * v0 - 2 * v1)
+    a1 = np.where(quintic, bends[1:] * spans**2, 2 * v0 + 4 * v1 - 6 * travel)
+    coefficients = np.array(
+        [
+            points[:-1],
+            v0,
+            a0 / 2,
+            10 * travel - 6 * v0 - 4 * v1 - (3 * a0 - a1) / 2,
+            -15 * travel + 8 * v0 + 7 * v1 + (3 * a0 - 2 * a1) / 2,
+            6 * travel - 3 * (v0 + v1) + (a1 - a0) / 2,
+        ]
+    )
+    segments = np.minimum(np.searchsorted(times, grid, side="right"), len(spans)) - 1
+    shares = np.minimum((grid - times[segments])[:, np.newaxis] / spans[segments], 1)
+    rows: Angles = polyval(shares, coefficients.take(segments, axis=1), tensor=False)
+    rows[-1] = points[-1]
+    return rows
+
+
+def _within_speed(rows: Angles, situation: Situation) -> Angles:
+    """Flatten a ripple above the speed limit; refuse anything more."""
+    most = situation.profile.speeds * STEP
+    steps = np.diff(rows, axis=0)
+    if (np.abs(steps) <= most).all():
+        return rows
+    padded = np.vstack([rows[:1], rows, rows[-1:]])
+    cone = np.outer(np.arange(len(padded)), most)
+
+    def highest_below(curve: Angles) -> Angles:
+        forward = np.minimum.accumulate(curve - cone) + cone
+        return np.minimum.accumulate((forward + cone)[::-1])[::-1] - cone
+
+    flattened = (highest_below(padded) - highest_below(-padded)) / 2
+    if np.abs(flattened - padded).max() > _SPEED_RIPPLE:
+        times = (np.arange(len(steps)) + 0.5) * STEP
+        rules.check_speeds(rows[1:], times, steps / STEP, situation.profile)
+    return flattened
+
+
+def _round_corners(rows: Angles, situation: Situation, smooth: bool) -> tuple[Angles, float]:
+    """Average over the shortest time that brings the acceleration within its limit.
+
+    Straight segments meet in corners that no servo can take. A curve that is meant to be smooth
+    may be changed only very little.
+    """
+    sharpness = np.abs(accelerations(rows))
+    if sharpness.max() <= MAX_ACCELERATION:
+        return rows, 0.0
+    widest = 2 * math.ceil(rules.MAX_SPEED * 1.001 / MAX_ACCELERATION / STEP) + 1
+    padded = np.pad(rows, ((widest, widest), (0, 0)), mode="edge")
+    steps = np.diff(padded, axis=0)
+    width = next(
+        width
+        for width in range(3, widest + 1, 2)
+        if np.abs(steps[width:] - steps[:-width]).max() <= MAX_ACCELERATION * width * STEP**2
+    )
+    padded = padded[widest - width + 1 : len(padded) - widest + width - 1]
+    sums = np.cumsum(np.vstack([padded[:1], padded]) - rows[0], axis=0)
+    rounded = rows[0] + (sums[width:] - sums[:-width]) / width
+    rounded[-1] = rows[-1]
+    change = np.abs(rounded[width // 2 : -(width // 2)] - rows)
+    if smooth and change.max() > _CORNER:
+        joint = int(change.max(axis=0).argmax())
+        row = int(sharpness[:, joint].argmax())
+        name = situation.profile.names[joint]
+        raise rules.too_sharp(name, sharpness[row, joint], row * STEP, rows[row])
+    return rounded, float(change.max())

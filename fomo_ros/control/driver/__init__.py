@@ -1,0 +1,1 @@
+"""The driver: it owns the bus, follows legs and has the reflexes."""

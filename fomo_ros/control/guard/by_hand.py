@@ -1,0 +1,165 @@
+"""The work for which the arm goes limp: calibrating it, and being shown a motion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fomo_ros.arm import measuring
+from fomo_ros.arm.calibration import Calibration
+from fomo_ros.arm.profile import Angles
+from fomo_ros.arm.rules import check_readable, near_home
+from fomo_ros.arm.teaching import MAX_RECORD_SECONDS, Lesson, learn
+from fomo_ros.control.guard.run import Run
+from fomo_ros.control.tasks import Task
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.lerobot import find_calibration, imported_ranges
+
+_STILL_FOR = 0.4  # seconds
+_STILL_WITHIN = 0.5  # degrees
+_STILL_LIMIT = 8.0  # seconds for a person to let go
+
+
+@dataclass(frozen=True)
+class Calibrating:
+    """A request to change the calibration."""
+
+    mode: str  # manual, import or reset
+    hold_seconds: float = 0.0
+    extremes: Sequence[tuple[str, float, float]] = ()
+    write_eeprom: bool = False
+    source: str = ""
+
+
+def reset(run: Run) -> Task[str]:
+    """Move the calibration aside. Under torque, that would leave no way to fold."""
+    if run.state().powered:
+        yield from _go_limp(run)
+    return f"The calibration was reset; poses and motions stay. {run.arm.calibration_file.reset()}"
+
+
+def calibrate(run: Run, request: Calibrating, eeprom: list[int]) -> Task[str]:
+    """Find the ranges, take the resting arm as home, and save. `eeprom` gets the ids written."""
+    arm, profile = run.arm, run.arm.profile
+    ranges, method = _given_ranges(run, request)
+    yield from _go_limp(run)
+    if ranges is None:
+        run.hint = "Take each joint by hand to both ends of its travel, then fold the arm."
+        seconds = max(request.hold_seconds, measuring.MIN_SWEEP_SECONDS)
+        ranges = measuring.swept_ranges(profile, (yield from _sample(run, seconds))[1])
+    run.hint = "Let go: the arm as it rests becomes home."
+    fold = yield from _resting(run)
+    earlier = arm.calibration_file.load_if_valid()
+    calibration = measuring.calibrate(profile, fold, ranges, earlier)
+    remark = arm.calibration_file.save(calibration, method, ranges.keys())
+    kept = [j.name for i, j in enumerate(profile.joints) if j.folds and i not in ranges]
+    texts = ["Calibrated; home is the arm as it rests.", remark]
+    if kept:
+        texts.append(f"The earlier window stays for {', '.join(kept)}.")
+    if request.write_eeprom:
+        texts.append((yield from _store_limits(run, calibration, eeprom)))
+    return " ".join(filter(None, texts))
+
+
+def record(run: Run, seconds: float) -> Task[tuple[Lesson, bool]]:
+    """Watch a person move the limp arm. Returns what it learnt, and whether it was left folded."""
+    if not 1 <= seconds <= MAX_RECORD_SECONDS:
+        raise Refusal(
+            Code.BAD_ARGUMENT, f"seconds is {seconds:g}; record for 1 to {MAX_RECORD_SECONDS:.0f}."
+        )
+    arm, situation = run.arm, run.arm.situation()
+    if not near_home(situation.calibration, situation.state.measured):
+        raise Refusal(Code.UPRIGHT, "Rule 7: teaching starts from the fold. Send the arm home first.")
+    yield from _go_limp(run)
+    run.hint = "The arm is limp: move it by hand. If you leave it upright, it will hold there."
+    times, shown = yield from _sample(run, seconds)
+    folded = near_home(situation.calibration, shown[-1])
+    if not folded:
+        yield from arm.answer(arm.surroundings.set_torque(True))
+    return (yield from arm.compute(lambda: learn(times, shown, situation))), folded
+
+
+def _given_ranges(run: Run, request: Calibrating) -> tuple[measuring.Ranges | None, str]:
+    """Check all that can be checked before torque is touched."""
+    profile, state = run.arm.profile, run.state()
+    if not 0 <= request.hold_seconds <= measuring.MAX_SWEEP_SECONDS:
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"hold_seconds is {request.hold_seconds:g}; "
+            f"it can be {measuring.MAX_SWEEP_SECONDS:.0f} at most.",
+        )
+    check_readable(state)
+    if request.mode == "import":
+        if request.write_eeprom or request.extremes:
+            raise Refusal(
+                Code.BAD_ARGUMENT,
+                "An import takes no extremes, and never writes to the servos that LeRobot shares.",
+            )
+        path = find_calibration(request.source)
+        return imported_ranges(path, profile, state), f"imported:{path.name}"
+    if request.extremes:
+        return measuring.typed_ranges(profile, request.extremes), "typed"
+    return None, "manual"
+
+
+def _go_limp(run: Run) -> Task[None]:
+    yield from run.at_rest()
+    yield from run.arm.answer(run.arm.surroundings.set_torque(False))
+    if not (yield from run.until(lambda state: not state.powered, 1.0)):
+        raise Refusal(Code.UNCONFIRMED, "The servos did not go limp, so nothing was changed.")
+
+
+def _reading(run: Run) -> Angles:
+    state = run.state()
+    check_readable(state)
+    if state.powered:
+        raise Refusal(Code.INTERRUPTED, "A servo took torque while the arm was meant to be limp.")
+    return state.measured
+
+
+def _sample(run: Run, seconds: float) -> Task[tuple[Angles, Angles]]:
+    began, run.total_s = run.arm.clock(), seconds
+    times: list[float] = []
+    rows: list[Angles] = []
+    while run.done_s < seconds:
+        row, run.done_s = _reading(run), min(run.arm.clock() - began, seconds)
+        if not rows or row is not rows[-1]:
+            times.append(run.done_s)
+            rows.append(row)
+        yield
+    return np.array(times), np.array(rows)
+
+
+def _resting(run: Run) -> Task[Angles]:
+    clock = run.arm.clock
+    began = since = clock()
+    anchor = _reading(run)
+    while clock() - since < _STILL_FOR:
+        if clock() - began > _STILL_LIMIT:
+            raise Refusal(
+                Code.BAD_CALIBRATION,
+                "Rule 7: home is set only on a still arm, so nothing was changed. "
+                "Fold it and let go before the time is up.",
+            )
+        yield
+        if np.abs(_reading(run) - anchor).max() > _STILL_WITHIN:
+            anchor, since = _reading(run), clock()
+    return _reading(run)
+
+
+def _store_limits(run: Run, calibration: Calibration, eeprom: list[int]) -> Task[str]:
+    # With the fold inside them: a joint that rests outside its limits can be given no goal.
+    low = np.minimum(calibration.measured_low, calibration.fold)
+    high = np.maximum(calibration.measured_high, calibration.fold)
+    limits = {
+        joint.id: (float(low[index]), float(high[index]))
+        for index, joint in enumerate(calibration.profile.joints)
+        if joint.folds and not np.isnan(low[index])
+    }
+    eeprom += yield from run.arm.answer(run.arm.surroundings.store_limits(limits))
+    if failed := sorted(limits.keys() - eeprom):
+        raise Refusal(
+            Code.UNCONFIRMED,
+            f"The calibration was saved, but servos {failed} did not read their limits back.",
+        )
+    return f"Servos {', '.join(map(str, eeprom))} saved their limits, and read them back."

@@ -1,0 +1,138 @@
+"""Following a foreign trajectory: its stamp, its tolerances, and the one that it takes over from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from fomo_ros.arm.path import STEP
+from fomo_ros.arm.profile import Angles
+from fomo_ros.arm.situation import Situation
+from fomo_ros.arm.state import ArmState
+from fomo_ros.arm.trajectory import ON_TIME, Course, Trajectory, approached, plan_trajectory
+from fomo_ros.control.guard.playing import ATTEMPTS
+from fomo_ros.control.guard.run import Run, never_began
+from fomo_ros.control.tasks import Task
+from fomo_ros.errors import Code, Refusal
+
+PATH_TOLERANCE = 0.35  # rad. At full speed a healthy joint trails by a third of that
+GOAL_TOLERANCE = 0.06  # rad. A loaded joint rests up to 0.05 short
+GOAL_TIME_TOLERANCE = 2.0  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """A FollowJointTrajectory goal. Tolerances are radians for every joint; infinite is off."""
+
+    trajectory: Trajectory
+    starts_at: float  # on the guard's clock
+    path_tolerance: Angles
+    goal_tolerance: Angles
+    goal_time_tolerance: float = GOAL_TIME_TOLERANCE
+
+
+class GoalMissed(Refusal):
+    """The arm played the trajectory, and did not end up at its last point."""
+
+
+# Seconds into the trajectory, and all joints as desired and as measured, in radians.
+Feedback = Callable[[float, Angles, Angles], None]
+
+
+def follow(
+    run: Run,
+    order: Order,
+    running: Run | None,
+    take_over: Callable[[int], None],
+    feedback: Feedback,
+) -> Task[str]:
+    """Validate an order, and only then displace the one that is `running`."""
+    arm = run.arm
+    if running is None:
+        yield from run.at_rest()
+    late, trajectory = arm.clock() - order.starts_at, order.trajectory
+    if late > ON_TIME and late < trajectory.times[-1]:
+        trajectory = trajectory.joined_late(late)
+    situation = arm.situation()
+    rest_step, start = running.next_rest() if running else (0, situation.state.commanded)
+    course = yield from arm.compute(partial(plan_trajectory, trajectory, start, situation))
+    run.state()
+    take_over(rest_step)
+
+    waits = running is not None or order.starts_at > arm.clock()
+    for attempt in range(1, ATTEMPTS + 1):
+        if waits or attempt > 1:
+            yield from run.until(lambda _: arm.clock() >= order.starts_at, np.inf)
+            yield from run.until(lambda _: running is None or running.future.done(), np.inf)
+            yield from run.at_rest()
+            situation = arm.situation()
+            start = situation.state.commanded
+            course = yield from arm.compute(partial(approached, course, start, situation))
+        judge = _Judge(run, order, course, situation, feedback)
+        try:
+            yield from run.feed(course.rows, judge)
+            break
+        except Refusal as refusal:
+            if refusal.code is Code.STALLED and judge.played:
+                raise GoalMissed(refusal.code, refusal.text) from None
+            if attempt == ATTEMPTS or not never_began(run, refusal):
+                raise
+    yield from run.until(lambda state: not judge.missed(state) or judge.overdue, np.inf)
+    if missed := judge.missed(arm.state):
+        raise missed
+    rounded = f" Corners were rounded by up to {course.rounded_by:.1f}°."
+    return f"Goal reached.{rounded if course.rounded_by >= 0.5 else ''}"
+
+
+class _Judge:
+    """Holds the measured arm to an order's tolerances."""
+
+    def __init__(
+        self, run: Run, order: Order, course: Course, situation: Situation, feedback: Feedback
+    ) -> None:
+        self._run, self._order, self._course, self._feedback = run, order, course, feedback
+        self._units, self._names = situation.units, situation.profile.names
+        self._under_way_at = run.arm.clock()
+        self._shown = False
+
+    @property
+    def played(self) -> bool:
+        return self._run.step >= len(self._course.rows) - 1
+
+    @property
+    def overdue(self) -> bool:
+        return self._run.arm.clock() - self._under_way_at > self._order.goal_time_tolerance
+
+    def missed(self, state: ArmState) -> GoalMissed | None:
+        text = self._astray(state, self._course.rows[-1], self._order.goal_tolerance, "goal")
+        return GoalMissed(Code.OFF_PATH, text) if text else None
+
+    def __call__(self, state: ArmState) -> None:
+        run, rows = self._run, self._course.rows
+        if not run.step:
+            return
+        if not self._shown:
+            run.arm.surroundings.show_path(self._units.radians(rows))
+            self._shown = True
+        desired = rows[round(run.step)]
+        seconds = max(run.step * STEP - self._course.lead, 0.0)
+        self._feedback(seconds, self._units.radians(desired), self._units.radians(state.measured))
+        if not self.played:
+            self._under_way_at = run.arm.clock()
+            if text := self._astray(state, desired, self._order.path_tolerance, "path"):
+                run.cancel(Refusal(Code.OFF_PATH, text))
+        elif self.overdue and (missed := self.missed(state)):
+            run.cancel(missed)
+
+    def _astray(self, state: ArmState, desired: Angles, tolerance: Angles, kind: str) -> str:
+        errors = np.radians(np.abs(desired - state.measured))
+        for index in np.flatnonzero(~(errors <= tolerance)):
+            if not state.servos[index].grasping:
+                seconds = max(self._run.step * STEP - self._course.lead, 0.0)
+                return (
+                    f"{self._names[index]} is {errors[index]:.3f} rad from the trajectory at "
+                    f"{seconds:.2f} s; its {kind} tolerance is {tolerance[index]:.3f} rad. "
+                    "The arm holds."
+                )
+        return ""

@@ -1,0 +1,115 @@
+"""One request in the guard's hands: its progress, and the ways in which it can be cut short."""
+
+import random
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from fomo_ros.arm.path import BRAKING_STEPS, LEG_STEPS, MAX_QUEUED_STEPS, STEP, Leg
+from fomo_ros.arm.profile import Angles
+from fomo_ros.arm.state import ArmState
+from fomo_ros.control.guard.remote import RemoteArm
+from fomo_ros.control.tasks import Task, until
+from fomo_ros.errors import Code, Refusal
+
+_TAKE_LIMIT = 2.0  # seconds for the driver to take up a command, or to end an earlier one
+_REST_AHEAD = 2 * BRAKING_STEPS  # from the last known step: time for a message, and to brake
+_MOST_STOPS = 1000  # between two states; an epoch further on than that is a restarted driver
+
+
+class Run:
+    """`future` gives the request's result; the rest is for the guard's own thread."""
+
+    future: "Future[Any]"
+
+    def __init__(self, arm: RemoteArm, label: str, foreign: bool = False) -> None:
+        self.arm = arm
+        self.label = label
+        self.foreign = foreign
+        self.done_s = self.total_s = 0.0
+        self.hint = ""
+        self.step = 0.0  # along the path that is being fed
+        self.ending: Refusal | None = None
+        self._epoch = arm.state.epoch if arm.heard else None
+        self._rows: Angles | None = None
+        self._sent = self._rest_step = 0
+
+    def cancel(self, reason: Refusal, rest_step: int = 0) -> None:
+        """Have it end, with the arm at rest at `rest_step` or as soon after as it can be."""
+        if not self.ending:
+            self.ending, self._rest_step = reason, rest_step
+
+    def next_rest(self) -> tuple[int, Angles]:
+        """A step at which the arm could soon be at rest, and its angles there."""
+        if self._rows is None:
+            return 0, self.arm.state.commanded
+        step = min(int(self.step) + _REST_AHEAD, self._sent)
+        return step, self._rows[step]
+
+    def state(self) -> ArmState:
+        """The arm as it is now, unless this run has been stopped or cancelled."""
+        state = self._unless_stopped()
+        if self.ending:
+            raise self.ending
+        return state
+
+    def until(self, condition: Callable[[ArmState], object], timeout: float) -> Task[bool]:
+        """Wait for the arm to meet a condition, and say whether it did in time."""
+        return until(lambda: condition(self.state()), self.arm.clock, timeout)
+
+    def at_rest(self) -> Task[None]:
+        """Wait for the driver to finish with any earlier command."""
+        if not (yield from self.until(lambda state: not state.command.running, _TAKE_LIMIT)):
+            raise Refusal(Code.BUSY, "Rule 11: the driver is following another command.")
+
+    def feed(self, rows: Angles, watch: Callable[[ArmState], None]) -> Task[None]:
+        """Send a validated path, a leg at a time, until the driver says how it ended.
+
+        Legs follow the driver's own reports of its progress. If those, or this guard, fall
+        silent, no more are sent and the driver brakes.
+        """
+        epoch, command = self.state().epoch, random.SystemRandom().randrange(1, 2**63)
+        send, last = self.arm.surroundings.send, len(rows) - 1
+        self._rows, self._sent, self.step, self.total_s = rows, 0, 0.0, last * STEP
+        began, braking = self.arm.clock(), False
+        try:
+            while True:
+                report = self.arm.state.command
+                if report.id == command:
+                    self.step, self.done_s = report.step, report.step * STEP
+                    if not report.running:
+                        break
+                elif self.arm.clock() - began > _TAKE_LIMIT:
+                    raise Refusal(Code.INTERRUPTED, "The driver did not take up the command.")
+                state = self._unless_stopped()
+                while not self.ending and self._sent < last:
+                    end = min(self._sent + LEG_STEPS, last)
+                    if end - self.step > MAX_QUEUED_STEPS:
+                        break
+                    send(Leg(command, epoch, self._sent, rows[self._sent : end + 1].ravel(), end == last))
+                    self._sent = end
+                watch(state)
+                if self.ending and not braking:
+                    send(Leg(command, epoch, self._rest_step, rows[:0].ravel()))
+                    braking = True
+                yield
+        finally:
+            self._rows = None
+        if failure := report.failure:
+            raise self.ending if self.ending and failure.code is Code.CANCELLED else failure
+
+    def _unless_stopped(self) -> ArmState:
+        state = self.arm.state
+        if self._epoch is None or state.epoch == self._epoch:
+            self._epoch = state.epoch
+            return state
+        if 0 < state.epoch - self._epoch < _MOST_STOPS:
+            raise Refusal(Code.STOPPED, f"Stopped before {self.label} had finished.")
+        raise Refusal(
+            Code.INTERRUPTED, f"The driver restarted or was held up during {self.label}; it holds."
+        )
+
+
+def never_began(run: Run, refusal: Refusal) -> bool:
+    """Whether the driver turned a path away only because a limp arm had shifted since the plan."""
+    return refusal.code is Code.OFF_PATH and not run.step and not run.ending

@@ -1,0 +1,151 @@
+"""arm_controller/follow_joint_trajectory, on a node and a thread of its own.
+
+Taking a goal of 10,000 points off the wire keeps an executor busy for longer than the driver's
+queue lasts, so the executor that feeds the legs must not be the one to do it.
+"""
+
+import threading
+import time
+from concurrent.futures import Future
+from typing import Any
+
+import numpy as np
+from control_msgs.action import FollowJointTrajectory
+from rclpy.duration import Duration
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+
+from fomo_ros.arm.profile import Angles
+from fomo_ros.control.guard.desk import Guard
+from fomo_ros.control.guard.following import GoalMissed, Order
+from fomo_ros.control.guard.run import Run
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.nodes.guard_goals import cancelled, end, key, serve
+from fomo_ros.nodes.guard_orders import BadGoal, Result, read_order
+from fomo_ros.nodes.runtime import FomoNode, awaitable
+from fomo_ros.store.log import Log
+
+_FEEDBACK_PERIOD = 0.05  # seconds
+
+
+class Controller:
+    """Goals are read on this thread, and run on the guard's."""
+
+    def __init__(self, guard_node: FomoNode, guard: Guard, simulated: bool) -> None:
+        self._guard_node, self._guard = guard_node, guard
+        self._label = "[simulated] " if simulated else ""
+        self._runs: dict[bytes, Run] = {}  # for the guard's thread
+        self.open_goals = 0
+        self._node = Node(
+            "arm_controller",
+            namespace=guard_node.get_namespace(),
+            use_global_arguments=False,  # they would give it the guard's name
+            start_parameter_services=False,
+            enable_rosout=False,
+        )
+        name = "arm_controller/follow_joint_trajectory"
+        self._server = serve(self._node, FollowJointTrajectory, name, self._execute, self._cancel)
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self._node)
+        self._closing = False
+        self._thread = threading.Thread(target=self._spin, name="arm controller", daemon=True)
+
+    def start(self) -> None:
+        """Begin to take goals, once the guard's node is on its executor."""
+        self._thread.start()
+
+    @property
+    def failed(self) -> bool:
+        """Whether its thread has died."""
+        return self._thread.ident is not None and not self._thread.is_alive()
+
+    def close(self) -> None:
+        """Take no more goals."""
+        self._closing = True
+        self._executor.wake()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _spin(self) -> None:
+        while not self._closing:
+            self._executor.spin_once(1.0)
+
+    async def _execute(self, handle: Any) -> Any:
+        ending: Refusal | str
+        self.open_goals += 1
+        try:
+            order = self._read(handle)
+            result: Future[str] = Future()
+            self._guard_node.soon(self._begin, handle, order, result)
+            ending = await awaitable(self._executor, result)
+        except Refusal as refusal:
+            ending = refusal
+        # The server keeps a goal for as long as its result, and the points are the bulk of it.
+        handle.request.trajectory.points = []
+        self.open_goals -= 1
+        end(handle, ending)
+        return Result(error_code=_error_code(ending), error_string=self._label + str(ending))
+
+    def _read(self, handle: Any) -> Order:
+        now = self._guard_node.get_clock().now().nanoseconds * 1e-9
+        try:
+            return read_order(handle.request, self._guard.arm.profile, now)
+        except BadGoal as refusal:
+            Log(self._guard.arm.folder).refusal("trajectory", refusal)
+            raise
+
+    def _begin(self, handle: Any, order: Order, result: "Future[str]") -> None:
+        run = self._runs[key(handle)] = self._guard.follow(order, _Feedback(self._guard_node, self._guard, handle, order))
+        if handle.is_cancel_requested:
+            run.cancel(cancelled())
+
+        def finish(ended: "Future[str]") -> None:
+            del self._runs[key(handle)]
+            if error := ended.exception():
+                result.set_exception(error)
+            else:
+                result.set_result(ended.result())
+
+        run.future.add_done_callback(finish)
+
+    def _cancel(self, handle: Any) -> None:
+        def cancel() -> None:
+            if run := self._runs.get(key(handle)):
+                run.cancel(cancelled())
+                self._guard.tick()
+
+        self._guard_node.soon(cancel)
+
+
+class _Feedback:
+    """One goal's feedback, for all of the arm's joints in their own order."""
+
+    def __init__(self, node: Node, guard: Guard, handle: Any, order: Order) -> None:
+        self._node, self._handle, self._times = node, handle, order.trajectory.times
+        self._names = list(guard.arm.profile.names)
+        self._due = 0.0
+
+    def __call__(self, seconds: float, desired: Angles, actual: Angles) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = max(self._due + _FEEDBACK_PERIOD, time.monotonic() + _FEEDBACK_PERIOD / 2)
+        message = FollowJointTrajectory.Feedback(joint_names=self._names)
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        points = (message.desired, message.actual, message.error)
+        for point, positions in zip(points, (desired, actual, desired - actual), strict=True):
+            point.positions = positions.tolist()
+            point.time_from_start = Duration(seconds=seconds).to_msg()
+        if hasattr(message, "index"):  # control_msgs 6.3 and later
+            message.index = min(int(np.searchsorted(self._times, seconds)), len(self._times) - 1)
+        self._handle.publish_feedback(message)
+
+
+def _error_code(ending: Refusal | str) -> int:
+    if not isinstance(ending, Refusal) or ending.code is Code.CANCELLED:
+        return int(Result.SUCCESSFUL)
+    if isinstance(ending, BadGoal):
+        return ending.error_code
+    if isinstance(ending, GoalMissed):
+        return int(Result.GOAL_TOLERANCE_VIOLATED)
+    astray = ending.code in (Code.OFF_PATH, Code.STALLED)
+    return int(Result.PATH_TOLERANCE_VIOLATED if astray else Result.INVALID_GOAL)
