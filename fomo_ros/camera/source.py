@@ -29,5 +29,6 @@ class Frame:
 
 Frames = Generator[Frame, None, None]
 Quality = Callable[[], int]  # asked before each frame
-# Connects, and yields frames until it is closed or raises a Refusal.
+# Connects, and yields frames until it is closed or raises a Refusal. One that just ends, as a
+# video file does, is started again at once.
 Source = Callable[[Quality], Frames]

@@ -15,6 +15,7 @@ from fomo_ros.camera.mjpeg import Splitter
 from fomo_ros.camera.source import SILENCE, Frame, Frames
 
 _CHUNK = 65536
+_MAX_BEHIND = 0.5  # seconds of reading without once catching up
 _CONNECTIONS = {"http": HTTPConnection, "https": HTTPSConnection}
 
 
@@ -68,22 +69,26 @@ def read_body(reply: HTTPResponse, limit: int) -> bytes:
 
 
 def mjpeg_frames(url: str, nicla: bool) -> Frames:
-    """The frames of one MJPEG connection."""
+    """The frames of one MJPEG connection. They end if we fall behind: a new one has no backlog."""
     # A frame that queued up while we were busy may be old. One that began to arrive after the
     # socket was seen empty was at least sent after that.
-    last_frame = drained = begun = monotonic()
+    last_frame = caught_up = drained = begun = monotonic()
     splitter = Splitter()
     with get(url) as reply:
         while not reply.isclosed():
-            if not select.select((reply,), (), (), 0)[0]:
+            if empty := not select.select((reply,), (), (), 0)[0]:
                 drained = monotonic()
             if not splitter.in_frame:
                 begun = drained
             if not (data := reply.read1(_CHUNK)):
                 break
+            if empty:
+                caught_up = monotonic()
             for part in splitter.feed(data):
                 yield Frame(part, begun, nicla)
                 begun, last_frame = drained, monotonic()
+                if last_frame - caught_up > _MAX_BEHIND:
+                    return
             if monotonic() - last_frame > SILENCE:
                 raise failed(f"{shown(url)} sent no whole frame for {SILENCE:g} s")
     ending = "in the middle of a frame" if splitter.in_frame else "without a new frame"

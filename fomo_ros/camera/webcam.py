@@ -1,7 +1,6 @@
 """The `local` source: any webcam, network camera or video file."""
 
 import os
-from contextlib import closing
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -20,7 +19,7 @@ _TIMEOUTS = (
 
 
 def webcam_frames(webcam: str, quality: Quality) -> Frames:
-    """The frames of an index, a device, a URL or a file. A file plays over and over."""
+    """The frames of an index, a device, a URL or a file."""
     if webcam.lower().startswith(("http://", "https://")):
         # OpenCV would buffer these for seconds, and encode each a second time.
         yield from web.mjpeg_frames(webcam, nicla=False)
@@ -39,17 +38,14 @@ def webcam_frames(webcam: str, quality: Quality) -> Frames:
             yield from _read(device, str(path), quality, _WARM_UP_FRAMES)
         else:  # it could be the servos' port
             raise jpeg.failed(f"{path} is neither a video device nor a file")
-    raise jpeg.failed(f"{web.shown(webcam)} stopped giving frames")
 
 
 def _play(path: Path, quality: Quality) -> Frames:
-    while True:
-        video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-        period = 1 / min(max(video.get(cv2.CAP_PROP_FPS), 1.0), 30.0)
-        with closing(_read(video, str(path), quality)) as frames:
-            for frame in frames:
-                yield frame
-                sleep(period)
+    video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+    period = 1 / min(max(video.get(cv2.CAP_PROP_FPS), 1.0), 30.0)
+    for frame in _read(video, str(path), quality):
+        yield frame
+        sleep(period)
 
 
 def _read(video: cv2.VideoCapture, name: str, quality: Quality, skip: int = 0) -> Frames:

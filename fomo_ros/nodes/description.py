@@ -1,7 +1,8 @@
 """robot_description, /tf and /tf_static, for where robot_state_publisher is not installed."""
 
+import math
+
 import numpy as np
-from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -19,6 +20,7 @@ RATE = 20.0  # Hz at most on /tf, as robot_state_publisher has it
 
 _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _TF_DEPTH = 100
+_UNHEARD_PERIOD = 0.25  # seconds between looks for a first listener
 
 
 class _Turnstile(ReentrantCallbackGroup):
@@ -38,16 +40,15 @@ class Description(FomoNode):
         profile = declare_robot(self).profile
         namespace = self.get_namespace()
         links = load_chain(profile).links
-        self._names = profile.names
         self._prefix = frame_prefix(namespace)
-        self._moving = [
-            (self._names[each.column], each) for each in links if each.column is not None
-        ]
+        self._moving = {
+            profile.names[each.column]: each for each in links if each.column is not None
+        }
+        self._last: dict[Link, tuple[float, TransformStamped]] = {}
 
         model = self.create_publisher(String, "robot_description", LATCHED)
         model.publish(String(data=urdf_text(profile, namespace)))
-        now = self.get_clock().now().to_msg()
-        fixed = [self._transform(link, link.origin, now) for link in links if link.column is None]
+        fixed = [self._transform(link, link.origin) for link in links if link.column is None]
         self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(TFMessage(transforms=fixed))
 
         self._tf = self.create_publisher(TFMessage, "/tf", _TF_DEPTH)
@@ -55,27 +56,36 @@ class Description(FomoNode):
         self.create_subscription(
             JointState, "joint_states", self._on_joints, _NEWEST, callback_group=self._turnstile
         )
-        self.create_timer(1 / RATE, self._let_one_through)
+        self._timer = self.create_timer(1 / RATE, self._let_one_through)
 
     def _let_one_through(self) -> None:
         self._turnstile.is_open = self._tf.get_subscription_count() > 0
+        period = 1 / RATE if self._turnstile.is_open else _UNHEARD_PERIOD
+        self._timer.timer_period_ns = int(period * 1e9)
 
     def _on_joints(self, state: JointState) -> None:
         self._turnstile.is_open = False
-        heard = dict(zip(state.name, state.position, strict=False))
-        known = {name: angle for name, angle in heard.items() if np.isfinite(angle)}
-        radians = np.array([known.get(name, 0.0) for name in self._names])
         transforms = [
-            self._transform(link, link.placed(radians), state.header.stamp)
-            for name, link in self._moving
-            if name in known
+            self._turned(self._moving[name], angle)
+            for name, angle in zip(state.name, state.position, strict=False)
+            if name in self._moving and math.isfinite(angle)
         ]
+        for stamped in transforms:
+            stamped.header.stamp = state.header.stamp
         if transforms:
             self._tf.publish(TFMessage(transforms=transforms))
 
-    def _transform(self, link: Link, pose: Pose, stamp: Time) -> TransformStamped:
+    def _turned(self, link: Link, angle: float) -> TransformStamped:
+        """Most joints stand still most of the time, and their messages are costly to make."""
+        if link not in self._last or self._last[link][0] != angle:
+            pose = link.placed(np.full(len(self._moving), angle))
+            self._last[link] = angle, self._transform(link, pose)
+        return self._last[link][1]
+
+    def _transform(self, link: Link, pose: Pose) -> TransformStamped:
         stamped = TransformStamped(child_frame_id=self._prefix + link.name)
-        stamped.header.stamp, stamped.header.frame_id = stamp, self._prefix + link.parent
+        stamped.header.stamp = self.get_clock().now().to_msg()
+        stamped.header.frame_id = self._prefix + link.parent
         place, turn = stamped.transform.translation, stamped.transform.rotation
         place.x, place.y, place.z = pose[:3, 3].tolist()
         turn.x, turn.y, turn.z, turn.w = quaternion(pose).tolist()

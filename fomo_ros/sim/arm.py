@@ -11,8 +11,7 @@ from contextlib import ExitStack
 from itertools import takewhile
 from pathlib import Path
 
-import cv2
-
+from fomo_ros.bringup.plan import REFUSED_TO_START
 from fomo_ros.errors import Refusal
 from fomo_ros.settings import DEFAULT_ROBOT
 from fomo_ros.sim.arm_state import ArmStateFile
@@ -23,12 +22,8 @@ from fomo_ros.sim.servos import true_calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
 
-REFUSED_TO_START = 3  # the exit code, as for a node
 LINGER = 0.5  # seconds for the driver to leave the arm safe
 _SAVE_PERIOD = 0.2  # seconds
-# The longest that drawing can keep the servos' thread from Python's lock. The default, 5 ms, is
-# half of what the driver waits for a reply.
-_SWITCH_INTERVAL = 0.0005
 
 
 def main() -> None:
@@ -36,8 +31,6 @@ def main() -> None:
     ending = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: ending.set())
-    sys.setswitchinterval(_SWITCH_INTERVAL)
-    cv2.setNumThreads(1)
     try:
         _serve(_parse(sys.argv[1:]), ending)
     except (Refusal, OSError) as error:

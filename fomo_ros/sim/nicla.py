@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from fomo_ros.arm.profile import Profile
-from fomo_ros.sim.nicla_http import Faults, LanServer
+from fomo_ros.sim.nicla_http import STREAM_QUALITY, Faults, LanServer
 from fomo_ros.sim.nicla_repl import UsbRepl
+from fomo_ros.sim.scene_painter import Painter
 from fomo_ros.sim.scene_view import View
 from fomo_ros.sim.servo import SimServo
 
@@ -21,7 +22,8 @@ class SimNicla:
         self, profile: Profile, servos: Sequence[SimServo], link: Path, http_port: int = 0
     ) -> None:
         self.faults = Faults()
-        self.view = View(profile, servos)
+        self._painter = Painter()
+        self.view = View(profile, servos, self._painter.paint)
         self.lan = LanServer(self.view, self.faults, http_port)
         self.usb = UsbRepl(self.view, self.faults, self.lan, link)
         self.path = str(link)
@@ -34,6 +36,8 @@ class SimNicla:
 
     def __enter__(self) -> "SimNicla":
         with ExitStack() as starting:
+            starting.enter_context(self._painter)
+            self.view.jpeg(STREAM_QUALITY)  # so that no client waits for the painter to start
             self.lan.start()
             starting.callback(self.lan.stop)
             starting.enter_context(self.usb)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fomo_ros.arm.kinematics import Vector
+from fomo_ros.arm.kinematics import Pose, Vector
 
 Point = tuple[float, float, float]
 Colour = tuple[int, int, int]
+Limb = tuple[Vector, Vector]  # from one of the arm's joints to the next
 
 
 class Box(NamedTuple):
@@ -27,6 +28,15 @@ class Ball(NamedTuple):
     centre: Point
     colour: Colour
     radius: float = 0.018
+
+
+class Order(NamedTuple):
+    """A picture to be drawn."""
+
+    lens: Pose  # of the optical frame
+    field_of_view: float  # degrees across the width
+    limbs: list[Limb]  # none, unless the arm shows
+    quality: int
 
 
 MARKERS = {

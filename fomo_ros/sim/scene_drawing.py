@@ -1,7 +1,11 @@
-"""Painting the room from back to front, through a pinhole."""
+"""Painting the room from back to front, through a pinhole. As a program, a Painter's helper."""
 
 import math
-from collections.abc import Callable, Sequence
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from operator import itemgetter
@@ -11,10 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fomo_ros.arm.kinematics import Pose, Vector
+from fomo_ros.camera.jpeg import encode
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.sim.scene import BACKDROP, BALLS, BOXES, HIGHS, LOWS, Ball, Colour
-
-Limb = tuple[Vector, Vector]  # from a joint to the next
+from fomo_ros.sim.scene import BACKDROP, BALLS, BOXES, HIGHS, LOWS, Ball, Colour, Order
 
 WIDTH, HEIGHT = 320, 240
 _NEAR = 0.02  # metres; nothing closer to the lens is drawn
@@ -29,13 +32,10 @@ _CORNERS = np.array(
 _COLOURS = np.array([box.colour for box in BOXES])[:, None] * np.array(_SHADES)[:, None]
 
 
-def draw(pose: Pose, field_of_view: float, limbs: Sequence[Limb] = ()) -> NDArray[np.uint8]:
-    """What a lens sees from `pose`, the 4×4 of its optical frame.
-
-    `field_of_view` is in degrees, from left to right. `limbs` are the arm's, if it shows.
-    """
-    canvas = _Canvas(pose, field_of_view)
-    eye = pose[:3, 3]
+def draw(order: Order) -> bytes:
+    """The picture, as a JPEG."""
+    canvas = _Canvas(order.lens, order.field_of_view)
+    eye = order.lens[:3, 3]
     distances = np.linalg.norm(np.clip(eye, LOWS, HIGHS) - eye, axis=1)
     things: list[tuple[float, Callable[[], None]]] = []
     for index, colour, corners in canvas.visible_faces():
@@ -45,12 +45,12 @@ def draw(pose: Pose, field_of_view: float, limbs: Sequence[Limb] = ()) -> NDArra
             things.append((distances[index], partial(canvas.polygon, corners, colour)))
     for ball in BALLS:
         things.append((math.dist(ball.centre, eye) - ball.radius, partial(canvas.ball, ball)))
-    for start, end in limbs:
+    for start, end in order.limbs:
         things.append((math.dist((start + end) / 2, eye), partial(canvas.limb, start, end)))
     for _, paint in sorted(things, key=itemgetter(0), reverse=True):
         paint()
     canvas.label("simulated")
-    return canvas.image
+    return encode(canvas.image, order.quality)
 
 
 class _Canvas:
@@ -119,3 +119,15 @@ def _in_front(corners: Vector) -> Vector:
         if (here[2] >= _NEAR) != (following[2] >= _NEAR):
             kept.append(here + (following - here) * (_NEAR - here[2]) / (following[2] - here[2]))
     return np.array(kept)
+
+
+def _serve_painter() -> None:
+    cv2.setNumThreads(1)
+    with suppress(EOFError, BrokenPipeError), os.fdopen(sys.stdout.fileno(), "wb") as pictures:
+        while True:
+            pickle.dump(draw(pickle.load(sys.stdin.buffer)), pictures)
+            pictures.flush()
+
+
+if __name__ == "__main__":
+    _serve_painter()

@@ -1,7 +1,7 @@
 """What the simulated camera sees and feels, from where the servos really are."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,7 @@ import numpy as np
 from fomo_ros.arm.calibration import Units
 from fomo_ros.arm.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, Pose, transform
 from fomo_ros.arm.profile import Angles, Profile
-from fomo_ros.camera.jpeg import encode
-from fomo_ros.sim.scene import distance_along
-from fomo_ros.sim.scene_drawing import Limb, draw
+from fomo_ros.sim.scene import Limb, Order, distance_along
 from fomo_ros.sim.servo import SimServo
 from fomo_ros.sim.servos import true_calibration
 from fomo_ros.store.urdf import load_chain
@@ -23,7 +21,10 @@ _STAND = transform((0.15, -0.55, 0.3), np.radians((-105, 0, 0)).tolist())
 class View:
     """The head's view; for a robot without a head, that of a fixed webcam, with the arm in it."""
 
-    def __init__(self, profile: Profile, servos: Sequence[SimServo]) -> None:
+    def __init__(
+        self, profile: Profile, servos: Sequence[SimServo], paint: Callable[[Order], bytes]
+    ) -> None:
+        self._paint = paint
         self._profile = profile
         self._servos = tuple(servos)
         self._chain = load_chain(profile)
@@ -39,8 +40,9 @@ class View:
             if self._latest[0] != state:
                 poses = self._chain.poses(radians)
                 limbs = [] if self._profile.head else self._limbs(poses)
-                image = draw(poses.get(OPTICAL_FRAME, _STAND), self._profile.field_of_view, limbs)
-                self._latest = (state, encode(image, quality))
+                lens = poses.get(OPTICAL_FRAME, _STAND)
+                order = Order(lens, self._profile.field_of_view, limbs, quality)
+                self._latest = (state, self._paint(order))
             return self._latest[1]
 
     def senses(self) -> dict[str, Any]:

@@ -1,0 +1,36 @@
+"""The example's table must not stand in the way of anything that a robot comes with."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fomo_ros.arm.zones import first_intrusion
+from fomo_ros.settings import CONFIG
+from fomo_ros.store.shelf import open_shelves
+from fomo_ros.store.zones import load_zones
+from support.robots import ROBOTS, model
+
+SAVED = Path(__file__).parents[1] / "data" / "fomo-home"
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_every_pose_and_motion_passes_from_the_fold_and_back(name, tmp_path):
+    shutil.copy(CONFIG / "zones.example.yaml", tmp_path / "zones.yaml")
+    robot, zones = model(name), load_zones(tmp_path)
+    shelves = open_shelves(SAVED if name == "fomo" else tmp_path, robot.profile)
+    (poses, bad_poses), (motions, bad_motions) = (shelf.entries() for shelf in shelves)
+    assert len(poses) > 1
+    assert motions
+    assert not bad_poses | bad_motions
+    routes = {f"pose {key}": [pose.rel] for key, pose in poses.items()}
+    routes |= {key: [frame.rel for frame in motion.frames] for key, motion in motions.items()}
+    for route, frames in routes.items():
+        offsets, rows = {}, [robot.radians()]
+        for frame in frames:
+            offsets |= frame
+            rows.append(robot.radians(**offsets))
+        # Starting with the arm raised shows that the fold is clear, and not merely let off.
+        path = np.array([robot.radians(wrist_flex=-60), *rows, robot.radians()])
+        assert first_intrusion(zones, robot.chain, path) is None, route
