@@ -1,0 +1,107 @@
+"""The routes that command: one for every tool, and fomo-the-arm's, which are aliases of them."""
+
+from pathlib import PurePath
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from fomo_ros.cockpit.parts import cockpit_of
+from fomo_ros.cockpit.replies import TOOLS_PATH, as_original, as_result, read_object
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.files import timestamp
+from fomo_ros.tools.definition import ToolResult
+
+router = APIRouter()
+
+
+@router.post(TOOLS_PATH + "{name}")
+async def tool(request: Request, name: str) -> Response:
+    return as_result(await _run(request, name, await read_object(request)))
+
+
+@router.post("/api/control/stop")
+async def stop(request: Request) -> Response:
+    """It reads no body, so nothing in one can be wrong."""
+    return as_original(await cockpit_of(request).calls.stop())
+
+
+@router.post("/api/control/move")
+async def move(request: Request) -> Response:
+    return as_original(await _run(request, "move", await read_object(request)))
+
+
+@router.post("/api/control/look")
+async def look(request: Request) -> Response:
+    body = await read_object(request)
+    angles = {joint: body.pop(joint, None) for joint in ("pan", "tilt")}
+    return as_original(await _run(request, "move", body, actions=[{"look": angles}]))
+
+
+@router.post("/api/control/home")
+async def home(request: Request) -> Response:
+    body = await read_object(request)
+    return as_original(await _run(request, "move", body, actions=[{"home": True}]))
+
+
+@router.post("/api/control/torque")
+async def torque(request: Request) -> Response:
+    body = await read_object(request)
+    if not isinstance(on := body.pop("on", None), bool):
+        cockpit_of(request).access.check_token(request)
+        raise Refusal(Code.BAD_ARGUMENT, "on: give true or false, without quotes.")
+    return as_original(await _run(request, "move", body, actions=[{"torque": on}]))
+
+
+@router.post("/api/control/pose")
+async def go_to_pose(request: Request) -> Response:
+    return as_original(await _run(request, "pose", await read_object(request), action="goto"))
+
+
+@router.post("/api/control/poses")
+async def save_pose(request: Request) -> Response:
+    return as_original(await _run(request, "pose", await read_object(request), action="save"))
+
+
+@router.delete("/api/control/poses/{name}")
+async def delete_pose(request: Request, name: str) -> Response:
+    return as_original(await _run(request, "pose", {}, action="delete", name=name))
+
+
+@router.post("/api/control/motion")
+async def run_motion(request: Request) -> Response:
+    return as_original(await _run(request, "motion", await read_object(request), action="run"))
+
+
+@router.post("/api/control/motions")
+async def save_motion(request: Request) -> Response:
+    body = await read_object(request)
+    result = await _run(request, "motion", body, action="save")
+    if "motion" in result:
+        result |= {"name": body["name"], **result.pop("motion")}
+    return as_original(result)
+
+
+@router.delete("/api/control/motions/{name}")
+async def delete_motion(request: Request, name: str) -> Response:
+    return as_original(await _run(request, "motion", {}, action="delete", name=name))
+
+
+@router.post("/api/control/calibrate")
+async def calibrate(request: Request) -> Response:
+    body = {"mode": "manual"} | await read_object(request)
+    return as_original(await _run(request, "calibrate", body))
+
+
+@router.post("/api/photo")
+async def photo(request: Request) -> Response:
+    result = await _run(request, "photo", await read_object(request))
+    if "path" in result:
+        name = PurePath(result["path"]).name
+        result |= {"url": f"/photos/{name}", "file": name, "t": timestamp()}
+    return as_original(result)
+
+
+async def _run(request: Request, tool: str, body: dict[str, Any], **fixed: Any) -> ToolResult:
+    if clashes := sorted(body.keys() & fixed.keys()):
+        raise Refusal(Code.BAD_ARGUMENT, f"{clashes[0]}: this route does not take it.")
+    return await cockpit_of(request).run(request, tool, body | fixed)
