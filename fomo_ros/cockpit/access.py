@@ -83,8 +83,16 @@ class Access:
         given = bearer if scheme.lower() == "bearer" else connection.query_params.get("token", "")
         return not self.token or secrets.compare_digest(given.strip().encode(), self.token.encode())
 
-    def check_token(self, connection: HTTPConnection) -> None:
-        """Refuse a command without the token."""
+    def may_command(self, connection: HTTPConnection) -> bool:
+        """Whether `check_command` would pass."""
+        return self.has_token(connection) and not self._is_from_elsewhere(connection)
+
+    def check_command(self, connection: HTTPConnection) -> None:
+        """Refuse a command that lacks the token, or that another site has set off."""
+        if self._is_from_elsewhere(connection):
+            raise Rejection(
+                HTTPStatus.FORBIDDEN, Code.NOT_ALLOWED, "A page from another site may not command."
+            )
         if not self.has_token(connection):
             raise Rejection(
                 HTTPStatus.UNAUTHORIZED,
@@ -92,6 +100,11 @@ class Access:
                 "This cockpit takes commands only with its token. Open the link that `fomo dash` "
                 "printed, set FOMO_TOKEN, or send `Authorization: Bearer TOKEN`. Stop needs none.",
             )
+
+    def _is_from_elsewhere(self, connection: HTTPConnection) -> bool:
+        """An <img> or a link sends no Origin, but the browser still says whose it was."""
+        site = connection.headers.get("sec-fetch-site")
+        return site in ("cross-site", "same-site") or self.is_reader(connection)
 
     def _is_ours(self, host: str) -> bool:
         """A stranger can point a name of theirs at this machine, but not an address."""

@@ -16,11 +16,13 @@ from fomo_ros.cockpit.lookout import Lookout
 from fomo_ros.cockpit.replies import Rejection
 from fomo_ros.cockpit.state import arm_trouble
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.tools.arm.move import MOVE
 from fomo_ros.tools.calling import call_tool, stop
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.connection import Connection
 from fomo_ros.tools.definition import Tool, ToolResult
 from fomo_ros.tools.policy import Policy
+from fomo_ros.tools.results import text_of
 from fomo_ros.tools.ros_graph import RosGraph, wait_until
 from fomo_ros.tools.target import SILENCE, Kind
 
@@ -36,7 +38,7 @@ class CockpitConnection(Connection):
         """Find the arm's nodes, or start them."""
         super().reach("arm")
 
-    def reach(self, kind: Kind = "arm") -> RosGraph:
+    def reach(self, kind: Kind = "arm", cancelled: threading.Event | None = None) -> RosGraph:
         """The running nodes. Starting others would take the port from a person's `fomo up`."""
         graph = self.graph(kind)
         if kind == "g1" and not wait_until(graph.status, SILENCE):
@@ -48,7 +50,7 @@ class Calls:
     """The cockpit's way to the tools. Its methods belong to the event loop."""
 
     def __init__(
-        self, connection: Connection, lookout: Lookout, access: Access, policy: Policy
+        self, connection: CockpitConnection, lookout: Lookout, access: Access, policy: Policy
     ) -> None:
         self.policy = policy
         self.closing = threading.Event()  # once set, the commands that still run are stopped
@@ -67,8 +69,14 @@ class Calls:
             raise Rejection(HTTPStatus.NOT_FOUND, unknown.code, unknown.text) from None
         is_stop = _is_stop(tool, given)
         if not is_stop:
-            self._access.check_token(caller)
-            self._admit(tool, given)
+            try:
+                self._access.check_command(caller)
+                self._admit(tool, given)
+            except Refusal as refusal:
+                if _includes_stop(tool, given):
+                    stopped = await self.run(caller, tool.name, {"actions": [{"stop": True}]})
+                    refusal.text = f"{text_of(stopped)} The rest was refused: {refusal.text}"
+                raise
         wants_simulation = caller.headers.get("x-fomo-simulated") == "1"
 
         def call() -> ToolResult:
@@ -111,6 +119,12 @@ class Calls:
 def _is_stop(tool: Tool[Any], given: dict[str, Any]) -> bool:
     with suppress(Refusal):
         return tool.stops(tool.parse(given))
+    return False
+
+
+def _includes_stop(tool: Tool[Any], given: dict[str, Any]) -> bool:
+    with suppress(Refusal):
+        return tool is MOVE and MOVE.parse(given).request().stop
     return False
 
 

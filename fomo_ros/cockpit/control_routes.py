@@ -47,7 +47,7 @@ async def home(request: Request) -> Response:
 async def torque(request: Request) -> Response:
     body = await read_object(request)
     if not isinstance(on := body.pop("on", None), bool):
-        cockpit_of(request).access.check_token(request)
+        cockpit_of(request).access.check_command(request)
         raise Refusal(Code.BAD_ARGUMENT, "on: give true or false, without quotes.")
     return as_original(await _run(request, "move", body, actions=[{"torque": on}]))
 

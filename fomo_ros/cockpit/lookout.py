@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fomo_ros.arm.calibration import Calibration
 from fomo_ros.arm.profile import Profile
 from fomo_ros.arm.repertoire import Motion, Pose
 from fomo_ros.arm.zones import Zones
@@ -68,6 +69,11 @@ class Sight:
     def label(self) -> Any:
         """A message that says which robot this is, and whether it is simulated."""
         return self.arm or self.bridge or self.guard
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        """The arm's calibration, if it has a valid one."""
+        return self.folder.calibration.load_if_valid() if self.folder else None
 
 
 class Lookout:

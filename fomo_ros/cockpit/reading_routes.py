@@ -34,7 +34,8 @@ async def who(request: Request) -> Response:
 @router.get("/api/state")
 def whole_state(request: Request) -> Response:
     cockpit = cockpit_of(request)
-    document = cockpit.state() | {"poses": {}}
+    document = cockpit.state()
+    document["poses"] = {}
     with suppress(Refusal):  # /api/poses says why
         document["poses"] = stored.poses(cockpit.folder())
     return reply(document)
@@ -93,13 +94,12 @@ async def snapshot(
     cockpit = cockpit_of(request)
     # A capture may try another camera than the one that streams, so that is a command. And a
     # camera node that asks may be our own, which would be asked in turn, for ever.
-    may_capture = cockpit.access.has_token(request) and "x-fomo-camera" not in request.headers
-    if may_capture:
+    if cockpit.access.may_command(request) and "x-fomo-camera" not in request.headers:
         chosen = "auto" if source == "dash" else source
         picture = await cockpit.calls.in_turn(lambda: cockpit.pictures.capture(chosen, quality))
     else:
         if source not in ("auto", "dash"):
-            cockpit.access.check_token(request)
+            cockpit.access.check_command(request)
         if not (streamed := await cockpit.pictures.next(_NEXT_FRAME)):
             raise Refusal(Code.NO_CAMERA, "The camera node is sending no frames.")
         picture = streamed

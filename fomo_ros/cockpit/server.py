@@ -37,7 +37,8 @@ def serve(host: str, port: int, target: Target, policy: Policy, say: Callable[[s
         listener = stack.enter_context(bound_socket(host, port))
         address, port = listener.getsockname()[:2]
         access = Access.of(host, address)
-        connection = stack.enter_context(CockpitConnection(target, output=say))
+        connection = CockpitConnection(target, output=say)
+        stack.enter_context(connection)
         graph = connection.graph()
         lookout = Lookout(graph)
         connection.start()

@@ -45,7 +45,7 @@ def arm_trouble(sight: Sight, target: Target) -> str | None:
 def state(sight: Sight, target: Target) -> Document:
     """The arm, its limits and its head, as the page and fomo-the-arm's clients read them."""
     label, trouble, progress = sight.label, arm_trouble(sight, target), _progress(sight)
-    calibration = sight.folder and sight.folder.calibration.load_if_valid()
+    calibration = sight.calibration
     listed = servos(sight)
     by_id = {str(servo["id"]): servo for servo in listed}
     status = sight.guard or sight.bridge
@@ -104,7 +104,7 @@ def state(sight: Sight, target: Target) -> Document:
 
 def servos(sight: Sight) -> list[Document]:
     """Each servo's readings, with its home and window if the arm is calibrated."""
-    calibration = sight.folder and sight.folder.calibration.load_if_valid()
+    calibration = sight.calibration
     listed = []
     for servo in sight.arm.servos if sight.arm else ():
         home = window = None

@@ -52,7 +52,7 @@ class _Figure:
         self._server = server
         self._urdf = ViserUrdf(server, model, root_node_name=name, mesh_color_override=colour)
         self._order = [profile.index(joint) for joint in self._urdf.get_actuated_joint_names()]
-        self._shown = np.full(len(profile.joints), np.nan)
+        self._shown: Angles = np.full(len(profile.joints), np.nan)
 
     def show(self, radians: Angles) -> None:
         """A joint without a reading stays where it was last seen."""
@@ -142,7 +142,7 @@ class Twin:
             self._rehearsal = None
         if (run := self._rehearsal) and self.rehearsing:
             row = min(int((monotonic() - run.began) / run.step), len(run.degrees) - 1)
-            units = Units.of(folder.profile, folder.calibration.load_if_valid())
+            units = Units.of(folder.profile, sight.calibration)
             ghost.show(units.radians(run.degrees[row]))
         else:
             ghost.root.visible = False
