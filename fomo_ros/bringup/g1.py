@@ -1,7 +1,9 @@
 """What starts for a G1, and on which network. `fomo g1 up` and g1.launch.py both read this."""
 
+import ctypes
 import socket
 import struct
+from contextlib import suppress
 from dataclasses import dataclass
 from string import Template
 from xml.sax.saxutils import quoteattr
@@ -14,6 +16,8 @@ from fomo_ros.g1.topics import ODOMETRY, check_odometry_topic
 from fomo_ros.settings import CONFIG, variable, wants_simulation
 
 _SIOCGIFADDR = 0x8915
+_ROBOT_NETWORK = "192.168.123."
+_DDS = ("rmw_cyclonedds", "rmw_fastrtps")  # those that this file can put on an interface
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ def g1_plan(g1: G1) -> Plan:
     if g1.sim == bool(g1.interface):
         raise Refusal(
             Code.BAD_ARGUMENT,
-            "Ask either for simulation or for the network interface that the robot is on.",
+            "Give one of sim and interface, the network interface that the robot is on.",
         )
     if g1.interface and wants_simulation():
         raise Refusal(Code.NOT_SIMULATED, "FOMO_SIM is set, so no real gate starts. Unset it.")
@@ -66,6 +70,14 @@ def simulated_plan(namespace: str) -> Plan:
 def interface_environment(interface: str) -> dict[str, str]:
     """The variables that put a ROS process on an interface, be it on Cyclone or on Fast DDS."""
     address = interface_address(interface)
+    if not middleware().startswith(_DDS):
+        raise Refusal(
+            Code.NOT_ALLOWED,
+            f"Wrong middleware: {middleware()} does not reach a G1. Set "
+            "RMW_IMPLEMENTATION=rmw_cyclonedds_cpp.",
+        )
+    if address == "127.0.0.1":
+        return local_environment()
     template = Template((CONFIG / "dds" / "g1.xml").read_text(encoding="utf-8"))
     # Humble's Fast DDS expands no variable in a profile, and knows no interface by name.
     profile = runtime_folder() / f"g1-{address}.xml"
@@ -74,6 +86,7 @@ def interface_environment(interface: str) -> dict[str, str]:
         **{name: str(profile) for name in loopback_environment() if name.endswith("PROFILES_FILE")},
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "CYCLONEDDS_URI": _cyclone_on(interface),
+        **({"ROS_LOCALHOST_ONLY": "0"} if variable("ROS_LOCALHOST_ONLY") else {}),
     }
 
 
@@ -82,6 +95,30 @@ def local_environment() -> dict[str, str]:
     environment = {**loopback_environment(), "CYCLONEDDS_URI": _cyclone_on("lo")}
     del environment["RMW_IMPLEMENTATION"]
     return environment
+
+
+def middleware() -> str:
+    """The one that the user chose. Refuses one that is missing, over which rclpy would exit."""
+    name = variable("RMW_IMPLEMENTATION")
+    try:
+        if name:
+            ctypes.CDLL(f"lib{name}.so")
+    except OSError:
+        raise Refusal(
+            Code.NOT_FOUND,
+            f"Wrong middleware: RMW_IMPLEMENTATION is {name[:60]!r}, which is not installed. "
+            "Install it, or unset the variable.",
+        ) from None
+    return name or "rmw_fastrtps_cpp"
+
+
+def robot_interface() -> str:
+    """The interface that has an address in a G1's own network, if one has."""
+    for _, name in socket.if_nameindex():
+        with suppress(Refusal):
+            if interface_address(name).startswith(_ROBOT_NETWORK):
+                return name
+    return ""
 
 
 def interface_address(interface: str) -> str:

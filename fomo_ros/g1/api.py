@@ -8,6 +8,7 @@ from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.gestures import spelling
 
 SERVICES = ("sport", "arm", "motion_switcher", "voice")
+SPORT_SERVICES = ("sport", "loco")  # the second is its name on older firmware
 MAX_SPEECH = 500  # characters
 
 
@@ -50,7 +51,7 @@ _HIGHEST = {"speaker_id": 1, "volume": 100, "r": 255, "g": 255, "b": 255}
 
 def check_sport_service(name: str) -> None:
     """Refuse any other name: the same api ids mean other things on other services."""
-    if name not in ("sport", "loco"):
+    if name not in SPORT_SERVICES:
         raise Refusal(
             Code.BAD_ARGUMENT,
             f"sport_service is {name[:40]!r}. Set it to sport, or to loco on older firmware.",

@@ -53,6 +53,10 @@ class Plan:
         """A value whose size is within bounds. It keeps its sign."""
         return self._noted(name, value, math.copysign(min(max(abs(value), low), high), value))
 
+    def clamp_rate(self, name: str, value: float, low: float, high: float) -> float:
+        """A value's size, within bounds. The direction is another argument's to give."""
+        return self._noted(name, value, min(max(abs(value), low), high))
+
     def then(self, command: str, seconds: float) -> None:
         """Add a leg after the others."""
         self.legs.append(Leg(command, self.duration_s, seconds))
@@ -122,7 +126,7 @@ def walk_forward(plan: Plan, distance: float, speed: float) -> Stride:
         raise Refusal(Code.BAD_ARGUMENT, "distance is 0. Give 0.1 to 1 m, negative for backward.")
     distance = plan.clamp_size("distance", distance, *DISTANCE)
     slowest = SHORT_WALK_SPEED if abs(distance) < SHORT_WALK else SPEED[0]
-    speed = plan.clamp("speed", abs(speed), slowest, SPEED[1])
+    speed = plan.clamp_rate("speed", speed, slowest, SPEED[1])
     vx, duration = math.copysign(speed, distance), abs(distance) / speed
     return _stride(plan, vx, 0.0, 0.0, duration, distance=(distance, DISTANCE[1]))
 
@@ -133,7 +137,7 @@ def turn(plan: Plan, angle_rad: float, yaw_rate: float) -> Stride:
     if not angle_rad:
         raise Refusal(Code.BAD_ARGUMENT, "angle_rad is 0. Give an angle; positive turns left.")
     angle = plan.clamp_size("angle_rad", angle_rad, 0.0, math.tau)
-    rate = plan.clamp("yaw_rate", abs(yaw_rate), *YAW_RATE)
+    rate = plan.clamp_rate("yaw_rate", yaw_rate, *YAW_RATE)
     return _stride(plan, 0.0, 0.0, math.copysign(rate, angle), abs(angle) / rate)
 
 

@@ -18,7 +18,7 @@ from fomo_ros.g1.commands import COMMANDS, execute
 from fomo_ros.g1.gate import Gate
 from fomo_ros.g1.reports import Report
 from fomo_ros.g1.robot import Robot
-from fomo_ros.g1.rpc import Reply, Rpc
+from fomo_ros.g1.rpc import Rpc
 from fomo_ros.g1.topics import BATTERY, Topics, check_odometry_topic
 from fomo_ros.nodes.g1_telemetry import Telemetry
 from fomo_ros.nodes.g1_wire import RosWire
@@ -50,12 +50,13 @@ class G1Gate(FomoNode):
         self._scribe = futures.ThreadPoolExecutor(1)  # a slow disk must not delay a slice
         self._loop = asyncio.new_event_loop()
         topics = Topics(self._simulated, values["sport_service"])
-        self._wire = RosWire(self, topics, self._take_reply)
+        self._wire = RosWire(self, topics)
         self._refuse_a_second_gate(self.resolve_topic_name(topics.request("arm")))
         sources = (
             self.resolve_topic_name(topics.name(t)) for t in (values["odometry_topic"], BATTERY)
         )
         robot = Robot(Rpc(self._wire), *sources)
+        self._wire.listen(robot.rpc, self._loop)
         self._gate = Gate(robot, allow_stand_up=values["allow_stand_up"])
         self._telemetry = Telemetry(self, robot, self._loop)
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
@@ -96,10 +97,6 @@ class G1Gate(FomoNode):
             raise Refusal(
                 Code.BUSY, f"Another {NAME} already commands this robot, on {topic}. Stop it first."
             )
-
-    def _take_reply(self, service: str, request_id: int, api_id: int, reply: Reply) -> None:
-        receive = self._gate.robot.rpc.receive
-        self._loop.call_soon_threadsafe(receive, service, request_id, api_id, reply)
 
     async def _serve(self, name: str, request: Any, response: Any) -> Any:
         fields = plain(request)

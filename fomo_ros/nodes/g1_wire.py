@@ -1,6 +1,7 @@
 """Unitree's message types, and the topics of its RPC."""
 
-from collections.abc import Callable
+import asyncio
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from rclpy.node import Node
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.api import SERVICES
-from fomo_ros.g1.rpc import Reply, Request
+from fomo_ros.g1.rpc import Reply, Request, Rpc
 from fomo_ros.g1.topics import Topics
 from fomo_ros.nodes.messages import interface
 
@@ -42,20 +43,26 @@ def unitree_types() -> Types:
 
 
 class RosWire:
-    """A client's end of the robot's services. `receive` is called on the executor's thread."""
+    """A client's end of the robot's services."""
 
-    def __init__(
-        self, node: Node, topics: Topics, receive: Callable[[str, int, int, Reply], object]
-    ) -> None:
-        self._types = types = unitree_types()
-        self._receive = receive
-        self._requests = {}
+    def __init__(self, node: Node, topics: Topics) -> None:
+        self._node, self._topics, self._types = node, topics, unitree_types()
+        self._requests = {
+            service: node.create_publisher(self._types.request, topics.request(service), RPC_DEPTH)
+            for service in SERVICES
+        }
+
+    def listen(self, rpc: Rpc, loop: asyncio.AbstractEventLoop) -> None:
+        """Pass every reply to `rpc`, on the loop's thread."""
+
+        def take(service: str, message: Any) -> None:
+            which, reply = message.header.identity, Reply(message.header.status.code, message.data)
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(rpc.receive, service, which.id, which.api_id, reply)
+
         for service in SERVICES:
-            take = partial(self._take, service)
-            node.create_subscription(types.response, topics.response(service), take, RPC_DEPTH)
-            self._requests[service] = node.create_publisher(
-                types.request, topics.request(service), RPC_DEPTH
-            )
+            topic, callback = self._topics.response(service), partial(take, service)
+            self._node.create_subscription(self._types.response, topic, callback, RPC_DEPTH)
 
     def is_heard(self, service: str) -> bool:
         """Whether anybody listens to a service's requests."""
@@ -69,7 +76,3 @@ class RosWire:
         message.header.identity.id, message.header.identity.api_id = request.id, request.api_id
         self._requests[request.service].publish(message)
         return True
-
-    def _take(self, service: str, message: Any) -> None:
-        identity, reply = message.header.identity, Reply(message.header.status.code, message.data)
-        self._receive(service, identity.id, identity.api_id, reply)

@@ -11,8 +11,13 @@ from support.g1_world import code, text
 
 def test_a_frame_is_decoded_without_its_padding():
     frame = {
-        "soc": 83, "soh": 90, "cycle": 7, "current": -2156, "bmsvoltage": [52231, 52255, 0],
-        "cell_vol": [4018] * 13 + [0] * 27, "temperature": [-4, -2] + [0] * 10,
+        "soc": 83,
+        "soh": 90,
+        "cycle": 7,
+        "current": -2156,
+        "bmsvoltage": [52231, 52255, 0],
+        "cell_vol": [4018] * 13 + [0] * 27,
+        "temperature": [-4, -2] + [0] * 10,
     }
     assert decode(frame) == Battery(83, 90, 52.231, -2.156, 7, -2.0, [4.018] * 13)
 

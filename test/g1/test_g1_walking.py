@@ -40,7 +40,7 @@ def test_a_walk_goes_in_overlapping_slices_each_after_a_look_at_the_fsm(make_wor
         ("walk_forward", {"distance": 5.0, "speed": 2.0}, {"distance": 1, "speed": 0.5}, 1, 0),
         ("walk_forward", {"distance": -0.01, "speed": 0.2}, {"distance": -0.1}, 0.1, 0),
         ("walk_forward", {"distance": 0.2, "speed": 0.05}, {"speed": 0.15}, 0.2, 0),
-        ("walk_forward", {"distance": 0.3, "speed": -0.05}, {}, 0.3, 0),
+        ("walk_forward", {"distance": 0.3, "speed": -0.05}, {"speed": 0.05}, 0.3, 0),
         ("walk_forward", {"distance": 1.0, "speed": 0.0}, {"speed": 0.05, "duration": 10}, 0.5, 0),
         ("turn", {"angle_rad": 4.0, "yaw_rate": 5.0}, {"yaw_rate": 0.6}, 0, 4),
         ("turn", {"angle_rad": -0.5, "yaw_rate": 0.01}, {"yaw_rate": 0.1}, 0, -0.5),
