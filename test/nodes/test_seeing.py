@@ -18,6 +18,7 @@ from fomo_ros.store.urdf import frame_prefix
 from support.frames import Frames
 from support.graph import running_graph
 from support.pictures import marker_pixel
+from support.robots import offsets
 from support.waiting import wait_for
 
 RVIZ = yaml.safe_load((CONFIG / "fomo.rviz").read_text())["Visualization Manager"]
@@ -47,10 +48,6 @@ def graph(tmp_path_factory):
 @pytest.fixture(scope="module")
 def frames(graph):
     return Frames(graph)
-
-
-def offsets(**degrees):
-    return [{"joint": joint, "deg": value} for joint, value in degrees.items()]
 
 
 def ask_move(graph, **request):

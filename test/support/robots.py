@@ -37,6 +37,11 @@ def model(robot="fomo"):
     return Model(profile, load_chain(profile), calibration, Units.of(profile, calibration))
 
 
+def offsets(**degrees):
+    """Joints and degrees, as a request lists them."""
+    return [{"joint": joint, "deg": value} for joint, value in degrees.items()]
+
+
 def edited_robot(folder, file="robot.yaml", old="", new=""):
     """The path of an owner's copy of Fomo's profile, with one change to one of its files."""
     shutil.copytree(PROFILES / "fomo", folder, dirs_exist_ok=True)
