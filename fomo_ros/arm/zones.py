@@ -110,9 +110,11 @@ class _Sweep:
         self._chain = chain
         self._levers = _levers(chain, len(start))
         boxes = _boxes(chain, start)
-        self._allowed = np.zeros((len(zones), len(boxes)))  # the depth of each shape in each zone
+        self._allowed = np.zeros((len(zones), len(boxes)))  # how deep each shape may be in each
         for zone in np.flatnonzero(self._may_touch(*bounds(boxes)).any(axis=1)):
-            self._allowed[zone] = _depths_at(boxes, zones[zone]).clip(min=0)
+            # Rounded up to a grid: slack added to the depth would add up over many small moves.
+            grazes = np.ceil(_depths_at(boxes, zones[zone]).clip(min=0) / _GRAZE)
+            self._allowed[zone] = grazes * _GRAZE
 
     def advance(self, path: Angles) -> tuple[int, int, int, bool] | None:
         """The first step that intrudes, with its shape, its zone, and whether it began inside."""
@@ -173,7 +175,7 @@ class _Sweep:
         inside = np.logical_and.accumulate(during.ravel() > 0) & (allowed > 0)
         if not inside[-1]:
             self._allowed[zone, shape] = 0
-        intrudes = np.where(inside, at_end.ravel() - allowed, during.ravel()) > _GRAZE
+        intrudes = np.where(inside, at_end.ravel() > allowed, during.ravel() > _GRAZE)
         step = int(intrudes.argmax())
         return (step, bool(inside[step])) if intrudes[step] else None
 

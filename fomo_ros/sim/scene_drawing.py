@@ -23,7 +23,7 @@ WIDTH, HEIGHT = 320, 240
 _NEAR = 0.02  # metres; nothing closer to the lens is drawn
 _SHIFT = 4  # binary digits of a pixel's fraction
 _SHADES = (0.88, 0.8, 1.0)  # of the faces across x, y and z
-_ARM_COLOUR, _OUTLINE = (120, 180, 245), (50, 50, 50)
+_ARM_COLOUR, _OUTLINE = (235, 232, 228), (50, 50, 50)
 _ARM_RADIUS = 0.011  # metres
 # Which corners of the face across each axis are at a box's high end, in order around the face.
 _CORNERS = np.array(

@@ -75,6 +75,12 @@ def load_profile(robot: str) -> Profile:
     for key in ("name", "id"):
         if len({entry[key] for entry in entries}) < len(entries):
             raise damaged(path, f"at joints, two have the same {key}")
+    for index, entry in enumerate(entries):
+        low, high = entry.get("sim_travel", (0, 360))
+        if not low <= entry["sim_rest"] <= high:
+            raise damaged(
+                path, f"at joints.{index}, sim_travel must go from below sim_rest to above it"
+            )
     if not any(entry.get("folds") for entry in entries):
         raise damaged(
             path, "at joints, none has folds: true, so the arm would always count as folded"

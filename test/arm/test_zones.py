@@ -130,6 +130,10 @@ class TestFoundInside:
         hit = first_intrusion(floor, LIFTING, swing(-20, -20.1, 0, step=0.001))
         assert (hit.zone, hit.deeper) == ("table", True)
 
+    def test_it_may_not_creep_deeper_over_many_commands(self, floor):
+        commands = pairwise(np.linspace(-20, -20.03, 31))  # each sinks the tip by 8 µm
+        assert any(first_intrusion(floor, LIFTING, swing(*command)) for command in commands)
+
     @pytest.mark.parametrize("step", [FULL_SPEED, 0.005])
     def test_it_may_not_come_back(self, floor, step):
         path = swing(-20, 30, -15, step=step)

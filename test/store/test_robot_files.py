@@ -40,6 +40,7 @@ def test_files_saved_on_windows_read_like_clean_ones(tmp_path, encoding):
         ("speed: 70", "speed: .nan", "at joints.4.speed, NaN"),
         ("speed: 70", "speed: 70, speed: 90", "at joints.4.speed, line 15 repeats"),
         ("[66.4, 251.0]", "[66.4, .nan]", "at joints.0.sim_travel.1, NaN"),
+        ("[66.4, 251.0]", "[251.0, 66.4]", "at joints.0, sim_travel must go from below"),
         ("reach: 160, ", "", "at joints.4, 'reach' is a required"),
         ("lifts: true", "lift: true", "'lift' was unexpected"),
         ("tilt: tilt}", "tilt: nod}", "at head, pan and tilt must be two of"),
