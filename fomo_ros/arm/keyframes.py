@@ -93,10 +93,15 @@ def plan_keyframes(keyframes: Sequence[Keyframe], situation: Situation) -> Plan:
                 f"The command would last more than {MAX_DURATION:.0f} s{where}. Make it faster.",
             )
         rows = ramp(here, target, speed)
-        if _is_way_home(here, target, situation) and situation.intrusion(np.vstack([here, rows])):
-            if (detour := _joint_by_joint(here, target, speed, situation, set())) is not None:
-                rows = detour
-                remarks.append("A keep-out zone bars the straight way home: one joint at a time.")
+        barred = _is_way_home(here, target, situation) and situation.intrusion(
+            np.vstack([here, rows])
+        )
+        if (
+            barred
+            and (detour := _joint_by_joint(here, target, speed, situation, set())) is not None
+        ):
+            rows = detour
+            remarks.append("A keep-out zone bars the straight way home: one joint at a time.")
         pieces += [rows, hold(target, keyframe.hold_s)]
         last_step = step + len(rows) + len(pieces[-1])
         stages.append(Stage(target, speed, slowed, step, last_step))
@@ -138,7 +143,7 @@ def _resolve(keyframe: Keyframe, here: Angles, situation: Situation, where: str)
         if not abs(each.position) < 1e9 or each.reference not in origins:
             raise Refusal(
                 Code.BAD_ARGUMENT,
-                f"The target of {name}{where} needs a finite position and a reference of 0, 1 or 2.",
+                f"The target of {name}{where} needs a finite position, and reference 0, 1 or 2.",
             )
         named.add(index)
         offset = math.degrees(each.position) * profile.signs[index]

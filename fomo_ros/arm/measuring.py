@@ -85,7 +85,9 @@ def _checked(joint: Joint, low: float, high: float) -> tuple[float, float] | Non
     if not (0 <= low <= 360 and 0 <= high <= 360):
         raise _bad(f"{given}; both must be from 0° to 360°.")
     if low > high:
-        raise _bad(f"{given}, which is reversed, or across the encoder's seam. Give the lower first.")
+        raise _bad(
+            f"{given}, which is reversed, or across the encoder's seam. Give the lower first."
+        )
     if high - low < MIN_SPAN:
         raise _bad(f"{given}; they must be {MIN_SPAN:.0f}° apart or more.")
     if high - low < MAX_SPAN:

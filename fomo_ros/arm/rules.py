@@ -85,7 +85,9 @@ def check_fit(state: ArmState) -> None:
             )
 
 
-def check_path(rows: Angles, calibration: Calibration, state: ArmState, first_step: int = 0) -> None:
+def check_path(
+    rows: Angles, calibration: Calibration, state: ArmState, first_step: int = 0
+) -> None:
     """Refuse a path, or a leg of one, that breaks rule 3, 4, 5, 8 or 10."""
     profile = calibration.profile
     times = (first_step + np.arange(len(rows))) * STEP

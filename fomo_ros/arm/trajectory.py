@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
+from scipy.interpolate import BPoly
 
 from fomo_ros.arm import rules
 from fomo_ros.arm.path import MAX_ACCELERATION, STEP, accelerations, ramp, top_speed
 from fomo_ros.arm.profile import Angles, Mask
 from fomo_ros.arm.situation import Situation
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.errors import Code
 
 MAX_POINTS = 10_000
 NEAR = 3.0  # degrees from the arm within which a point that is due at once is approached
@@ -19,7 +19,7 @@ ON_TIME = 0.25  # seconds by which a stamp may be past and still mean "now"
 # What is taken for a planner's rounding, in degrees:
 _SAME = 0.2  # past a window, or from where a joint that does not move already is
 _SPEED_RIPPLE = 0.1  # of a spline through points that are exactly at the speed limit
-_CORNER = 0.5  # of a spline through points that are exactly at the acceleration limit
+_CORNER = 1.0  # of a spline through points that are exactly at the acceleration limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,9 @@ class Trajectory:
         """What is left when its start is `seconds` past."""
         ahead = self.times > seconds
         derivatives = (self.positions, self.velocities, self.accelerations)
-        return Trajectory(self.joints, self.times[ahead] - seconds, *(d[ahead] for d in derivatives))
+        return Trajectory(
+            self.joints, self.times[ahead] - seconds, *(d[ahead] for d in derivatives)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,19 +160,10 @@ def _curve(times: Angles, points: Angles, speeds: Angles, bends: Angles, grid: A
     v1 = np.where(cubic, speeds[1:] * spans, travel)
     a0 = np.where(quintic, bends[:-1] * spans**2, 6 * travel - 4 * v0 - 2 * v1)
     a1 = np.where(quintic, bends[1:] * spans**2, 2 * v0 + 4 * v1 - 6 * travel)
-    coefficients = np.array(
-        [
-            points[:-1],
-            v0,
-            a0 / 2,
-            10 * travel - 6 * v0 - 4 * v1 - (3 * a0 - a1) / 2,
-            -15 * travel + 8 * v0 + 7 * v1 + (3 * a0 - 2 * a1) / 2,
-            6 * travel - 3 * (v0 + v1) + (a1 - a0) / 2,
-        ]
-    )
-    segments = np.minimum(np.searchsorted(times, grid, side="right"), len(spans)) - 1
-    shares = np.minimum((grid - times[segments])[:, np.newaxis] / spans[segments], 1)
-    rows: Angles = polyval(shares, coefficients.take(segments, axis=1), tensor=False)
+    # Bézier control points: BPoly.from_derivatives finds the same, a segment at a time.
+    leaving = [points[:-1], points[:-1] + v0 / 5, points[:-1] + 2 * v0 / 5 + a0 / 20]
+    arriving = [points[1:] - 2 * v1 / 5 + a1 / 20, points[1:] - v1 / 5, points[1:]]
+    rows: Angles = BPoly(np.array(leaving + arriving), times)(np.minimum(grid, times[-1]))
     rows[-1] = points[-1]
     return rows
 

@@ -7,9 +7,11 @@ from concurrent.futures import wait
 from typing import Any, TypeVar
 
 import numpy as np
+from fomo_msgs.msg import ArmState as ArmStateMessage
 from fomo_msgs.msg import Leg as LegMessage
 from fomo_msgs.srv import StoreLimits, Torque
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Trigger
 
 from fomo_ros.arm.path import Leg
@@ -40,7 +42,11 @@ class DriverNode(FomoNode):
         super().__init__("fomo_driver")
         robot, values = declare_robot(self), declare(self, "driver")
         self._check_alone()
-        self._simulated, self._ids, self._log = robot.simulated, robot.profile.ids, Log(robot.folder)
+        self._simulated, self._ids, self._log = (
+            robot.simulated,
+            robot.profile.ids,
+            Log(robot.folder),
+        )
         self._driver = Driver(
             robot.profile,
             CalibrationFile(robot.folder, robot.profile),
@@ -81,19 +87,24 @@ class DriverNode(FomoNode):
 
     def _check_alone(self) -> None:
         """The lock that every node takes covers this host; this covers the others."""
-        deadline, me = time.monotonic() + _DISCOVERY, (self.get_name(), self.get_namespace())
-        while time.monotonic() < deadline:
-            if self.count_publishers("fomo/state") and self._hears_another():
-                raise Refusal(
-                    Code.BUSY,
-                    f"A driver is already running in namespace {me[1]}. "
-                    "Stop it, or give this robot its own namespace.",
-                )
-            time.sleep(0.02)
-
-    def _hears_another(self) -> bool:
+        heard: list[Any] = []
+        listener = self.create_subscription(ArmStateMessage, "fomo/state", heard.append, 1)
+        executor, began = SingleThreadedExecutor(), time.monotonic()
+        executor.add_node(self)
         # A killed driver stays in the graph for many seconds, so only a message is proof.
-        return self.first_message("fomo/state", "fomo_msgs/msg/ArmState", 0.6) is not None
+        while not heard:
+            patience = _DISCOVERY * (2 if self.count_publishers("fomo/state") else 1)
+            if time.monotonic() - began > patience:
+                break
+            executor.spin_once(0.05)
+        executor.remove_node(self)
+        self.destroy_subscription(listener)
+        if heard:
+            raise Refusal(
+                Code.BUSY,
+                f"A driver is already running in namespace {self.get_namespace()}. "
+                "Stop it, or give this robot its own namespace.",
+            )
 
     def _check_loop(self) -> None:
         if not self._loop.is_alive():
@@ -101,7 +112,9 @@ class DriverNode(FomoNode):
 
     def _on_leg(self, message: Any) -> None:
         samples = np.array(message.samples_deg)
-        self._driver.take(Leg(message.command, message.epoch, message.first_step, samples, message.last))
+        self._driver.take(
+            Leg(message.command, message.epoch, message.first_step, samples, message.last)
+        )
 
     async def _ask(self, task: Task[T]) -> T | Refusal:
         try:

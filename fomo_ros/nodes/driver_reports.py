@@ -27,14 +27,20 @@ class Reports:
     """For the thread that cycles the driver."""
 
     def __init__(self, node: Node, robot: Robot, port: str, driver: Driver, pace: Pace) -> None:
-        self._node, self._robot, self._port, self._driver, self._pace = node, robot, port, driver, pace
+        self._node, self._robot, self._port, self._driver, self._pace = (
+            node,
+            robot,
+            port,
+            driver,
+            pace,
+        )
         self._joint_states = node.create_publisher(JointState, "joint_states", 10)
         self._states = node.create_publisher(ArmStateMessage, "fomo/state", 1)
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._calibration = driver.calibration
         self._units = Units.of(robot.profile, None)
         self._stated_at = self._diagnosed_at = -math.inf
-        self._gist: object = None
+        self._news: object = None
         self._problem = ""
 
     def publish(self) -> None:
@@ -45,11 +51,13 @@ class Reports:
             self._units = Units.of(self._robot.profile, driver.calibration)
         stamp = self._node.get_clock().now().to_msg()
         self._publish_joints(stamp)
-        gist = (driver.news, [(servo.fresh, servo.torque, servo.still) for servo in driver.servos])
+        news = driver.news
         moving = driver.running or any(servo.fresh and not servo.still for servo in driver.servos)
-        if gist == self._gist and now - self._stated_at < (_BUSY_PERIOD if moving else _IDLE_PERIOD):
+        if news == self._news and now - self._stated_at < (
+            _BUSY_PERIOD if moving else _IDLE_PERIOD
+        ):
             return
-        state, self._gist, self._stated_at = driver.state(), gist, now
+        state, self._news, self._stated_at = driver.state(), news, now
         self._publish_state(state, stamp)
         if now - self._diagnosed_at >= _DIAGNOSTICS_PERIOD:
             self._diagnosed_at = now
@@ -114,7 +122,9 @@ class Reports:
             message.status.append(status)
         self._diagnostics.publish(message)
 
-    def _status(self, part: str, error: str, warning: str, values: dict[str, str]) -> DiagnosticStatus:
+    def _status(
+        self, part: str, error: str, warning: str, values: dict[str, str]
+    ) -> DiagnosticStatus:
         level = DiagnosticStatus.WARN if warning else DiagnosticStatus.OK
         return DiagnosticStatus(
             level=DiagnosticStatus.ERROR if error else level,

@@ -20,8 +20,8 @@ from fomo_ros.arm.state import ArmState, CommandState, ServoState
 from fomo_ros.arm.zones import Zones
 from fomo_ros.control.guard.by_hand import Calibrating
 from fomo_ros.control.guard.desk import Guard
-from fomo_ros.control.guard.playing import PlayReport
 from fomo_ros.control.guard.remote import RemoteArm
+from fomo_ros.control.guard.report import PlayReport
 from fomo_ros.control.guard.run import Run
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.nodes.guard_controller import Controller
@@ -57,7 +57,9 @@ class GuardNode(FomoNode):
         self._play_server = serve(self, Play, "fomo/play", self._play, self._cancel)
         group = ReentrantCallbackGroup()  # a second request is refused as busy, not queued
         self.create_service(Torque, "fomo/guard/torque", self._torque, callback_group=group)
-        self.create_service(Calibrate, "fomo/guard/calibrate", self._calibrate, callback_group=group)
+        self.create_service(
+            Calibrate, "fomo/guard/calibrate", self._calibrate, callback_group=group
+        )
         self.create_service(Record, "fomo/guard/record", self._record, callback_group=group)
         self._controller = Controller(self, self._guard, robot.simulated)
 

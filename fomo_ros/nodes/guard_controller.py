@@ -95,7 +95,9 @@ class Controller:
             raise
 
     def _begin(self, handle: Any, order: Order, result: "Future[str]") -> None:
-        run = self._runs[key(handle)] = self._guard.follow(order, _Feedback(self._guard_node, self._guard, handle, order))
+        run = self._runs[key(handle)] = self._guard.follow(
+            order, _Feedback(self._guard_node, self._guard, handle, order)
+        )
         if handle.is_cancel_requested:
             run.cancel(cancelled())
 

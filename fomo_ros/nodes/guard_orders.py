@@ -43,7 +43,8 @@ def read_order(goal: Any, profile: Profile, ros_now: float) -> following.Order:
     if any(any(point.effort) for point in points):
         raise BadGoal("The goal has efforts, but these servos take only positions.")
     positions, velocities, accelerations = (
-        _table(points, field, names, times) for field in ("positions", "velocities", "accelerations")
+        _table(points, field, names, times)
+        for field in ("positions", "velocities", "accelerations")
     )
     if (moving := np.abs(velocities[-1]) > _AT_REST).any():
         index = int(moving.argmax())
@@ -96,7 +97,7 @@ def _times(points: Sequence[Any]) -> Angles:
     if (stuck := np.diff(times) <= 0).any():
         index = int(stuck.argmax()) + 1
         raise BadGoal(
-            f"Point {index} is due at {times[index]:g} s, which is not after {times[index - 1]:g} s."
+            f"Point {index} is due at {times[index]:g} s, not after {times[index - 1]:g} s."
         )
     return times
 
@@ -120,13 +121,17 @@ def _table(points: Sequence[Any], field: str, names: Sequence[str], times: Angle
     return table
 
 
-def _tolerances(goal: Any, field: str, default: float, joints: list[int], profile: Profile) -> Angles:
+def _tolerances(
+    goal: Any, field: str, default: float, joints: list[int], profile: Profile
+) -> Angles:
     entries = getattr(goal, field)
     tolerances = np.full(len(profile.joints), math.inf)
     tolerances[joints] = default
     if field == "path_tolerance":  # a gripper trails on purpose, so that it closes gently
         tolerances[[joint.grips for joint in profile.joints]] = math.inf
-    for index, entry in zip(_indexes([e.name for e in entries], profile, field), entries, strict=True):
+    for index, entry in zip(
+        _indexes([e.name for e in entries], profile, field), entries, strict=True
+    ):
         if entry.position == -1:
             tolerances[index] = math.inf
         elif entry.position > 0:

@@ -38,6 +38,9 @@ class FomoNode(Node):
                 f"{self.context.get_domain_id()}. Stop it, or give this robot its own namespace.",
             ) from None
 
+    def open(self) -> None:
+        """Start what needs the node's executor."""
+
     def close(self) -> None:
         """Leave the robot safe and end open requests. The node can still publish and spin."""
 
@@ -47,17 +50,22 @@ class FomoNode(Node):
 
     def awaitable(self, work: "futures.Future[Any]") -> Future:
         """Let an `async def` callback wait for another thread without holding up the executor."""
-        waiter = Future(executor=self.executor)
+        return awaitable(self.executor, work)
 
-        def resume() -> None:
-            if error := work.exception():
-                waiter.set_exception(error)
-            else:
-                waiter.set_result(work.result())
-            self.executor.wake()
 
-        work.add_done_callback(lambda _: self.soon(resume))
-        return waiter
+def awaitable(executor: SingleThreadedExecutor, work: "futures.Future[Any]") -> Future:
+    """A future that a coroutine on `executor` can await, for the work of another thread."""
+    waiter = Future(executor=executor)
+
+    def resume() -> None:
+        if error := work.exception():
+            waiter.set_exception(error)
+        else:
+            waiter.set_result(work.result())
+        executor.wake()
+
+    work.add_done_callback(lambda _: executor.create_task(resume))
+    return waiter
 
 
 def run(make_node: Callable[[], FomoNode]) -> None:
@@ -76,6 +84,7 @@ def run(make_node: Callable[[], FomoNode]) -> None:
         sys.exit(REFUSED_TO_START)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    node.open()
     gc.freeze()  # a full collection of everything imported would hold up a cycle
     try:
         while not ending.is_set() and parent in (None, str(os.getppid())):

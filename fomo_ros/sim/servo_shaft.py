@@ -63,7 +63,7 @@ class Shaft:
         here = self._ticks
         # A stop blocks the way; it never throws a shaft that is already past it.
         low, high = min(low / DEGREES_PER_TICK, here), max(high / DEGREES_PER_TICK, here)
-        self._ticks = min(max(here + step, low), high)
+        self._ticks = float(min(max(here + step, low), high))
 
 
 def clamp(value: float, bound: float) -> float:

@@ -53,7 +53,7 @@ class Driver:
         self._command: Command | None = None
         self._watches: list[Watch] = []
         self._ended = CommandState()
-        self._cycled_at = self._began_at = self._advanced_at = clock()
+        self._cycled_at = self._began_at = self._far_at = clock()
         self._idle_at = clock() + IDLE_AFTER
         self._loaded_at = -math.inf
 
@@ -118,6 +118,12 @@ class Driver:
         """Whether this very cycle's readings show the arm folded (rule 7)."""
         answered = all(servo.answered for servo in self.servos if servo.joint.folds)
         return answered and not self.running and self.folded
+
+    @property
+    def news(self) -> object:
+        """Something that changes whenever others should be told at once."""
+        servos = [(servo.fresh, servo.torque, servo.still) for servo in self.servos]
+        return self.epoch, self.running, self._ended, self.wiring.bus is None, servos
 
     def state(self) -> ArmState:
         """What others are told."""
@@ -207,10 +213,10 @@ class Driver:
                     self._end(Refusal(Code.INTERRUPTED, text))
                 return
             self._watches = [Watch(servo, now) for servo in self.servos]
-        if not command.arrived or not command.step:
-            self._advanced_at = now
         for watch in self._watches:
             watch.update(now)
+        if not command.arrived or any(watch.short > MAX_SAG for watch in self._watches):
+            self._far_at = now
         if blocked := [w.servo for w in self._watches if w.blocked(at_end=command.arrived)]:
             self._end(stalled(blocked), blocked)
         elif command.arrived and command.ending:
@@ -220,7 +226,7 @@ class Driver:
             for servo, target in zip(self.servos, targets, strict=True):
                 servo.steer(target)
             if command.arrived and not command.ending:
-                self._settle(targets, overdue=now - self._advanced_at > SETTLE_LIMIT)
+                self._settle(targets, overdue=now - self._far_at > SETTLE_LIMIT)
 
     def _settle(self, targets: Sequence[float], overdue: bool) -> None:
         """End a command that has played, once the measurements say how it went."""

@@ -18,7 +18,11 @@ class Pace:
         if (spare := self._due - time.monotonic()) > 0:
             time.sleep(spare)
         now = time.monotonic()
-        self._cycles, self._gap, self._last = self._cycles + 1, max(self._gap, now - self._last), now
+        self._cycles, self._gap, self._last = (
+            self._cycles + 1,
+            max(self._gap, now - self._last),
+            now,
+        )
         if now - self._second_began >= 1:
             self.hz, self.longest_gap = self._cycles / (now - self._second_began), self._gap
             self._cycles, self._gap, self._second_began = 0, 0.0, now

@@ -69,7 +69,9 @@ def record(run: Run, seconds: float) -> Task[tuple[Lesson, bool]]:
         )
     arm, situation = run.arm, run.arm.situation()
     if not near_home(situation.calibration, situation.state.measured):
-        raise Refusal(Code.UPRIGHT, "Rule 7: teaching starts from the fold. Send the arm home first.")
+        raise Refusal(
+            Code.UPRIGHT, "Rule 7: teaching starts from the fold. Send the arm home first."
+        )
     yield from _go_limp(run)
     run.hint = "The arm is limp: move it by hand. If you leave it upright, it will hold there."
     times, shown = yield from _sample(run, seconds)
@@ -82,6 +84,11 @@ def record(run: Run, seconds: float) -> Task[tuple[Lesson, bool]]:
 def _given_ranges(run: Run, request: Calibrating) -> tuple[measuring.Ranges | None, str]:
     """Check all that can be checked before torque is touched."""
     profile, state = run.arm.profile, run.state()
+    if request.mode not in ("manual", "import"):
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"mode is {request.mode[:40]!r}; the guard takes manual, import or reset.",
+        )
     if not 0 <= request.hold_seconds <= measuring.MAX_SWEEP_SECONDS:
         raise Refusal(
             Code.BAD_ARGUMENT,

@@ -9,8 +9,8 @@ from fomo_ros.arm.calibration import Units
 from fomo_ros.arm.keyframes import Keyframe
 from fomo_ros.arm.rules import PathRefusal, hot_servos, near_home, overheated
 from fomo_ros.control.guard import by_hand, following, playing
-from fomo_ros.control.guard.playing import PlayReport
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
+from fomo_ros.control.guard.report import PlayReport
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Job, Task
 from fomo_ros.errors import Code, Refusal
@@ -115,7 +115,7 @@ class Guard:
     def _in_turn(self, run: Run, task: Task[T], i_know: bool, queued: bool = False) -> Task[T]:
         if not (i_know or self._i_know):
             check_bench(self.arm.folder)
-        if self.arm.clock() < self._awake_at:
+        if self._waking:
             raise Refusal(Code.INTERRUPTED, "The guard was held up, and this request may be old.")
         if not queued:
             if self.current:
@@ -147,7 +147,9 @@ class Guard:
         except Exception as error:
             # No more legs are sent, so the driver brakes; the caller must still get an answer.
             logging.getLogger(__name__).exception("%s failed", run.label)
-            raise Refusal(Code.INTERNAL, f"The guard failed during {run.label}: {error!r}") from error
+            raise Refusal(
+                Code.INTERNAL, f"The guard failed during {run.label}: {error!r}"
+            ) from error
         self._write_log(run, report, ok=True, text=result if isinstance(result, str) else "")
         return result
 
@@ -156,7 +158,9 @@ class Guard:
         if report and report.keyframes:
 
             def by_id(angles: Sequence[float]) -> dict[str, float]:
-                return {str(i): round(a, 2) for i, a in zip(self.arm.profile.ids, angles, strict=False)}
+                return {
+                    str(i): round(a, 2) for i, a in zip(self.arm.profile.ids, angles, strict=False)
+                }
 
             frames = report.keyframes
             targets = by_id(frames[0].target_deg) if len(frames) == 1 else {"frames": len(frames)}
@@ -166,6 +170,10 @@ class Guard:
                 "s": round(report.elapsed_s, 2),
             }
         self._log.write(run.label, result, targets)
+
+    @property
+    def _waking(self) -> bool:
+        return self.arm.clock() < self._awake_at
 
     def _busy(self) -> Refusal:
         label = self.current.label if self.current else ""
@@ -186,7 +194,7 @@ class Guard:
         state = self.arm.state
         if not hot_servos(state):
             self._tried_cooling &= any(not servo.fresh for servo in state.servos)
-        elif state.powered and not self._tried_cooling and self.arm.clock() >= self._awake_at:
+        elif state.powered and not (self._tried_cooling or state.problem or self._waking):
             calibration = self.arm.calibration_file.load_if_valid()
             if calibration and not near_home(calibration, state.measured):
                 self._tried_cooling = True

@@ -1,4 +1,4 @@
-"""Following a foreign trajectory: its stamp, its tolerances, and the one that it takes over from."""
+"""Following a foreign trajectory: its stamp, its tolerances, and the one that it replaces."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,15 +1,15 @@
-"""Playing keyframes, or rehearsing them, and reporting what came of it."""
+"""Playing keyframes, or rehearsing them."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 
 from fomo_ros.arm.keyframes import Keyframe, Plan, plan_keyframes
 from fomo_ros.arm.path import STEP, count_legs
-from fomo_ros.arm.rules import warnings
+from fomo_ros.arm.rules import near_home
 from fomo_ros.arm.situation import Situation
 from fomo_ros.arm.state import ArmState
+from fomo_ros.control.guard.report import PlayReport, played, rehearsed
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
@@ -18,62 +18,6 @@ ATTEMPTS = 3
 _PREVIEW_STEPS = 5
 _PREVIEW_ROWS = 400
 _TRAILING_STEPS = 3  # the shaft gets to a keyframe a little after its goal
-
-
-@dataclass
-class KeyframeReport:
-    """As fomo_msgs/KeyframeReport."""
-
-    target_deg: list[float]
-    speed_dps: float
-    slowed: bool
-    duration_s: float
-    reached_deg: list[float] = field(default_factory=list)
-
-
-@dataclass
-class PlayReport:
-    """As fomo_msgs/PlayReport. It is filled in as the run goes, however that ends."""
-
-    joint_names: Sequence[str]
-    keyframes: list[KeyframeReport] = field(default_factory=list)
-    legs: int = 0
-    legs_done: int = 0
-    duration_s: float = 0.0
-    elapsed_s: float = 0.0
-    settle_s: float = 0.0
-    reached_deg: list[float] = field(default_factory=list)
-    folded: bool = False
-    torque: bool = False
-    stalled: Sequence[str] = ()
-    grasping: Sequence[str] = ()
-    warnings: Sequence[str] = ()
-    margin_deg: float = 0.0
-    margin_joint: str = ""
-    preview_step_s: float = 0.0
-    preview_deg: Sequence[float] = ()
-
-    def expect(self, plan: Plan, situation: Situation) -> None:
-        """Enter what is known before the arm moves."""
-        self.keyframes = [
-            KeyframeReport(
-                stage.target.tolist(),
-                stage.speed,
-                stage.slowed,
-                (stage.last_step - stage.first_step) * STEP,
-            )
-            for stage in plan.stages
-        ]
-        self.legs, self.duration_s = count_legs(len(plan.rows) - 1), (len(plan.rows) - 1) * STEP
-        self.margin_deg, self.margin_joint = situation.margin(plan.rows)
-        self.warnings = [*plan.remarks, *warnings(situation.state)]
-
-    def conclude(self, state: ArmState) -> None:
-        """Enter where the arm has ended up."""
-        self.reached_deg = state.measured.tolist()
-        self.folded, self.torque = state.folded, state.powered
-        self.grasping = [servo.name for servo in state.servos if servo.grasping]
-
 
 # The report so far, the index of the keyframe under way, and the joints in radians.
 Progress = Callable[[PlayReport, int, Sequence[float]], None]
@@ -89,7 +33,7 @@ def rehearse(run: Run, keyframes: Sequence[Keyframe], report: PlayReport) -> Tas
     report.preview_step_s = stride * STEP
     report.preview_deg = [*plan.rows[:-1:stride].ravel(), *plan.rows[-1]]
     run.arm.surroundings.show_path(situation.units.radians(plan.rows))
-    return f"It would take {report.duration_s:.2f} s, in {report.legs} legs. Nothing was moved."
+    return rehearsed(report, plan, situation)
 
 
 def play(
@@ -108,16 +52,20 @@ def play(
                 break
             except Refusal as refusal:
                 if attempt == ATTEMPTS or not never_began(run, refusal):
-                    report.stalled = arm.state.command.blocked if refusal.code is Code.STALLED else ()
+                    report.stalled = (
+                        arm.state.command.blocked if refusal.code is Code.STALLED else ()
+                    )
                     raise
     finally:
         report.elapsed_s = arm.clock() - began
         if arm.heard:
             report.conclude(arm.state)
     report.legs_done, report.settle_s = report.legs, max(report.elapsed_s - report.duration_s, 0)
+    # The driver's own word for it comes a moment later, once the arm has been still for a while.
+    report.folded = near_home(situation.calibration, arm.state.measured)
     for keyframe in report.keyframes:
         keyframe.reached_deg = keyframe.reached_deg or report.reached_deg
-    return f"Played {report.legs} legs in {report.elapsed_s:.2f} s."
+    return played(report, plan, situation)
 
 
 class _Watcher:

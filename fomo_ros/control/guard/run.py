@@ -74,7 +74,7 @@ class Run:
         began, braking = self.arm.clock(), False
         try:
             while True:
-                report = self.arm.state.command
+                report = self._latest().command
                 if report.id == command:
                     self.step, self.done_s = report.step, report.step * STEP
                     if not report.running:
@@ -86,7 +86,15 @@ class Run:
                     end = min(self._sent + LEG_STEPS, last)
                     if end - self.step > MAX_QUEUED_STEPS:
                         break
-                    send(Leg(command, epoch, self._sent, rows[self._sent : end + 1].ravel(), end == last))
+                    send(
+                        Leg(
+                            command,
+                            epoch,
+                            self._sent,
+                            rows[self._sent : end + 1].ravel(),
+                            end == last,
+                        )
+                    )
                     self._sent = end
                 watch(state)
                 if self.ending and not braking:
@@ -98,8 +106,13 @@ class Run:
         if failure := report.failure:
             raise self.ending if self.ending and failure.code is Code.CANCELLED else failure
 
+    def _latest(self) -> ArmState:
+        if self.ending and not self.arm.heard:
+            raise self.ending  # a guard that was frozen must not blame the driver for the silence
+        return self.arm.state
+
     def _unless_stopped(self) -> ArmState:
-        state = self.arm.state
+        state = self._latest()
         if self._epoch is None or state.epoch == self._epoch:
             self._epoch = state.epoch
             return state

@@ -1,0 +1,233 @@
+"""The guard, the driver and the simulated servos on a virtual clock, with real bytes between.
+
+rig = Rig(tmp_path)
+rig.bus[5].jammed = True
+assert rig.refusal(rig.move(pan=40)).code is Code.STALLED
+"""
+
+import math
+from collections import deque
+from concurrent.futures import Future
+
+import numpy as np
+
+from fomo_ros.arm.calibration import Units
+from fomo_ros.arm.keyframes import Keyframe, Reference, Target
+from fomo_ros.arm.trajectory import Trajectory
+from fomo_ros.bus.link import LinkError
+from fomo_ros.bus.registers import DEGREES_PER_TICK
+from fomo_ros.control.driver import requests
+from fomo_ros.control.driver.loop import Driver
+from fomo_ros.control.guard import following
+from fomo_ros.control.guard.desk import Guard
+from fomo_ros.control.guard.remote import RemoteArm
+from fomo_ros.control.guard.report import PlayReport
+from fomo_ros.errors import Refusal
+from fomo_ros.sim.servo_bus import MemoryWire, SimBus
+from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.store.profiles import load_profile
+
+CYCLE = 0.01
+UPRIGHT = {"shoulder_lift": 60, "elbow": -70}  # from home
+
+
+class Rig:
+    """Messages take a cycle to arrive. A node that is frozen or None (dead) is passed over."""
+
+    def __init__(self, folder, robot="fomo", calibrated=True, i_know=True, bus=None, start=True):
+        self.folder, self.profile, self.i_know = folder, load_profile(robot), i_know
+        self.bus = bus or SimBus(folded_servos(self.profile), record=None)
+        self.calibration_file = CalibrationFile(folder, self.profile)
+        if calibrated and not self.calibration_file.path.exists():
+            self.calibration_file.save(true_calibration(self.profile), "typed", range(6))
+        self.now = 100.0
+        self.frozen = set()
+        self.legs, self.shown_paths, self.shown_refusals = [], [], []
+        self.after_cycle = lambda: None
+        self.driver = self.guard = None
+        self._to_driver, self._to_guard = deque(), deque(maxlen=1)
+        if start:
+            self.start()
+
+    def start(self):
+        self.start_driver()
+        self.start_guard()
+        self.run(0.3)
+
+    def start_driver(self):
+        self._to_driver.clear()
+        file = CalibrationFile(self.folder, self.profile)
+        self.driver = Driver(self.profile, file, self._open_wire, self.clock)
+
+    def start_guard(self):
+        self.guard = Guard(RemoteArm(self.profile, self.folder, self, self.clock), self.i_know)
+
+    def clock(self):
+        return self.now
+
+    def step(self):
+        self.now += CYCLE
+        self.bus.advance(self.now)
+        if self.guard and "guard" not in self.frozen:
+            while self._to_guard:
+                self.guard.arm.see(self._to_guard.pop())
+            self.guard.tick()
+        if self.driver and "driver" not in self.frozen:
+            while self._to_driver:
+                self.driver.take(self._to_driver.popleft())
+            self.driver.cycle()
+            self._to_guard.append(self.driver.state())
+        self.after_cycle()
+
+    def run(self, seconds):
+        for _ in range(round(seconds / CYCLE)):
+            self.step()
+
+    def until(self, condition, limit=120.0):
+        """Returns the seconds that it took."""
+        began = self.now
+        while not condition():
+            assert self.now - began < limit, "it never came about"
+            self.step()
+        return self.now - began
+
+    def result(self, work, limit=120.0):
+        """What a Run, or a future, ends with."""
+        future = getattr(work, "future", work)
+        self.until(future.done, limit)
+        return future.result()
+
+    def refusal(self, work):
+        try:
+            result = self.result(work)
+        except Refusal as refusal:
+            return refusal
+        raise AssertionError(f"it succeeded: {result}")
+
+    # What a caller does
+
+    def play(self, *keyframes, **options):
+        self.report = PlayReport(self.profile.names)
+        return self.guard.play(keyframes, self.report, **options)
+
+    def move(self, speed=0.0, **from_home):
+        return self.play(frame(speed, **from_home))
+
+    def home(self, speed=0.0):
+        return self.play(Keyframe(home=True, speed=speed))
+
+    def raise_arm(self):
+        """Leave it upright, at rest, and the record of writes empty."""
+        self.result(self.move(90, **UPRIGHT))
+        self.run(0.3)
+        self.bus.take_writes()
+
+    def follow(self, points, stamp=0.0, feedback=lambda *_: None, **options):
+        return self.guard.follow(self.order(points, stamp, **options), feedback)
+
+    def order(self, points, stamp=0.0, path=None, goal=None, **options):
+        """`points` is {joint: [(time, degrees from home[, speed[, acceleration]]), ...]}."""
+        joints = [self.profile.index(name) for name in points]
+        table = np.array([[(*p, np.nan, np.nan)[:4] for p in each] for each in points.values()])
+        times, offsets, speeds, bends = table.T
+        home = Units.of(self.profile, self.calibration).radians(self.calibration.home)[joints]
+        rows = home + np.radians(offsets), np.radians(speeds), np.radians(bends)
+        return following.Order(
+            Trajectory(joints, times[:, 0], *rows),
+            self.now + stamp,
+            np.full(6, path or following.PATH_TOLERANCE),
+            np.full(6, goal or following.GOAL_TOLERANCE),
+            **options,
+        )
+
+    def stop(self):
+        return self.driver.request(requests.stop(self.driver))
+
+    def release(self):
+        return self.driver.request(requests.release(self.driver))
+
+    # What there is to see
+
+    @property
+    def calibration(self):
+        return self.calibration_file.load()
+
+    @property
+    def state(self):
+        return self.driver.state()
+
+    @property
+    def angles(self):
+        """Where the shafts really are."""
+        return np.array([servo.degrees for servo in self.bus.servos])
+
+    @property
+    def torques(self):
+        return [servo.torque for servo in self.bus.servos]
+
+    def servo(self, name):
+        return self.bus[self.profile.ids[self.profile.index(name)]]
+
+    def offset(self, name):
+        """How far a shaft really is from home."""
+        return self.servo(name).degrees - self.calibration.home[self.profile.index(name)]
+
+    def goals(self, name):
+        """The times and the degrees of the goals that a servo was sent."""
+        servo_id = self.servo(name).id
+        sent = [
+            (w.time, w.goal) for w in self.bus.writes if w.id == servo_id and w.goal is not None
+        ]
+        times, ticks = np.array(sent, dtype=float).reshape(-1, 2).T
+        return times, ticks * DEGREES_PER_TICK
+
+    def top_speed(self, name, over=20):
+        """The highest speed of a servo's goals, over enough of them to drown the ticks."""
+        times, degrees = self.goals(name)
+        return np.abs((degrees[over:] - degrees[:-over]) / (times[over:] - times[:-over])).max()
+
+    @property
+    def releases(self):
+        """The ids that were told to go limp."""
+        return sorted({write.id for write in self.bus.writes if write.torque == 0})
+
+    # The guard's Surroundings
+
+    def send(self, leg):
+        self.legs.append(leg)
+        if self.driver:
+            self._to_driver.append(leg)
+
+    def set_torque(self, on):
+        return self._ask(requests.hold if on else requests.relax)
+
+    def store_limits(self, limits):
+        return self._ask(lambda driver: requests.store_limits(driver, limits))
+
+    def compute(self, work):
+        future = Future()
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def show_path(self, radians):
+        self.shown_paths.append(radians)
+
+    def show_refusal(self, radians, text):
+        self.shown_refusals.append(text)
+
+    def _ask(self, task):
+        return self.driver.request(task(self.driver)) if self.driver else Future()
+
+    def _open_wire(self):
+        if self.bus.unplugged:
+            raise LinkError("The simulated servo port is unplugged.")
+        return MemoryWire(self.bus, self.clock)
+
+
+def frame(speed=0.0, seconds=0.0, hold_s=0.0, **from_home):
+    targets = [Target(name, math.radians(a), Reference.FROM_HOME) for name, a in from_home.items()]
+    return Keyframe(targets, speed=speed, seconds=seconds, hold_s=hold_s)
