@@ -14,7 +14,8 @@ from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.errors import Code, Refusal
 
 # A photo gives no distance. It matters little unless the arm has moved since.
-ASSUMED_DISTANCE = 0.7  # metres
+ASSUMED_DISTANCE = 0.5  # metres
+_SHORTEST_SIGHT = 0.1  # metres; the least that is assumed, however near the table is
 NEAREST = 0.03  # metres from the lens
 FURTHEST = 1000.0  # metres from the base, along each axis
 CENTRED = 0.5  # degrees off the middle that still count
@@ -44,7 +45,6 @@ def point_of_pixel(
     matrix: ArrayLike,
     size: tuple[int, int],
     pixel: ArrayLike,
-    distance: float = ASSUMED_DISTANCE,
 ) -> Vector:
     """The point in the base frame that a pixel of a photo shows.
 
@@ -65,7 +65,11 @@ def point_of_pixel(
         raise Refusal(Code.NO_CAMERA, "The photo came with no camera matrix to aim by.")
     ray = np.append((np.array([u, v]) - camera[:2, 2]) / camera.diagonal()[:2], 1.0)
     lens = chain.pose(radians, OPTICAL_FRAME)
-    point: Vector = lens[:3, 3] + lens[:3, :3] @ ray * (distance / np.linalg.norm(ray))
+    eye, direction = lens[:3, 3], lens[:3, :3] @ ray / np.linalg.norm(ray)
+    distance = ASSUMED_DISTANCE
+    if 0 < eye[2] < -direction[2] * distance:  # the table that the base stands on is nearer
+        distance = max(eye[2] / -direction[2], _SHORTEST_SIGHT)
+    point: Vector = eye + direction * distance
     return point
 
 
