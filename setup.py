@@ -12,17 +12,6 @@ from setuptools import find_packages, setup
 # Under `colcon build --symlink-install` this file is a link, in a folder that lacks the rest.
 SOURCE = Path(__file__).resolve().parent
 
-NODES = {
-    "driver": "fomo_ros.nodes.driver",
-    "guard": "fomo_ros.nodes.guard",
-    "camera": "fomo_ros.nodes.camera",
-    "bridge": "fomo_ros.nodes.bridge",
-    "description": "fomo_ros.nodes.description",
-    "g1_gate": "fomo_ros.nodes.g1_gate",
-    "sim_arm": "fomo_ros.sim.arm",
-    "sim_g1": "fomo_ros.sim.g1",
-}
-
 
 def assets(folder: str) -> list[Path]:
     """Every file under `folder` that is not Python, relative to it. Links are followed."""
@@ -48,7 +37,8 @@ if os.environ.get("_FOMO_BUILT_BY_PIP"):
     extras_require = requirements["extras"]()
 else:
     # colcon puts scripts where `ros2 run` looks (see setup.cfg), and bin/ on PATH.
-    scripts = [f"{name} = {module}:main" for name, module in NODES.items()]
+    nodes = runpy.run_path(str(SOURCE / "fomo_ros" / "bringup" / "executables.py"))["MODULES"]
+    scripts = [f"{name} = fomo_ros.bringup.executables:main" for name in nodes]
     data_files += [("bin", ["resource/fomo"]), ("lib/fomo_ros", ["resource/fomo"])]
     install_requires = []  # rosdep installs what package.xml lists.
     extras_require = {"test": ["pytest"]}

@@ -1,6 +1,5 @@
 """A plan as the actions of a launch file. Only a launch file imports this, since it needs ROS."""
 
-import os
 from typing import Any
 
 from launch.actions import ExecuteProcess, LogInfo, Shutdown
@@ -9,7 +8,14 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import ExecutableInPackage
 
-from fomo_ros.bringup.plan import REFUSED_TO_START, RESTART_DELAY, Parameters, Plan, Process
+from fomo_ros.bringup.plan import (
+    REFUSED_TO_START,
+    RESTART_DELAY,
+    Parameters,
+    Plan,
+    Process,
+    child_environment,
+)
 
 
 def launch_actions(plan: Plan) -> list[Any]:
@@ -49,11 +55,7 @@ def _action(plan: Plan, process: Process) -> Any:
         "on_exit": on_exit,
         "sigterm_timeout": "2",  # seconds; by default a frozen node holds up Ctrl-C for ten
         "sigkill_timeout": "0.5",
-        "additional_env": {
-            **plan.environment,
-            "FOMO_PARENT_PID": str(os.getpid()),
-            "PYTHONUNBUFFERED": "1",
-        },
+        "additional_env": child_environment(plan),
     }
     if process.parameters is None:
         executable = ExecutableInPackage(process.name, "fomo_ros")

@@ -21,6 +21,8 @@ def runtime_folder() -> Path:
     """Where this user's locks and simulated ports are."""
     folder = Path(tempfile.gettempdir(), f"fomo-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():  # its owner could lead a simulated port to a real one
+        raise Refusal(Code.STORAGE, f"{folder} belongs to another user. Remove it, or set TMPDIR.")
     return folder
 
 
@@ -48,10 +50,11 @@ def loopback_environment() -> dict[str, str]:
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "FASTDDS_DEFAULT_PROFILES_FILE": profile,
     }
-    # Its name before Kilted. Kilted warns of that name, but obeys it first.
     old_name = "FASTRTPS_DEFAULT_PROFILES_FILE"
-    if old_name in os.environ or not _is_kilted_or_later():
+    if not _is_kilted_or_later():
         variables[old_name] = profile
+    elif variable(old_name):
+        variables[old_name] = ""  # or Kilted would load that file as well
     return variables
 
 

@@ -1,5 +1,6 @@
 """Which processes start, and with which parameters, for `fomo up` and the launch file alike."""
 
+import os
 import re
 import secrets
 import socket
@@ -56,6 +57,17 @@ class Arm:
     robot: str = ""
     home: str = ""
     params_file: str = ""
+
+
+def child_environment(plan: Plan) -> dict[str, str]:
+    """What the processes of a plan get, on top of the environment of the one that starts them."""
+    return {
+        **plan.environment,
+        "FOMO_PARENT_PID": str(os.getpid()),  # they end by themselves if that one is killed
+        "OPENBLAS_NUM_THREADS": "1",  # the matrices are tiny, and idle BLAS threads spin
+        "PYTHONSAFEPATH": "1",  # a serial.py in the user's folder is not pyserial
+        "PYTHONUNBUFFERED": "1",
+    }
 
 
 def ros_namespace(name: str = "") -> str:
@@ -156,7 +168,21 @@ def _checked_params_file(arm: Arm) -> str:
             f"{path} sets {', '.join(clashes)}, which the robot and sim arguments decide here. "
             "Take that out of the file.",
         )
+    _check_with_ros(path)
     return str(path)
+
+
+def _check_with_ros(params_file: Path) -> None:
+    """A file that ROS cannot parse would end every node at every restart."""
+    import rclpy
+
+    context = rclpy.Context()
+    try:
+        context.init(["--ros-args", "--params-file", str(params_file)], initialize_logging=False)
+    except RuntimeError as error:
+        reason = re.sub(r"^.*?Error: |, at /.*", "", str(error), flags=re.DOTALL)
+        raise Refusal(Code.BAD_ARGUMENT, f"ROS cannot read {params_file}: {reason}") from None
+    context.shutdown()
 
 
 def _keys(document: Any, depth: int = 8) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from time import monotonic
 
 from fomo_ros.bringup.network import loopback_environment
-from fomo_ros.bringup.plan import REFUSED_TO_START, RESTART_DELAY, Plan, Process
+from fomo_ros.bringup.plan import REFUSED_TO_START, RESTART_DELAY, Plan, Process, child_environment
 from fomo_ros.errors import Code, Refusal
 
 _LONGEST_DELAY = 5.0  # seconds; the delay doubles while a process keeps dying
@@ -58,10 +58,8 @@ class Supervisor:
         self._environment = {
             **os.environ,
             **({} if lan else loopback_environment()),
-            **plan.environment,
+            **child_environment(plan),
             **(environment or {}),
-            "FOMO_PARENT_PID": str(os.getpid()),
-            "PYTHONUNBUFFERED": "1",
         }
         self._children: dict[str, subprocess.Popen[str]] = {}
         self._spawning = threading.Lock()
@@ -142,13 +140,19 @@ class Supervisor:
             self._output(line)
 
 
+def ending_signals() -> list[signal.Signals]:
+    """Ctrl-C, a kill and, unless under nohup, a closed terminal."""
+    nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM, *([] if nohup else [signal.SIGHUP])]
+
+
 def run_until_signal(supervisor: Supervisor, started: Callable[[], None] = lambda: None) -> None:
     """Run in the foreground until Ctrl-C. Raises the refusal of a process that would not start.
 
     `started` runs on a thread of its own, so it may wait for the nodes, until `supervisor.ending`.
     """
     signalled: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in ending_signals():
         signal.signal(number, lambda number, _: signalled.append(number))
     waiting = threading.Thread(target=started, daemon=True)
     with supervisor:

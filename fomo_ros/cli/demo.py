@@ -39,7 +39,7 @@ def demo() -> None:
         print(f'"{", ".join(words for words, _, _ in SENTENCE)}"\n')
         print(f"Starting a simulated arm on loopback, in ROS domain {domain}.", flush=True)
         try:
-            results = [_play(*step, profile.names) for step in SENTENCE]
+            results = [_play(*step) for step in SENTENCE]
         finally:
             close_shared_connections()
     print(f"\nThe photo is {next(result['path'] for result in results if 'path' in result)}")
@@ -60,15 +60,11 @@ def _seal_environment(domain: int, folder: Path) -> None:
     )
 
 
-def _play(words: str, tool: str, arguments: dict[str, Any], joints: tuple[str, ...]) -> ToolResult:
+def _play(words: str, tool: str, arguments: dict[str, Any]) -> ToolResult:
     call = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
     print(f"\n{words}\n  {tool}({call})", flush=True)
     result = result_of(tool, arguments)
     print(textwrap.indent(text_of(result), "  "), flush=True)
     if result["status"] != "success":
         raise typer.Exit(1)
-    if tool != "photo":
-        angles = result_of("move", {}).get("joints", {}).values()
-        measured = (f"{joint} {angle}°" for joint, angle in zip(joints, angles, strict=False))
-        print(f"  measured: {', '.join(measured)}", flush=True)
     return result

@@ -11,11 +11,12 @@ from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
 from fomo_ros.cli.options import JsonOption, NamespaceOption, RobotOption, SimOption, aim
 from fomo_ros.errors import Refusal
 from fomo_ros.tools.calling import call_tool
-from fomo_ros.tools.connection import Connection
+from fomo_ros.tools.connection import Connection, is_ready
 from fomo_ros.tools.results import text_of
 from fomo_ros.tools.ros_graph import RosGraph, wait_until
-from fomo_ros.tools.target import SILENCE, Target
+from fomo_ros.tools.target import Target
 
+_STARTING = 10.0  # seconds for nodes that were only just started
 _CAMERA_TIMEOUT = 40.0  # seconds; each source may have to fail in turn
 
 
@@ -62,7 +63,7 @@ def examine(connection: Connection) -> Iterator[Finding]:
         yield _tool(connection, "servos", "move")
         yield _calibration(connection)
         return
-    wait_until(lambda: way.status() and way.arm_state(), SILENCE)
+    wait_until(lambda: is_ready(way), _STARTING)
     status, state = way.status(), way.arm_state()
     yield _graph(connection.target.place, bool(running), status, state)
     if state:
@@ -128,7 +129,7 @@ def _servos(state: Any) -> Finding:
             notes.append(f"{name} reports {', '.join(servo.faults)}. Check the supply and load.")
     if failures or notes:
         return Finding("servos", "FAIL" if failures else "note", "\n".join(failures + notes))
-    return Finding("servos", "ok", f"All {len(state.servos)} answer, at {state.loop_hz:.0f} Hz.")
+    return Finding("servos", "ok", f"All {len(state.servos)} answer.")
 
 
 def _rail(servos: list[Any]) -> Finding:

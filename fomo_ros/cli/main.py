@@ -39,6 +39,16 @@ _COMMANDS = {
 
 def main() -> None:
     """Run the command line. Exits with 0 for success, 1 for an error, and 2 for bad usage."""
+    try:
+        _app()(prog_name="fomo")
+    except Refusal as refusal:
+        print(refusal.text, file=sys.stderr)
+        sys.exit(2 if refusal.code is Code.BAD_ARGUMENT else 1)
+    except KeyboardInterrupt:  # while the command was still being imported
+        sys.exit(130)
+
+
+def _app() -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -53,11 +63,7 @@ def main() -> None:
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(getattr(module, name))
-    try:
-        app(prog_name="fomo")
-    except Refusal as refusal:
-        print(refusal.text, file=sys.stderr)
-        sys.exit(2 if refusal.code is Code.BAD_ARGUMENT else 1)
+    return app
 
 
 def _show_version(asked: bool) -> None:

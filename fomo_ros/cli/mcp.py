@@ -72,5 +72,6 @@ def _config(flags: list[str]) -> dict[str, Any]:
         path = Path(settings.get(name, "")).expanduser()
         if settings.get(name) and (name == "FOMO_HOME" or path.is_file() or path.is_char_device()):
             settings[name] = str(path.absolute())
+    settings["PYTHONSAFEPATH"] = "1"  # an mcp.py in that folder is not the SDK
     arguments = ["-m", "fomo_ros.cli.main", "mcp", *flags]
     return {"mcpServers": {"fomo": {"command": sys.executable, "args": arguments, "env": settings}}}

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import typer
 
+from fomo_ros.bringup.supervisor import ending_signals
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.calling import call_tool
 from fomo_ros.tools.catalogue import find_tool
@@ -62,8 +63,7 @@ def on_interrupt(react: Callable[[], object]) -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         react()
 
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    before = {number: signal.signal(number, interrupted) for number in numbers}
+    before = {number: signal.signal(number, interrupted) for number in ending_signals()}
     try:
         yield
     finally:

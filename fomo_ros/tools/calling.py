@@ -86,7 +86,7 @@ class _Call:
             try:
                 return self._send(connection.reach_running(tool.robot), given)
             except Refusal as refusal:
-                raise not_stopped(refusal) from None
+                raise not_stopped(refusal, tool.robot) from None
         try:
             return self._send(connection.reach(tool.robot, self._cancelled), given)
         except KeyboardInterrupt:

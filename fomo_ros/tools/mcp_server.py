@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import signal
 import threading
 from collections.abc import Iterable
 from typing import Any
@@ -14,6 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from fomo_ros import __version__
+from fomo_ros.bringup.supervisor import ending_signals
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.calling import start_call
 from fomo_ros.tools.connection import close_shared_connections
@@ -45,7 +45,7 @@ class ToolServer:
             on_list_tools=self._list,
             on_call_tool=self._call,
         )
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in ending_signals():
             asyncio.get_running_loop().add_signal_handler(
                 number, lambda: asyncio.ensure_future(self._exit())
             )

@@ -93,6 +93,7 @@ def lost(what: str) -> Refusal:
     )
 
 
-def not_stopped(cause: Refusal) -> Refusal:
+def not_stopped(cause: Refusal, kind: Kind = "arm") -> Refusal:
     """The refusal for a stop that nobody confirmed."""
-    return Refusal(cause.code, f"NOT STOPPED. {cause.text} If the robot is moving, cut its power.")
+    remedy = "cut its power" if kind == "arm" else "stop it with its remote"  # or it would fall
+    return Refusal(cause.code, f"NOT STOPPED. {cause.text} If the robot is moving, {remedy}.")
