@@ -5,6 +5,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from fomo_ros.arm.kinematics import OPTICAL_FRAME
+from fomo_ros.cockpit.lookout import Lookout
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.ros_client import RosClient
 from fomo_ros.tools.ros_graph import wait_until
@@ -26,8 +27,8 @@ class Picture(NamedTuple):
 class Pictures:
     """Subscribes only while somebody watches, since that is what turns a webcam on."""
 
-    def __init__(self, client: RosClient) -> None:
-        self._client = client
+    def __init__(self, client: RosClient, lookout: Lookout) -> None:
+        self._client, self._lookout = client, lookout
         self._subscription: Any = None
         self._wanted = 0.0
         self._latest: tuple[float, Any] = (-SILENCE, None)
@@ -48,8 +49,8 @@ class Pictures:
             if monotonic() > asked + patience:
                 return None
             await asyncio.sleep(_POLL)
-        image = self._latest[1]
-        on_head = image.header.frame_id.endswith(OPTICAL_FRAME)
+        image, folder = self._latest[1], self._lookout.look().folder
+        on_head = folder and folder.profile.head and image.header.frame_id.endswith(OPTICAL_FRAME)
         return Picture(bytes(image.data), "lan" if on_head else "local")
 
     def capture(self, source: str, quality: int) -> Picture:

@@ -46,8 +46,9 @@ def serve(host: str, port: int, target: Target, policy: Policy, say: Callable[[s
             target.check(target.place, label.simulated, label.robot)
         calls = Calls(connection, lookout, access, policy)
         twin = stack.enter_context(Twin(lookout))
+        cockpit = Cockpit(access, lookout, calls, Pictures(graph.client, lookout), twin)
         config = uvicorn.Config(
-            Doorkeeper(_app(Cockpit(access, lookout, calls, Pictures(graph.client), twin)), access),
+            Doorkeeper(_app(cockpit), access),
             log_level="warning",  # and so no access log, which would show the token
             proxy_headers=False,
             ws_max_size=MAX_BODY_BYTES,

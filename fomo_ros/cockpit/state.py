@@ -50,7 +50,7 @@ def state(sight: Sight, target: Target) -> Document:
     by_id = {str(servo["id"]): servo for servo in listed}
     status = sight.guard or sight.bridge
     busy, gate = progress and progress["busy"], bool(status and status.gate_open)
-    folded = None if trouble else sight.arm.folded
+    folded = sight.arm.folded if calibration and not trouble else None  # without a home, unknown
     voltage = min((s["voltage"] for s in listed if s["voltage"] is not None), default=None)
     return {
         "ok": not trouble,

@@ -25,11 +25,18 @@ export async function command(tool, values) {
   answer("");
   const result = await post(tool, values);
   const succeeded = result.status === "success";
-  const text = unlabelled(result.content[0].text);
   // STOP's own answer says more than that of the command which it ended.
-  if (result.code !== "stopped" || stops === stopsBefore) answer(text, succeeded ? "good" : "bad");
+  const stoppedHere = result.code === "stopped" && stops !== stopsBefore;
   if (result.code === "gate_closed") byId("gate-question").hidden = false;
+  else if (!stoppedHere) answer(wording(result), succeeded ? "good" : "bad");
   return succeeded ? result : null;
+}
+
+/** A preview's answer is kept short, since it lies over the twin. The log has all of it. */
+function wording({ verdict, duration_s: seconds, margin_deg: margin, margin_joint: joint, warnings, content }) {
+  if (verdict !== "ok" || !joint) return unlabelled(content[0].text);
+  const nearest = `${joint} comes within ${Math.round(margin)}° of its limit`;
+  return [`Allowed. It takes ${seconds.toFixed(1)} s, and ${nearest}.`, ...warnings].join(" ");
 }
 
 /** A command that the guard lets through only if the gate is open. */

@@ -8,11 +8,20 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+const shown = new WeakMap();
+
+/** A message as nodes, with the commands that it quotes in backticks set as code. */
+export const withCode = (text) =>
+  text.split(/`(fomo [^`]+)`/).map((part, index) => (index % 2 ? make("code", {}, part) : part));
+
 /** Set an element's text and its tone (good, warn, bad or accent); without text it is hidden. */
 export function show(element, text, tone = "") {
   element.hidden = !text;
   // An unchanged text is left alone, so that it can be selected and is not announced again.
-  if (text && element.textContent !== text) element.textContent = text;
+  if (text && shown.get(element) !== text) {
+    shown.set(element, text);
+    element.replaceChildren(make("span", {}, ...withCode(text)));
+  }
   setTone(element, tone);
 }
 
@@ -25,7 +34,7 @@ let fading;
 /** Show how the last command ended. A failure stays until it is dismissed or replaced. */
 export function answer(text, tone) {
   byId("answer").hidden = !text;
-  byId("answer-text").textContent = text;
+  show(byId("answer-text"), text);
   setTone(byId("answer"), tone);
   clearTimeout(fading);
   if (tone === "good") fading = setTimeout(() => answer(""), 8000);

@@ -45,9 +45,14 @@ async function drawEntries(tool, action, verb) {
     return make("li", {},
       make("div", {}, make("b", {}, name), about),
       !builtin && button("Delete", "command quiet", ({ target }) => remove(target, tool, name)),
-      button("Preview", "command", () => command(tool, { action, name, dry_run: true })),
+      button("Preview", "command", () => preview(tool, action, name)),
       button(verb, "command primary", () => gated(tool, { action, name })));
   }));
+}
+
+function preview(tool, action, name) {
+  byId("twin-panel").scrollIntoView({ block: "nearest" }); // on a phone it is out of sight
+  return command(tool, { action, name, dry_run: true });
 }
 
 function remove(button, tool, name) {

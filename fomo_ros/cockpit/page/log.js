@@ -1,7 +1,7 @@
 // fomo.log, newest first, with the reason for each refusal.
 
 import { read } from "./commands.js";
-import { byId, make, unlabelled } from "./dom.js";
+import { byId, make, unlabelled, withCode } from "./dom.js";
 import { onRevision } from "./link.js";
 
 const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
@@ -16,7 +16,8 @@ export function setUpLog() {
 function line({ t, route, ok, code, text }) {
   const when = new Date(t * 1000);
   const tone = route === "stop" || code === "stopped" ? "warn" : ok ? "" : "bad";
-  return make("li", { className: tone },
+  const onclick = ({ currentTarget }) => currentTarget.classList.add("whole");
+  return make("li", { className: ok ? tone : `${tone} whole`, onclick },
     make("time", { title: when.toLocaleString() }, clock.format(when)),
-    make("p", {}, make("b", {}, route), unlabelled(text)));
+    make("p", {}, make("b", {}, route), ...withCode(unlabelled(text))));
 }

@@ -33,12 +33,12 @@ function drawChips(state) {
     for (const id of ["posture", "rail", "heat"]) show(byId(id), "");
     return;
   }
-  const grip = state.arm.torque ? "holding" : "limp";
-  show(byId("posture"), state.busy ? "Busy" : `${state.folded ? "Folded" : "Up"}, ${grip}`);
+  const posture = state.calibrated ? (state.folded ? "Folded" : "Up") : "Not calibrated";
+  show(byId("posture"), state.busy ? "Busy" : `${posture}, ${state.arm.torque ? "holding" : "limp"}`);
   const weak = state.voltage < state.limits.lift_voltage;
   show(byId("rail"), state.voltage && `Rail ${state.voltage.toFixed(1)} V`, weak ? "warn" : "");
   const warmest = Math.max(0, ...state.servos.map((servo) => servo.temperature_c));
-  show(byId("heat"), warmest && `${Math.round(warmest)} °C`, warmthTone(warmest, state.limits));
+  show(byId("heat"), warmest && `Servos ${Math.round(warmest)} °C`, warmthTone(warmest, state.limits));
 }
 
 function drawActivity(state) {
@@ -49,6 +49,6 @@ function drawActivity(state) {
     show(byId("activity-text"), hint ? `${state.busy}: ${hint}` : state.busy);
     byId("progress").value = total ? done / total : 0;
   } else if (state?.previewing) {
-    show(byId("activity-text"), "Preview: the ghost shows the path. The arm does not move.");
+    show(byId("activity-text"), "Preview: only the ghost moves.");
   }
 }

@@ -1,0 +1,99 @@
+"""The cockpit's start and end, and the comings and goings of what is behind it."""
+
+import json
+import signal
+import socket
+
+import httpx
+import psutil
+import pytest
+
+from support.cockpit import goals, running_cockpit
+from support.graph import fomo, running_graph, unique_namespace
+from support.waiting import PATIENCE, wait_for
+
+NOD = {"actions": [{"look": {"tilt": 5}}], "i_know": True}
+NODES = ["driver", "guard", "bridge"]
+
+
+def test_it_starts_the_nodes_if_none_answer_and_ends_them(tmp_path):
+    place = {"FOMO_NAMESPACE": unique_namespace(), "FOMO_HOME": str(tmp_path)}
+    with running_cockpit(place, "--sim", "--robot", "so101") as cockpit:
+        state = cockpit.state
+        assert (state["robot"], state["simulated"], state["guard"]["look"]) == ("so101", True, None)
+        assert "gripper" in state["names"].values()
+        assert cockpit.tool("move", actions=[{"joint": "gripper", "by": 10}], i_know=True)["ok"]
+        dash = psutil.Process(cockpit.process.pid)
+        listening = [c.laddr.ip for c in dash.net_connections("tcp") if c.status == "LISTEN"]
+        assert set(listening) == {"127.0.0.1"}
+        nodes = dash.children(recursive=True)
+        assert cockpit.end() == 0
+    assert len(nodes) >= len(NODES)
+    assert psutil.wait_procs(nodes, PATIENCE)[1] == []
+
+
+def test_a_taken_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ended = fomo("dash", "--sim", "--port", taken.getsockname()[1])
+    assert ended.returncode == 1
+    assert "--port" in ended.stderr
+
+
+def test_its_end_stops_the_command_that_it_sent(arm, crawl):
+    with running_cockpit(arm.variables) as cockpit:
+        began, moving = arm.bus[1].degrees, crawl(cockpit)
+        assert cockpit.end(signal.SIGTERM) == 0
+        assert isinstance(moving.exception(PATIENCE), httpx.HTTPError | None)
+    wait_for(lambda: not arm.status.busy, "the end of the move")
+    assert arm.bus[1].degrees < began + 30
+
+
+def test_an_unplugged_arm_is_reported_and_found_again(cockpit, arm):
+    arm.port.unplug()
+    wait_for(lambda: "not connected" in (cockpit.state["error"] or ""), "the loss")
+    assert not cockpit.get("/api/health").json()["arm"]["ok"]
+    assert cockpit.get("/api/servos").status_code == 503
+    assert cockpit.post("/api/control/move", NOD).status_code == 503
+    arm.port.replug()
+    wait_for(lambda: cockpit.post("/api/control/move", NOD).is_success, "a move")
+    assert cockpit.state["ok"]
+
+
+def test_stop_needs_no_bridge(cockpit, arm, crawl):
+    crawl(cockpit)
+    with arm.frozen("bridge"):
+        wait_for(lambda: "STOP still works" in " ".join(cockpit.state["warnings"]), "the warning")
+        assert "Nothing was sent" in cockpit.post("/api/control/move", NOD).json()["error"]
+        assert arm.state.command.running
+        assert cockpit.post("/api/control/stop").json()["ok"]
+        wait_for(lambda: not arm.state.command.running, "the stop", timeout=20)
+
+
+def test_it_outlives_its_graph_and_follows_the_next_one(tmp_path):
+    namespace = unique_namespace()
+    simulator = running_graph(tmp_path / "first", NODES, namespace=namespace)
+    with running_cockpit(simulator.__enter__().variables, "--allow-calibration") as cockpit:
+        simulator.__exit__(None, None, None)
+        wait_for(lambda: "No arm answers" in (cockpit.state["error"] or ""), "the loss")
+        assert cockpit.post("/api/tools/move", NOD).status_code == 503
+        stop = cockpit.post("/api/control/stop")
+        assert (stop.status_code, stop.json()["error"][:11]) == (503, "NOT STOPPED")
+
+        with running_graph(tmp_path / "next", NODES, namespace=namespace, simulated=False) as real:
+            wait_for(lambda: all(cockpit.state["nodes"].values()), "the new nodes")
+            assert cockpit.state["simulated"] is False
+            refused = cockpit.post("/api/tools/move", NOD, headers={"X-Fomo-Simulated": "1"})
+            assert refused.json()["code"] == "not_simulated"
+            assert "simulated" in real.fomo("dash", "--sim", "--port", 0).stderr
+            assert not goals(real)
+
+            assert cockpit.post(
+                "/api/control/calibrate", {"extremes": {"base": [100, 250]}, "i_know": True}
+            ).json()["ok"]
+            assert (
+                json.loads((real.folder / "calib.json").read_text())["servos"]["1"]["min_deg"]
+                == 100
+            )
+            assert cockpit.state["windows"]["1"] == pytest.approx([100, 250], abs=0.1)
+            assert cockpit.post("/api/tools/move", NOD).json()["ok"]
+            assert goals(real)
