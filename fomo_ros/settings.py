@@ -30,6 +30,15 @@ def switch(name: str, default: bool = False) -> bool:
     return yes_or_no(name, variable(name, str(default)))
 
 
+def number(name: str, default: float) -> float:
+    """An environment variable that is a number."""
+    value = variable(name, str(default))
+    try:
+        return float(value)
+    except ValueError:
+        raise Refusal(Code.BAD_ARGUMENT, f"{name} is {value!r}. Set it to a number.") from None
+
+
 def wants_simulation() -> bool:
     """Whether FOMO_SIM, or one of fomo-the-arm's two other names for it, is on."""
     return any(switch(name) for name in ("FOMO_SIM", "FOMO_SIM_INSTANT", "FOMO_FAKE"))

@@ -1,6 +1,8 @@
 """Every test runs on loopback, in a ROS domain and a state folder of its own."""
 
+import gc
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -25,4 +27,8 @@ def sealed_environment(tmp_path_factory):
         # Neither an adapter nor a cockpit on this host may be found by default.
         patch.setenv("FOMO_PORT", "off")
         patch.setenv("FOMO_DASH", "off")
+        # Simulated servos share this process, and two cores, with the tests. Real ones never wait.
+        patch.setenv("FOMO_SILENT_AFTER", "2")
+        sys.setswitchinterval(0.001)
+        gc.freeze()
         yield

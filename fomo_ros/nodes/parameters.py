@@ -1,5 +1,6 @@
 """Declaring a node's parameters from their one definition under config/nodes."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,8 +11,10 @@ from rclpy.node import Node
 
 from fomo_ros.arm.profile import Profile
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.settings import CONFIG, state_folder, switch, variable
+from fomo_ros.settings import CONFIG, number, state_folder, switch, variable
 from fomo_ros.store.profiles import load_profile
+
+_READERS: dict[type, Callable[[str, Any], Any]] = {bool: switch, float: number, str: variable}
 
 
 class Robot(NamedTuple):
@@ -47,7 +50,7 @@ def _declare(
     bounds: tuple[Any, Any] | None = None,
 ) -> Any:
     if environment:
-        default = (switch if isinstance(default, bool) else variable)(environment, default)
+        default = _READERS[type(default)](environment, default)
     descriptor = ParameterDescriptor(description=description, read_only=True)
     if bounds and isinstance(default, int):
         descriptor.integer_range = [IntegerRange(from_value=bounds[0], to_value=bounds[1], step=1)]

@@ -224,3 +224,13 @@ class TestGripper:
     def test_being_blocked_while_opening_is_a_stall(self, rig):
         rig.servo("gripper").jammed = True
         assert rig.refusal(rig.move(gripper=60)).code is Code.STALLED
+
+
+def test_the_other_joints_wait_for_a_servo_that_misses_a_stretch(rig):
+    run = rig.move(90, base=-100, wrist_flex=-100)
+    rig.run(0.4)
+    rig.servo("base").silent = True
+    rig.run(0.13)
+    assert rig.servo("base").goal_degrees - rig.servo("wrist_flex").goal_degrees < -79.8 + 4.6
+    rig.servo("base").silent = False
+    assert "Moved" in rig.result(run)

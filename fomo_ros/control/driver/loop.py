@@ -16,7 +16,7 @@ from fomo_ros.arm.rules import IDLE_AFTER, near_home, windows
 from fomo_ros.arm.state import ArmState, CommandState
 from fomo_ros.bus.link import LinkError, Wire
 from fomo_ros.control.driver.command import Command
-from fomo_ros.control.driver.servo import MAX_SAG, Servo, Want
+from fomo_ros.control.driver.servo import MAX_SAG, SILENT_AFTER, Servo, Want
 from fomo_ros.control.driver.stall import SETTLE_LIMIT, Watch, stalled
 from fomo_ros.control.driver.wiring import Wiring
 from fomo_ros.control.tasks import Clock, Job, Task
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 MAX_GAP = 0.5  # seconds between cycles after which nothing that was queued is trusted
 _MAX_ADVANCE = 0.05  # seconds of path in one cycle: after a hiccup the arm is late, not fast
-_START_LIMIT = 0.5  # seconds for the first legs to come and the servos to take power
+_READ_BACK = 0.3  # seconds for servos that answer to show a write, or to come to rest
 _CALIBRATION_AGE = 0.5
 
 
@@ -40,8 +40,10 @@ class Driver:
         calibration_file: CalibrationFile,
         open_wire: Callable[[], Wire],
         clock: Clock,
+        silent_after: float = SILENT_AFTER,
     ) -> None:
-        self.wiring = Wiring(profile, open_wire, clock)
+        self.wiring = Wiring(profile, open_wire, clock, silent_after)
+        self.patience = silent_after + _READ_BACK
         self.servos = self.wiring.servos
         self.clock = clock
         self.calibration: Calibration | None = None
@@ -208,7 +210,7 @@ class Driver:
                 self._end(command.ending)
                 return
             if not (command.ready and all(servo.want is Want.HOLD for servo in self.servos)):
-                if now - self._began_at > _START_LIMIT:
+                if now - self._began_at > self.patience:
                     text = "The legs, or the servos' torque, did not come in time; nothing moved."
                     self._end(Refusal(Code.INTERRUPTED, text))
                 return
@@ -221,7 +223,7 @@ class Driver:
             self._end(stalled(blocked), blocked)
         elif command.arrived and command.ending:
             self._end(command.ending)
-        else:
+        elif not any(servo.overdue(now) for servo in self.servos):
             targets = command.advance(min(elapsed, _MAX_ADVANCE))
             for servo, target in zip(self.servos, targets, strict=True):
                 servo.steer(target)

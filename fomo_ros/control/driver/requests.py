@@ -11,8 +11,6 @@ from fomo_ros.control.driver.servo import Want
 from fomo_ros.control.tasks import Task, until
 from fomo_ros.errors import Code, Refusal
 
-_PATIENCE = 0.4  # seconds for a write to read back, or for the arm to come to rest
-
 
 def stop(driver: Driver, why: str = "Stopped") -> Task[str]:
     """Freeze the goals. A folded arm then goes limp, and any other holds."""
@@ -23,7 +21,7 @@ def stop(driver: Driver, why: str = "Stopped") -> Task[str]:
         holding = any(servo.torque and not servo.grasping for servo in driver.servos)
         return driver.running or not (holding and driver.near_home)
 
-    yield from until(at_rest, driver.clock, _PATIENCE)
+    yield from until(at_rest, driver.clock, driver.patience)
     yield from _confirm(driver, "the stop")
     if not any(servo.torque for servo in driver.servos):
         return f"Stopped; torque is off ({'folded' if driver.folded else 'the arm was limp'})."
@@ -51,7 +49,7 @@ def relax(driver: Driver) -> Task[str]:
     driver.reload_calibration()
     if driver.state().powered:
         if driver.near_home:
-            yield from until(lambda: driver.may_go_limp, driver.clock, _PATIENCE)
+            yield from until(lambda: driver.may_go_limp, driver.clock, driver.patience)
         if not driver.may_go_limp:
             raise _upright(driver)
     return (yield from _go_limp(driver))
@@ -106,7 +104,7 @@ def _confirm(driver: Driver, what: str) -> Task[None]:
         waiting.difference_update([s for s in waiting if s.fresh and s.as_wanted])
         return not waiting or driver.wiring.bus is None
 
-    yield from until(confirmed, driver.clock, _PATIENCE)
+    yield from until(confirmed, driver.clock, driver.patience)
     if driver.wiring.bus is None:
         raise Refusal(Code.UNCONFIRMED, f"No servo confirmed {what}. {driver.wiring.problem}")
     if waiting and not driver.running:

@@ -12,13 +12,14 @@ from fomo_ros.arm.state import ServoState
 from fomo_ros.bus.link import Goal, Settings, Telemetry
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK, Fault, fault_names
 
-SILENT_AFTER = 0.15  # seconds, and as many misses:
+SILENT_AFTER = 0.15  # seconds by default, and as many misses:
 SILENT_MISSES = 4
 STILL_AFTER = 0.1  # seconds
 NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either side
 MAX_SAG = 3.0  # degrees by which a loaded joint may rest short of its goal
 SQUEEZE = 2.5  # degrees by which a gripper's goal may lead it: about a quarter of its strength
 
+_OVERDUE_AFTER = 0.045  # seconds
 _BELIEVED_AFTER = 3  # readings that agree
 _POSSIBLE_SPEED = 700.0  # °/s: more than any STS3215 turns
 _POSSIBLE_JUMP = 2.0  # degrees
@@ -39,8 +40,9 @@ class Want(Enum):
 class Servo:
     """Angles are servo degrees."""
 
-    def __init__(self, joint: Joint) -> None:
+    def __init__(self, joint: Joint, silent_after: float = SILENT_AFTER) -> None:
         self.joint = joint
+        self.silent_after = silent_after
         self.want = Want.NOTHING
         self.settings: Settings | None = None
         self.reading: Telemetry | None = None  # the last that was believed
@@ -101,12 +103,16 @@ class Servo:
             return self.torque and self.reading.goal == self.order().ticks
         return self.want is Want.NOTHING or not self.torque
 
+    def overdue(self, now: float) -> bool:
+        """Whether it has missed so much of a path that the others should wait for it."""
+        return now - self._read_at > _OVERDUE_AFTER and not self.answered
+
     def observe(self, telemetry: Telemetry | None, now: float) -> bool:
         """Take this cycle's reading, or its absence. Returns whether the servo has lost torque."""
         self.answered = telemetry is not None and self._believes(telemetry, now)
         if telemetry is None or not self.answered:
             self._misses += 1
-            if self._misses >= SILENT_MISSES and now - self._read_at > SILENT_AFTER:
+            if self._misses >= SILENT_MISSES and now - self._read_at > self.silent_after:
                 self._fall_silent()
             return False
         dropped = self.torque and not telemetry.torque and not self.released

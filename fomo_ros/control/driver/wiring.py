@@ -16,8 +16,10 @@ _NEAR_TICKS = 30
 class Wiring:
     """The servos of one arm, behind a port that may come and go."""
 
-    def __init__(self, profile: Profile, open_wire: Callable[[], Wire], clock: Clock) -> None:
-        self.servos = tuple(Servo(joint) for joint in profile.joints)
+    def __init__(
+        self, profile: Profile, open_wire: Callable[[], Wire], clock: Clock, silent_after: float
+    ) -> None:
+        self.servos = tuple(Servo(joint, silent_after) for joint in profile.joints)
         self.bus: Bus | None = None
         self.notes: tuple[str, ...] = ()
         self._ids = profile.ids
