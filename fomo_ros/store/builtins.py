@@ -7,7 +7,8 @@ from fomo_ros.arm.profile import Profile
 from fomo_ros.arm.repertoire import HOME, NAME, Motion, Pose
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.entries import BadEntry, parse_motion, parse_offsets, printable
-from fomo_ros.store.files import damaged, read_yaml
+from fomo_ros.store.files import damaged
+from fomo_ros.store.typed import read_settings
 
 _NAMES = {"type": "string", "pattern": rf"^{NAME.pattern}\Z"}
 _POSE = {
@@ -15,12 +16,18 @@ _POSE = {
     "required": ["rel_deg"],
     "properties": {"description": {"type": "string"}},
 }
+# Unlike motions.json, this file is typed by hand and by no other program: a strange key is a slip.
+_FRAME = {"propertyNames": {"enum": ["rel", "speed", "hold_s"]}}
+_MOTION = {
+    "propertyNames": {"enum": ["description", "stay", "frames"]},
+    "properties": {"frames": {"items": _FRAME}},
+}
 _SCHEMA = {
     "type": "object",
     "additionalProperties": False,
     "properties": {
         "poses": {"type": "object", "propertyNames": _NAMES, "additionalProperties": _POSE},
-        "motions": {"type": "object", "propertyNames": _NAMES},
+        "motions": {"type": "object", "propertyNames": _NAMES, "additionalProperties": _MOTION},
     },
 }
 
@@ -35,7 +42,7 @@ class Builtins(NamedTuple):
 def load_builtins(profile: Profile) -> Builtins:
     """Read them. Every robot has the pose `home`, whatever the file says."""
     path = profile.builtins
-    document = read_yaml(path, _SCHEMA)
+    document = read_settings(path, _SCHEMA)
     if document is None:
         raise Refusal(Code.NOT_FOUND, f"{path}, the builtins of {profile.name}, does not exist.")
     home = {HOME: _pose({"rel_deg": {}, "description": "folded, at rest"}, profile)}

@@ -1,23 +1,16 @@
-"""Turning servo degrees into the keyframes of a fomo/play goal."""
+"""Turning servo degrees into the keyframes of a fomo/play goal, and playing it."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from enum import IntEnum
 from typing import Any
 
+from fomo_ros.arm.keyframes import Reference
 from fomo_ros.arm.profile import Profile
 from fomo_ros.errors import Refusal
-from fomo_ros.verbs.requests import JointDegrees, mistake
+from fomo_ros.verbs.arm import Arm
+from fomo_ros.verbs.requests import JointDegrees, MotionRequest, MoveRequest, PoseRequest, mistake
 
 Target = dict[str, Any]
-
-
-class Reference(IntEnum):
-    """What a JointTarget counts from."""
-
-    ABSOLUTE = 0
-    FROM_HOME = 1
-    FROM_PRESENT = 2
 
 
 def by_name(profile: Profile, field: str, angles: Iterable[JointDegrees]) -> dict[str, float]:
@@ -72,6 +65,26 @@ def place(profile: Profile, offsets: Mapping[str, float], **pace: float) -> dict
     return keyframe(offset_targets(profile, offsets), home=False, **pace)
 
 
-def goal(label: str, keyframes: Sequence[object], *, i_know: bool, dry_run: bool) -> dict[str, Any]:
-    """A Play goal."""
-    return {"keyframes": keyframes, "label": label, "i_know": i_know, "dry_run": dry_run}
+def play(
+    arm: Arm,
+    label: str,
+    keyframes: Sequence[object],
+    request: MoveRequest | PoseRequest | MotionRequest,
+) -> tuple[Refusal | str, Any]:
+    """Have the guard play keyframes. If they are cut short, the refusal says where."""
+    switches = {"i_know": request.i_know, "dry_run": request.dry_run}
+    ending, report = arm.nodes.play({"keyframes": keyframes, "label": label, **switches})
+    if isinstance(ending, Refusal) and report.keyframes:
+        ending = Refusal(ending.code, f"{ending.text} {_whereabouts(report)}".strip())
+    return ending, report
+
+
+def _whereabouts(report: Any) -> str:
+    sentences = []
+    if (total := len(report.keyframes)) > 1:
+        played = sum(bool(frame.reached_deg) for frame in report.keyframes)
+        sentences.append(f"It ended in keyframe {min(played + 1, total)} of {total}.")
+    angles = zip(report.joint_names, report.reached_deg, strict=False)
+    if known := [f"{name} {angle:.1f}°" for name, angle in angles if math.isfinite(angle)]:
+        sentences.append(f"Last measured: {', '.join(known)}.")
+    return " ".join(sentences)

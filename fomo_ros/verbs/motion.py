@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fomo_ros.arm.repertoire import FRAME_SPEED, Frame, Motion
-from fomo_ros.errors import Refusal
+from fomo_ros.arm.repertoire import FRAME_SPEED, MAX_STORED_FRAMES, Frame, Motion
+from fomo_ros.errors import Code, Refusal
 from fomo_ros.verbs.arm import Answer, Arm, prefixed
-from fomo_ros.verbs.keyframes import by_name, goal, keyframe, place
+from fomo_ros.verbs.keyframes import by_name, keyframe, place, play
 from fomo_ros.verbs.listing import delete, heading, listing, offsets_text, reach
 from fomo_ros.verbs.requests import MotionFrame, MotionRequest, joint_degrees
 
@@ -52,11 +52,9 @@ def _run(arm: Arm, request: MotionRequest, found: Motion) -> Answer:
     if not stay:
         keyframes.append(keyframe(home=True, speed_dps=request.speed_dps))
     label = f"motion {request.name}"
-    ending, report = arm.nodes.play(
-        goal(label, keyframes, i_know=request.i_know, dry_run=request.dry_run)
-    )
+    ending, report = play(arm, label, keyframes, request)
     return Answer(
-        prefixed(f"{label} ({_length(found, stay)}): ", ending),
+        prefixed(f"{label}{'' if stay else ', then home'}: ", ending),
         {"motions": [_message(request.name, found)], "stay": stay, "report": report},
     )
 
@@ -87,12 +85,20 @@ def _record(arm: Arm, request: MotionRequest) -> Answer:
         for frame in response.frames
     ]
     shown = _motion(arm, request, frames)
+    left = "lies folded and limp" if response.folded else "was left upright, and holds there"
+    text = f"Recorded to within {response.error_deg:.1f}°; the arm {left}. {ending}".strip()
+    if len(frames) > MAX_STORED_FRAMES:
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"{text} It was not saved: it takes {len(frames)} frames, and a motion holds "
+            f"{MAX_STORED_FRAMES}. Show a shorter or a smoother one.",
+        )
     try:
         saved = _save(arm, request, shown)
     except Refusal as failure:
-        text = f"{ending} It was not saved: {failure.text} Its frames:\n{_frames_text(shown)}"
+        text = f"{text} It was not saved: {failure.text} Its frames:\n{_frames_text(shown)}"
         raise Refusal(failure.code, text) from None
-    return Answer(prefixed(f"{ending}\n", saved.ending), saved.fields)
+    return Answer(prefixed(f"{text}\n", saved.ending), saved.fields)
 
 
 def _motion(arm: Arm, request: MotionRequest, frames: Iterable[MotionFrame]) -> Motion:
@@ -108,12 +114,8 @@ def _motion(arm: Arm, request: MotionRequest, frames: Iterable[MotionFrame]) -> 
 
 
 def _summary(found: Motion) -> str:
-    return _length(found, found.stay)
-
-
-def _length(found: Motion, stay: bool) -> str:
     count = len(found.frames)
-    return f"{count} frame{'s' * (count != 1)}, {'then it stays' if stay else 'then home'}"
+    return f"{count} frame{'s' * (count != 1)}, {'then it stays' if found.stay else 'then home'}"
 
 
 def _frames_text(found: Motion) -> str:

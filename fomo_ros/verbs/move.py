@@ -7,9 +7,10 @@ import numpy as np
 
 from fomo_ros.arm.aiming import aim, head_of, point_of_pixel
 from fomo_ros.arm.calibration import Units
+from fomo_ros.arm.keyframes import Reference
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.verbs.arm import Answer, Arm, prefixed
-from fomo_ros.verbs.keyframes import Reference, by_name, goal, keyframe, offset_targets, target
+from fomo_ros.verbs.keyframes import by_name, keyframe, offset_targets, play, target
 from fomo_ros.verbs.reading import read
 from fomo_ros.verbs.requests import JointDegrees, MoveRequest, mistake
 
@@ -61,9 +62,7 @@ def _ramp(arm: Arm, request: MoveRequest) -> Answer:
         targets, home=request.home, speed_dps=request.speed_dps, seconds=request.seconds
     )
     label = "move" if request.to or request.by or request.rel or request.home else "look"
-    ending, report = arm.nodes.play(
-        goal(label, [ramp], i_know=request.i_know, dry_run=request.dry_run)
-    )
+    ending, report = play(arm, label, [ramp], request)
     return Answer(ending, {"report": report})
 
 

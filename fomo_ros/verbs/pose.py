@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from fomo_ros.arm.repertoire import Pose
+from fomo_ros.arm.keyframes import Reference
+from fomo_ros.arm.repertoire import HOME, Pose
 from fomo_ros.store.calibration import HOME_SLACK
 from fomo_ros.verbs.arm import Answer, Arm, prefixed
-from fomo_ros.verbs.keyframes import Reference, by_name, goal, keyframe, offset_targets, place
+from fomo_ros.verbs.keyframes import by_name, keyframe, offset_targets, place, play
 from fomo_ros.verbs.listing import delete, heading, listing, offsets_text, reach
 from fomo_ros.verbs.requests import PoseRequest
 
@@ -68,18 +69,27 @@ def _goto(arm: Arm, request: PoseRequest) -> Answer:
     nudge = by_name(arm.profile, "nudge", request.nudge)
     speed, seconds = request.speed_dps, request.seconds
     if request.name:
-        rel = arm.poses.get(request.name).rel
-        nudged = {joint: offset + nudge.get(joint, 0.0) for joint, offset in rel.items()}
+        rel = _offsets(arm, request.name)
+        nudged = rel | {joint: rel.get(joint, 0.0) + more for joint, more in nudge.items()}
         ramp = place(arm.profile, nudged, speed_dps=speed, seconds=seconds)
     else:
         targets = offset_targets(arm.profile, nudge, Reference.FROM_PRESENT)
         ramp = keyframe(targets, speed_dps=speed, seconds=seconds)
     label = f"pose {request.name}" if request.name else "nudge"
-    ending, report = arm.nodes.play(
-        goal(label, [ramp], i_know=request.i_know, dry_run=request.dry_run)
-    )
+    ending, report = play(arm, label, [ramp], request)
     added = f" ({offsets_text(nudge)})" if nudge else ""
     return Answer(prefixed(f"{label}{added}: ", ending), {"report": report})
+
+
+def _offsets(arm: Arm, name: str) -> dict[str, float]:
+    """A built-in pose that does not set the gripper leaves it be: it may be holding something."""
+    found = arm.poses.get(name)
+    spares = found.builtin and name != HOME
+    return {
+        joint.name: found.rel[joint.name]
+        for joint in arm.profile.joints
+        if found.rel[joint.name] or not (spares and joint.grips)
+    }
 
 
 def _summary(found: Pose) -> str:

@@ -205,6 +205,8 @@ class MotionRequest:
             _angles(f"frames.{index}.rel", frame["rel"], MAX_OFFSET)
             _between(f"frames.{index}.speed", frame["speed_dps"], 0, math.inf)
             _between(f"frames.{index}.hold_s", frame["hold_s"], 0, MAX_FRAME_HOLD)
+        if (held := sum(frame["hold_s"] for frame in self.frames)) >= MAX_SECONDS:
+            raise mistake("frames", f"they hold for {held:g} s; the limit is {MAX_SECONDS:g} s")
 
 
 def _choice(field: str, value: str, choices: object) -> None:

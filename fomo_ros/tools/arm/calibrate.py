@@ -4,17 +4,17 @@ import math
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, StrictBool
 
-from fomo_ros.tools.arm.fields import ByJoint, FromJson, IKnow, Number, Text
+from fomo_ros.tools.arm.fields import ByJoint, FromJson, IKnow, Number, Text, VerbArguments
 from fomo_ros.tools.arm.results import LONG, QUICK, ask, rounded
-from fomo_ros.tools.definition import Arguments, Graph, Tool, ToolResult, from_outcome
+from fomo_ros.tools.definition import Graph, Tool, ToolResult, from_outcome
 from fomo_ros.verbs.requests import CalibrateMode, CalibrateRequest
 
 Ends = Annotated[list[Number], Field(min_length=2, max_length=2), FromJson]
 
 
-class CalibrateArguments(Arguments):
+class CalibrateArguments(VerbArguments):
     mode: CalibrateMode = Field(
         "report",
         description="report: show the calibration. manual: a person moves the limp arm through "
@@ -35,11 +35,6 @@ class CalibrateArguments(Arguments):
     source: Text | None = Field(
         None, description="For import: LeRobot's calibration file, or the robot's id in its cache."
     )
-
-    @model_validator(mode="after")
-    def _consistent(self) -> "CalibrateArguments":
-        self.request()
-        return self
 
     def request(self) -> CalibrateRequest:
         """What the bridge is sent."""

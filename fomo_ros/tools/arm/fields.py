@@ -1,15 +1,45 @@
 """The kinds of value that the five verbs take, read as people and models really send them."""
 
 import json
+from abc import abstractmethod
 from numbers import Real
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictStr, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictStr,
+    WithJsonSchema,
+    model_validator,
+)
 
 from fomo_ros.arm.repertoire import MAX_DESCRIPTION, NAME_RULE, NOT_TEXT
+from fomo_ros.tools.definition import Arguments
 
 MAX_TEXT = 4096  # characters
 MAX_JSON_TEXT = 100_000
+
+
+class VerbArguments(Arguments):
+    """Models send null for an argument that they mean to leave out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "VerbArguments":
+        self.request()
+        return self
+
+    @abstractmethod
+    def request(self) -> object:
+        """What the bridge is sent. Making it checks the fields against each other."""
 
 
 def decoded(value: Any) -> Any:

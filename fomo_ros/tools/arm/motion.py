@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, StrictBool
 
 from fomo_ros.arm.repertoire import FRAME_SPEED, MAX_FRAME_HOLD, MAX_FRAMES
 from fomo_ros.tools.arm.fields import (
@@ -14,6 +14,7 @@ from fomo_ros.tools.arm.fields import (
     Number,
     Offsets,
     Positive,
+    VerbArguments,
 )
 from fomo_ros.tools.arm.results import (
     LONG,
@@ -38,7 +39,7 @@ class Frame(Arguments):
     hold_s: Number = Field(0.0, description=f"Rest afterwards, up to {MAX_FRAME_HOLD:g} s.")
 
 
-class MotionArguments(Arguments):
+class MotionArguments(VerbArguments):
     action: MotionAction = Field(
         "list",
         description="run plays one. save stores frames. record lets the folded arm go limp, and "
@@ -58,11 +59,6 @@ class MotionArguments(Arguments):
     description: Description = ""
     seconds: Number = Field(0.0, description="For record: how long the person has. 0 means 10.")
     dry_run: DryRun = False
-
-    @model_validator(mode="after")
-    def _consistent(self) -> "MotionArguments":
-        self.request()
-        return self
 
     def request(self) -> MotionRequest:
         """What the bridge is sent."""

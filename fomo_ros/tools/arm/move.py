@@ -6,14 +6,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.arm.actions import Action, merged
-from fomo_ros.tools.arm.fields import DryRun, FromJson, IKnow, Seconds, Speed, decoded
+from fomo_ros.tools.arm.fields import (
+    DryRun,
+    FromJson,
+    IKnow,
+    Seconds,
+    Speed,
+    VerbArguments,
+    decoded,
+)
 from fomo_ros.tools.arm.results import LONG, QUICK, Extras, ask, ramp, rounded
 from fomo_ros.tools.definition import (
-    Arguments,
     Graph,
     Tool,
     ToolResult,
@@ -33,7 +40,7 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, Mapping) else value
 
 
-class MoveArguments(Arguments):
+class MoveArguments(VerbArguments):
     actions: Annotated[
         Annotated[list[Annotated[Action, FromJson]], Field(max_length=MAX_TARGETS)] | None,
         BeforeValidator(_listed),
@@ -49,11 +56,6 @@ class MoveArguments(Arguments):
 
     _rejected: Refusal | None = PrivateAttr(None)  # what was wrong with all but the stop
 
-    @model_validator(mode="after")
-    def _consistent(self) -> "MoveArguments":
-        self.request()
-        return self
-
     def request(self) -> MoveRequest:
         """What the bridge is sent."""
         return MoveRequest(
@@ -67,7 +69,7 @@ class MoveArguments(Arguments):
 
 class _MoveTool(Tool[MoveArguments]):
     def parse(self, given: Mapping[str, Any]) -> MoveArguments:
-        """A mistake elsewhere in the call does not keep a stop from running."""
+        """A mistake in the call does not keep a stop from running, though it is reported."""
         try:
             return super().parse(given)
         except Refusal as refusal:
@@ -81,7 +83,8 @@ class _MoveTool(Tool[MoveArguments]):
 def _has_stop(given: Mapping[str, Any]) -> bool:
     with suppress(ValueError, TypeError, AttributeError):
         actions = _listed(given.get("actions"))
-        return any(isinstance(each, Mapping) and each.get("stop") is True for each in actions)
+        stops = (each.get("stop") for each in actions if isinstance(each, Mapping))
+        return any(str(stop).lower() in ("true", "1") for stop in stops)
     return False
 
 

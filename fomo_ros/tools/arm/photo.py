@@ -5,15 +5,15 @@ from typing import Annotated
 
 from pydantic import Field, StrictBool
 
-from fomo_ros.tools.arm.fields import NotBoolean
+from fomo_ros.tools.arm.fields import NotBoolean, VerbArguments
 from fomo_ros.tools.arm.results import ask
-from fomo_ros.tools.definition import Arguments, Graph, Tool, ToolResult, from_outcome
+from fomo_ros.tools.definition import Graph, Tool, ToolResult, from_outcome
 from fomo_ros.verbs.requests import PhotoRequest, PhotoSource
 
 _TIMEOUT = 90.0  # seconds; every source may have to fail in turn
 
 
-class PhotoArguments(Arguments):
+class PhotoArguments(VerbArguments):
     source: PhotoSource = Field(
         "auto",
         description="lan or usb: the head's camera. dash: a cockpit's. local: this machine's "
@@ -24,10 +24,13 @@ class PhotoArguments(Arguments):
     )
     inline: StrictBool = Field(False, description="Also return the image, so that you can see it.")
 
+    def request(self) -> PhotoRequest:
+        """What the bridge is sent."""
+        return PhotoRequest(self.source, self.quality, with_image=self.inline)
+
 
 def _run(arguments: PhotoArguments, graph: Graph) -> ToolResult:
-    request = PhotoRequest(arguments.source, arguments.quality, with_image=arguments.inline)
-    response = ask(graph, "photo", request, _TIMEOUT)
+    response = ask(graph, "photo", arguments.request(), _TIMEOUT)
     if not response.outcome.ok:
         return from_outcome(response.outcome)
     result = from_outcome(

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from fomo_ros.tools.arm.fields import (
     Description,
@@ -13,13 +13,14 @@ from fomo_ros.tools.arm.fields import (
     Offsets,
     Seconds,
     Speed,
+    VerbArguments,
 )
 from fomo_ros.tools.arm.results import LONG, QUICK, Extras, ask, keyed, problems, ramp
-from fomo_ros.tools.definition import Arguments, Graph, Tool, ToolResult, from_outcome
+from fomo_ros.tools.definition import Graph, Tool, ToolResult, from_outcome
 from fomo_ros.verbs.requests import PoseAction, PoseRequest, joint_degrees
 
 
-class PoseArguments(Arguments):
+class PoseArguments(VerbArguments):
     action: PoseAction = Field(
         "list", description="save stores where the arm is now. goto and nudge move it."
     )
@@ -34,11 +35,6 @@ class PoseArguments(Arguments):
     )
     speed: Speed = None
     dry_run: DryRun = False
-
-    @model_validator(mode="after")
-    def _consistent(self) -> "PoseArguments":
-        self.request()
-        return self
 
     def request(self) -> PoseRequest:
         """What the bridge is sent."""

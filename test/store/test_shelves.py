@@ -1,0 +1,109 @@
+"""poses.json and motions.json: whatever is in them, a save loses nothing."""
+
+import json
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import pytest
+
+from fomo_ros.arm.repertoire import Frame, Motion
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.files import MAX_FILE_BYTES
+from fomo_ros.store.profiles import load_profile
+from fomo_ros.store.shelf import open_shelves
+from support.robots import edited_robot
+
+SAVED = Path(__file__).parents[1] / "data" / "fomo-home"
+PROFILE = load_profile("fomo")
+NOD = Motion((Frame({"tilt": -10.0}),))
+
+
+@pytest.fixture
+def shelves(tmp_path):
+    shutil.copytree(SAVED, tmp_path, dirs_exist_ok=True)
+    return open_shelves(tmp_path, PROFILE)
+
+
+def refusal_of(function, *arguments):
+    with pytest.raises(Refusal) as caught:
+        function(*arguments)
+    return caught.value
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_notepad_reads_like_a_clean_one(shelves, encoding):
+    for shelf in shelves:
+        clean = shelf.entries()
+        shelf.path.write_bytes(shelf.path.read_text().replace("\n", "\r\n").encode(encoding))
+        assert shelf.entries() == clean
+
+
+def test_an_entry_is_written_back_as_fomo_the_arm_wrote_it(shelves):
+    for shelf in shelves:
+        for name, entry in json.loads(shelf.path.read_text()).items():
+            assert shelf.dump(shelf.get(name)) == entry
+
+
+def test_unknown_keys_and_unusable_entries_survive_a_save(shelves):
+    _, motions = shelves
+    document = json.loads(motions.path.read_text())
+    document["rise"]["author"] = "lab"
+    document["double_take"]["frames"][0]["sound"] = "gasp"
+    document |= {"_note": "keep me", "long": {"frames": [{"rel": {}, "hold_s": float("inf")}]}}
+    motions.path.write_text(json.dumps(document))
+    motions.save("rise", NOD)
+    after = json.loads(motions.path.read_text())
+    assert after.pop("rise")["author"] == document.pop("rise")["author"]
+    assert after == document
+    assert motions.entries()[1].keys() == {"_note", "long"}
+
+
+def test_a_saved_home_does_not_replace_the_fold(shelves):
+    poses, _ = shelves
+    poses.path.write_text(json.dumps({"home": {"rel_deg": {"2": 66}}}))
+    assert not any(poses.get("home").rel.values())
+    assert "reserved" in poses.entries()[1]["home"]
+    poses.delete("home")
+    assert json.loads(poses.path.read_text()) == {}
+
+
+def test_a_pose_typed_with_joint_names_is_told_the_ids(shelves):
+    poses, _ = shelves
+    poses.path.write_text(json.dumps({"a": {"rel_deg": {"pan": 5}}}))
+    assert '"5"' in refusal_of(poses.get, "a").text
+
+
+def test_several_processes_that_save_at_once_keep_everything(shelves):
+    _, motions = shelves
+    names = [f"m{number}" for number in range(20)]
+    with ProcessPoolExecutor(4, mp_context=get_context("spawn")) as processes:
+        list(processes.map(motions.save, names, [NOD] * 20))
+    assert json.loads(motions.path.read_text()).keys() == {*names, "rise", "double_take"}
+
+
+def test_a_file_never_grows_past_what_can_be_read(shelves):
+    _, motions = shelves
+    full = json.dumps({"_note": "x" * (MAX_FILE_BYTES - 50)})
+    motions.path.write_text(full)
+    assert refusal_of(motions.save, "nod", NOD).code is Code.STORAGE
+    assert motions.path.read_text() == full
+    motions.path.write_text(full + " " * 50)
+    assert "larger than" in refusal_of(motions.entries).text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("{tilt: 20}", "{tlit: 20}", "attention"),
+        ("speed: 45}", "speed: fast}", "approve"),
+        ("speed: 45}", "sped: 45}", "sped"),
+        ("motions:", "moves:", "moves"),
+    ],
+)
+def test_a_slip_in_an_owners_built_ins_is_named(tmp_path, old, new, named):
+    profile = load_profile(edited_robot(tmp_path, "builtins.yaml", old, new))
+    text = refusal_of(open_shelves, tmp_path, profile).text
+    assert "builtins.yaml" in text
+    assert named in text

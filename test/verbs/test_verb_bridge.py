@@ -1,0 +1,45 @@
+"""The bridge when what it depends on is absent, or goes away."""
+
+import shutil
+
+from fomo.tools import calibrate, motion, move, photo, pose
+from support.bench import done, refused, running_bench
+from support.waiting import wait_for
+
+FAR = [{"joint": "base", "by": 60}]
+
+
+def test_a_guard_that_dies_is_an_error_and_the_next_one_serves(arm):
+    moving = arm.start(move, FAR, True, speed=10)
+    arm.wait_until_past("base", 6)
+    arm.graph.kill("guard")
+    assert "guard" in refused(moving.result(), "interrupted")
+    assert arm.goals("base").max() < 55
+    wait_for(lambda: move(FAR, dry_run=True)["status"] == "success", "the new guard")
+    done(move([{"home": True}], True))
+    arm.assert_at()
+
+
+def test_a_photo_without_the_camera_node_says_how_to_start_it(arm):
+    assert "fomo up" in refused(photo(), "no_camera")
+
+
+def test_a_state_folder_that_is_a_file_is_named(arm):
+    aside = shutil.move(arm.folder, f"{arm.folder}-aside")
+    arm.folder.write_text("mine")
+    try:
+        for result in (pose(), motion(), calibrate(), pose("save", "new"), move(FAR, True)):
+            assert str(arm.folder) in refused(result, "storage")
+    finally:
+        arm.folder.unlink()
+        shutil.move(aside, arm.folder)
+
+
+def test_without_an_arm_the_stored_entries_still_open(tmp_path):
+    absent = {"driver": {"port": str(tmp_path / "absent")}}
+    with running_bench(tmp_path, parameters=absent, wait=False) as arm:
+        wait_for(lambda: arm.graph.status.ready and arm.graph.state.problem, "the nodes")
+        for result in (move(), move(FAR, True), pose("save", "new")):
+            assert str(tmp_path / "absent") in refused(result, "no_arm")
+        done(motion("show", "rise"))
+        done(calibrate())
