@@ -18,6 +18,8 @@ def dash_frames(url: str, token: str, quality: Quality) -> Frames:
         asked, chosen = monotonic(), quality()
         with web.get(f"{url}/api/camera/snapshot.jpg?quality={chosen}", headers) as reply:
             data = web.read_body(reply, jpeg.MAX_BYTES)
-        nicla = reply.getheader("X-Fomo-Source", "").strip().lower() in ("lan", "usb")
-        yield Frame(data, asked, nicla, chosen, reply.getheader("X-Fomo-Simulated") == "1")
+        source = reply.getheader("X-Fomo-Source", "").strip().lower()
+        # A simulated arm asks no cockpit, so a simulated frame is never this robot's own.
+        simulated = reply.getheader("X-Fomo-Simulated") == "1"
+        yield Frame(data, asked, source in ("lan", "usb") and not simulated, chosen, simulated)
         sleep(max(asked + _PERIOD - monotonic(), 0.0))

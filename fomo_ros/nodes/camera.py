@@ -89,7 +89,7 @@ class CameraNode(FomoNode):
         except Refusal as refusal:
             return Capture.Response(outcome=outcome(refusal, self._simulated))
         view = "the head's view" if shot.on_head else "not the view from a head"
-        text = f"{shot.frame.width}×{shot.frame.height} from {shot.source}: {view}."
+        text = f"A photo from {shot.source}: {view}."
         return Capture.Response(
             outcome=outcome(text, self._simulated or shot.frame.simulated),
             source=shot.source,

@@ -1,15 +1,17 @@
 """Robot profiles: those under config/robots, or an owner's own file."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from fomo_ros.arm.profile import DEFAULT_FIELD_OF_VIEW, Joint, Mount, Profile, Window
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import CONFIG
-from fomo_ros.store.files import damaged
+from fomo_ros.store.files import damaged, storing
 from fomo_ros.store.typed import read_settings, triple
 
 PROFILES = CONFIG / "robots"
+FILE = "robot.yaml"
 
 _NAME = {"type": "string", "pattern": r"^[a-z][a-z0-9_]*\Z"}
 _DEGREES = {"type": "number", "minimum": 0, "maximum": 360}
@@ -62,9 +64,13 @@ _PROFILE = {
 
 
 def load_profile(robot: str) -> Profile:
-    """Read the profile that `robot` names: one of ours, or the path of a YAML file."""
-    shipped = {path.parent.name: path for path in PROFILES.glob("*/robot.yaml")}
-    path = shipped.get(robot.strip().lower()) or Path(robot).expanduser()
+    """Read the profile that `robot` names: one of ours, or a YAML file or its folder."""
+    shipped = {path.parent.name: path for path in PROFILES.glob(f"*/{FILE}")}
+    # Path.expanduser would raise for an unknown user.
+    path = shipped.get(robot.strip().lower()) or Path(os.path.expanduser(robot))  # noqa: PTH111
+    with storing(path):
+        if path.is_dir():
+            path /= FILE
     document = read_settings(path, _PROFILE)
     if document is None:
         known = " or ".join(sorted(shipped))

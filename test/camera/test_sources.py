@@ -186,10 +186,11 @@ class TestDash:
 
         def cockpit(request):
             requests.append(request)
-            return [OK, b"X-Fomo-Simulated: 1\r\n\r\n", PICTURE]
+            return [OK, b"X-Fomo-Source: lan\r\nX-Fomo-Simulated: 1\r\n\r\n", PICTURE]
 
         camera = rig(dash_url=serve(cockpit), token="sesame", stream="dash")
-        assert camera.photo(quality=42).frame.simulated
+        shot = camera.photo(quality=42)
+        assert (shot.frame.simulated, shot.on_head) == (True, False)
         assert requests[0].path == "/api/camera/snapshot.jpg?quality=42"
         assert requests[0].headers["X-Fomo-Camera"] == "1"
         assert requests[0].headers["Authorization"] == "Bearer sesame"

@@ -21,6 +21,15 @@ def test_the_shipped_profiles():
         load_profile("so100")
 
 
+def test_a_folder_stands_for_its_profile(tmp_path):
+    assert load_profile(edited_robot(tmp_path)) == load_profile(str(tmp_path))
+
+
+def test_an_unknown_users_home_is_no_robot():
+    with pytest.raises(Refusal, match="No robot is called"):
+        load_profile("~nobody-here/robot.yaml")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_saved_on_windows_read_like_clean_ones(tmp_path, encoding):
     robot, clean = edited_robot(tmp_path), model().profile
