@@ -31,5 +31,15 @@
         </propertiesPolicy>
       </rtps>
     </participant>
+    <!-- Unitree's SDK has a longer SportModeState than unitree_ros2, and a reader whose memory is
+         preallocated drops it. These two count only with RMW_FASTRTPS_USE_QOS_FROM_XML=1. -->
+    <data_reader profile_name="g1_reader" is_default_profile="true">
+      <qos><data_sharing><kind>OFF</kind></data_sharing></qos>
+      <historyMemoryPolicy>DYNAMIC_REUSABLE</historyMemoryPolicy>
+    </data_reader>
+    <data_writer profile_name="g1_writer" is_default_profile="true">
+      <qos><data_sharing><kind>OFF</kind></data_sharing></qos>
+      <historyMemoryPolicy>PREALLOCATED_WITH_REALLOC</historyMemoryPolicy>
+    </data_writer>
   </profiles>
 </dds>

@@ -85,6 +85,7 @@ def interface_environment(interface: str) -> dict[str, str]:
     return {
         **{name: str(profile) for name in loopback_environment() if name.endswith("PROFILES_FILE")},
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        "RMW_FASTRTPS_USE_QOS_FROM_XML": "1",
         "CYCLONEDDS_URI": _cyclone_on(interface),
         **({"ROS_LOCALHOST_ONLY": "0"} if variable("ROS_LOCALHOST_ONLY") else {}),
     }

@@ -29,6 +29,7 @@ class Gate:
         self.robot = robot
         self.arm = Arm(robot, allow_stand_up=allow_stand_up)
         self.mutex = Mutex()
+        self.barred: Refusal | None = None  # why no walk or gesture may begin
         self._closing = False
 
     async def move_velocity(
@@ -141,8 +142,8 @@ class Gate:
             await self.release_arm(report)
 
     def _arrival(self, name: str, *, is_gesture: bool) -> AbstractContextManager[Command]:
-        if self._closing:
-            raise _SHUTTING_DOWN
+        if refusal := _SHUTTING_DOWN if self._closing else self.barred:
+            raise Refusal(refusal.code, refusal.text)
         return self.mutex.arrival(name, is_gesture=is_gesture)
 
     async def _walk(

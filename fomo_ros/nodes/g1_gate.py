@@ -8,9 +8,11 @@ from concurrent import futures
 from functools import partial
 from typing import Any
 
+from filelock import Timeout
 from fomo_msgs.msg import Status
 from rclpy.callback_groups import ReentrantCallbackGroup
 
+from fomo_ros.bringup.network import claim
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.api import check_sport_service
 from fomo_ros.g1.codes import NONE
@@ -30,8 +32,9 @@ from fomo_ros.store.log import Log
 
 NAME = "g1_gate"
 _HEARTBEAT = 0.2  # seconds
-_DISCOVERY = 1.5  # seconds in which another gate would be seen
+_DISCOVERY = 2.0  # seconds in which a gate on another host would be seen
 _FAREWELL = 1.5  # seconds for the last replies; the last commands are sent at once
+_SECOND_GATE = Refusal(Code.BUSY, f"Another {NAME} commands this robot. Only one may run.")
 
 
 class G1Gate(FomoNode):
@@ -51,7 +54,9 @@ class G1Gate(FomoNode):
         self._loop = asyncio.new_event_loop()
         topics = Topics(self._simulated, values["sport_service"])
         self._wire = RosWire(self, topics)
-        self._refuse_a_second_gate(self.resolve_topic_name(topics.request("arm")))
+        self._arm_topic = self.resolve_topic_name(topics.request("arm"))
+        if not self._simulated:
+            self._refuse_a_second_gate()
         sources = (
             self.resolve_topic_name(topics.name(t)) for t in (values["odometry_topic"], BATTERY)
         )
@@ -90,17 +95,29 @@ class G1Gate(FomoNode):
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._scribe.shutdown()
 
-    def _refuse_a_second_gate(self, topic: str) -> None:
+    def _refuse_a_second_gate(self) -> None:
         """Every namespace and host leads to the same real robot, and a mutex must be one."""
-        time.sleep(0.0 if self._simulated else _DISCOVERY)
-        if [p.node_name for p in self.get_publishers_info_by_topic(topic)].count(NAME) > 1:
-            raise Refusal(
-                Code.BUSY, f"Another {NAME} already commands this robot, on {topic}. Stop it first."
-            )
+        self._robot_claim = claim("g1_robot", self.context.get_domain_id(), "")
+        try:
+            self._robot_claim.acquire()
+        except Timeout:
+            rival: Refusal | None = _SECOND_GATE
+        else:
+            time.sleep(_DISCOVERY)
+            rival = self._rival()
+        if rival:
+            self.destroy_node()  # or the first gate would see this one until its lease ran out
+            raise rival
+
+    def _rival(self) -> Refusal | None:
+        """Discovery may be slow, and networks may be joined later, so every command asks again."""
+        writers = self.get_publishers_info_by_topic(self._arm_topic)
+        return _SECOND_GATE if [each.node_name for each in writers].count(NAME) > 1 else None
 
     async def _serve(self, name: str, request: Any, response: Any) -> Any:
         fields = plain(request)
         self._open_calls += 1
+        self._gate.barred = self._rival()
         work = asyncio.run_coroutine_threadsafe(execute(self._gate, name, fields), self._loop)
         report = await self.awaitable(work)
         await self.awaitable(self._record(name, fields, report))

@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from support.g1_graph import running_g1
 from support.g1_world import World
 
 
@@ -14,3 +15,16 @@ def make_world():
 @pytest.fixture
 def world(make_world):
     return make_world()
+
+
+@pytest.fixture(scope="module")
+def shared_g1(tmp_path_factory):
+    with running_g1(tmp_path_factory.mktemp("g1")) as graph:
+        yield graph
+
+
+@pytest.fixture
+def g1(shared_g1):
+    shared_g1.reset()
+    yield shared_g1
+    assert shared_g1.falls == 0

@@ -1,0 +1,172 @@
+"""Starting and ending a gate, and keeping simulated and real robots apart."""
+
+import json
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import pytest
+import rclpy
+from unitree_api.msg import Request
+
+from fomo_ros.bringup import g1 as bringup
+from fomo_ros.bringup.supervisor import Supervisor
+from fomo_ros.errors import Refusal
+from fomo_ros.g1.diagnosis import Evidence, diagnose
+from fomo_ros.tools.results import text_of
+from support.g1_graph import running_g1
+from support.graph import FOMO, fomo, unique_namespace
+from support.waiting import PATIENCE, wait_for
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["shut down", "killed"])
+def test_a_gate_that_ends_in_mid_walk_stops_the_robot(tmp_path, number):
+    with running_g1(tmp_path) as g1, ThreadPoolExecutor() as pool:
+        assert not g1.moving
+        walk = pool.submit(g1.tool, "g1_move_velocity", vx=0.1, duration=10)
+        wait_for(lambda: g1.moving, "the walk")
+        g1.end_gate(number)
+        wait_for(lambda: not g1.moving, "rest")
+        assert all(sent["duration"] <= 1 for sent in g1.slices)
+        if number == signal.SIGTERM:
+            wait_for(lambda: g1.halted, "the stop")
+            assert walk.result()["code"] in ("interrupted", "unconfirmed")
+        else:
+            assert not g1.halted
+            assert walk.result()["code"] == "unconfirmed"
+            assert "not sent again" in text_of(walk.result())
+
+
+class TestOnARobotsOwnTopics:
+    @pytest.fixture(scope="class")
+    def real(self, tmp_path_factory):
+        with running_g1(tmp_path_factory.mktemp("g1"), real=True, sport_service="loco") as graph:
+            yield graph
+
+    @pytest.fixture
+    def g1(self, real):
+        real.reset()
+        return real
+
+    def test_a_walk_goes_to_the_named_service_and_is_not_called_simulated(self, g1):
+        result = g1.tool("g1_walk_forward", speed=0.4)
+        assert (result["moved"], result["simulated"]) == (True, False)
+        assert g1.topics.request("sport") == "/api/loco/request"
+        assert wait_for(lambda: g1.slices, "the walk")
+
+    def test_a_caller_that_asked_for_simulation_is_refused(self, g1):
+        ended = fomo("g1", "walk_forward", "--sim", "--json", **g1.variables)
+        assert json.loads(ended.stdout)["code"] == "not_simulated"
+        assert not any(g1.requests.values())
+
+    def test_a_simulation_in_the_same_domain_never_reaches_it(self, g1):
+        up = subprocess.Popen(
+            [*FOMO, "g1", "up", "--sim", "--sport-service", "loco"], stdout=subprocess.PIPE
+        )
+        with up:
+            try:
+                assert any(line.startswith(b"Ready") for line in up.stdout)
+                ended = fomo("g1", "walk-forward", "-0.3", "--speed", "0.4")
+                assert ended.returncode == 0, ended.stdout
+                assert ended.stdout.startswith("[simulated]")
+            finally:
+                up.send_signal(signal.SIGINT)
+            assert up.wait(PATIENCE) == 0
+        assert not any(g1.requests.values())
+
+    def test_a_second_gate_refuses_to_start_in_any_namespace(self, g1):
+        ended = fomo("g1", "up", "--interface", "lo", "--namespace", unique_namespace())
+        assert ended.returncode == 1
+        assert "Another g1_gate" in ended.stderr
+
+    def test_a_gate_that_shares_no_lock_is_found_by_discovery(self, g1, tmp_path):
+        plan = bringup.g1_plan(bringup.G1(interface="lo", namespace=unique_namespace()))
+        with Supervisor(plan, environment={"TMPDIR": str(tmp_path)}) as other:
+            # Where discovery is too slow for its start, neither gate takes a command.
+            wait_for(lambda: other.refusal or self.is_barred(g1), "a refusal")
+            assert not other.refusal or "Another g1_gate" in other.refusal.text
+        wait_for(lambda: not self.is_barred(g1), "the first gate to be alone")
+
+    def test_a_rival_that_shows_later_bars_motion_but_not_a_stop(self, g1):
+        rival = rclpy.create_node("g1_gate", namespace="/elsewhere", context=g1.node.context)
+        rival.create_publisher(Request, "/api/arm/request", 1)
+        try:
+            wait_for(lambda: self.is_barred(g1), "the refusal")
+            assert g1.tool("g1_walk_forward")["code"] == "busy"
+            assert g1.tool("g1_stop")["status"] == "success"
+        finally:
+            rival.destroy_node()
+        wait_for(lambda: not self.is_barred(g1), "the gate to be alone")
+        assert g1.slices == []
+
+    @pytest.mark.parametrize(
+        ("faults", "service", "words"),
+        [("", "loco", None), ("debug_mode", "loco", "Debug mode"), ("", "sport", "service loco")],
+    )
+    def test_the_doctor_only_reads(self, g1, faults, service, words):
+        g1.remote(faults=faults)
+        options = ("--interface", "lo", "--sport-service", service, "--json")
+        ended = fomo("g1", "doctor", *options, **g1.variables)
+        failures = [each["text"] for each in json.loads(ended.stdout) if each["verdict"] == "FAIL"]
+        assert [words in text for text in failures] == [True] * bool(words), failures
+        assert ended.returncode == bool(words)
+        asked = {r.header.identity.api_id for requests in g1.requests.values() for r in requests}
+        assert asked <= {7001, 1001}
+
+    @staticmethod
+    def is_barred(g1):
+        return "Another g1_gate" in text_of(g1.tool("g1_walk_forward", dry_run=True))
+
+
+@pytest.mark.parametrize(
+    ("interface", "variables", "words"),
+    [
+        ("lo", {}, "Wrong interface: nothing of a G1 shows on lo"),
+        ("nowhere0", {}, "Wrong interface: there is no 'nowhere0'"),
+        ("lo", {"RMW_IMPLEMENTATION": "rmw_absent_cpp"}, "Wrong middleware"),
+    ],
+)
+def test_the_doctor_without_a_robot(interface, variables, words):
+    ended = fomo("g1", "doctor", "--interface", interface, **variables)
+    assert (ended.returncode, ended.stdout.count("FAIL")) == (1, 1)
+    assert words in ended.stdout
+
+
+@pytest.mark.parametrize("odometry", [False, True])
+def test_topics_that_show_but_give_no_reply_mean_the_wrong_middleware(odometry):
+    found = Evidence("on eth0", 0, "rmw_fastrtps_cpp", "sport", announced=True, odometry=odometry)
+    verdicts = [remark[:2] for remark in diagnose(found)]
+    assert verdicts == [("interface", "ok"), ("middleware", "FAIL")]
+
+
+def test_no_tool_starts_a_real_gate():
+    ended = fomo("g1", "walk_forward", FOMO_NAMESPACE=unique_namespace())
+    assert ended.returncode == 1
+    assert "Only a person starts a real one" in ended.stdout
+
+
+@pytest.mark.parametrize(
+    ("asked", "sim", "words"),
+    [
+        ({}, "0", "one of sim and interface"),
+        ({"sim": True, "interface": "lo"}, "0", "one of sim and interface"),
+        ({"interface": "lo"}, "1", "no real gate starts"),
+        ({"sim": True, "sport_service": "arm"}, "0", "sport_service"),
+    ],
+)
+def test_a_plan_that_is_in_doubt_is_refused(monkeypatch, asked, sim, words):
+    monkeypatch.setenv("FOMO_SIM", sim)
+    with pytest.raises(Refusal, match=words):
+        bringup.g1_plan(bringup.G1(**asked))
+
+
+def test_an_interface_is_named_to_both_middlewares_and_neither_is_chosen(monkeypatch):
+    monkeypatch.setattr(bringup, "interface_address", lambda _: "192.0.2.99")
+    environment = bringup.g1_plan(bringup.G1(interface='e"0')).environment
+    assert not {"RMW_IMPLEMENTATION", "ROS_DOMAIN_ID"} & set(environment)
+    cyclone = ElementTree.fromstring(environment["CYCLONEDDS_URI"])
+    assert cyclone.find(".//NetworkInterface").get("name") == 'e"0'
+    profile = ElementTree.parse(environment["FASTDDS_DEFAULT_PROFILES_FILE"])
+    addresses = [each.text for each in profile.find(".//{*}interfaceWhiteList")]
+    assert addresses == ["192.0.2.99", "127.0.0.1"]
