@@ -1,5 +1,6 @@
 """What rviz and an agent see of a whole simulated graph."""
 
+import math
 import shutil
 from xml.etree import ElementTree as ET
 
@@ -22,6 +23,7 @@ from support.robots import offsets
 from support.waiting import wait_for
 
 RVIZ = yaml.safe_load((CONFIG / "fomo.rviz").read_text())["Visualization Manager"]
+MARKER_ARRAY = "visualization_msgs/msg/MarkerArray"
 # For each kind of display: the property that names its topic, and the type that it takes.
 SUBSCRIBES = {
     "rviz_default_plugins/Grid": None,
@@ -29,7 +31,7 @@ SUBSCRIBES = {
     "rviz_default_plugins/RobotModel": ("Description Topic", "std_msgs/msg/String"),
     "rviz_default_plugins/Image": ("Topic", "sensor_msgs/msg/Image"),
     "rviz_default_plugins/Range": ("Topic", "sensor_msgs/msg/Range"),
-    "rviz_default_plugins/MarkerArray": ("Topic", "visualization_msgs/msg/MarkerArray"),
+    "rviz_default_plugins/MarkerArray": ("Topic", MARKER_ARRAY),
 }
 DISPLAYS = [display for display in RVIZ["Displays"] if SUBSCRIBES[display["Class"]]]
 
@@ -113,12 +115,26 @@ def test_the_senses_name_their_own_frames(graph, frames):
         wait_for(lambda f=frame: frames.pose(prefix + f, prefix + BASE_FRAME) is not None, frame)
 
 
+def test_tf_follows_a_look_up_and_left_to_the_end_of_the_drawn_path(graph, frames):
+    prefix = frame_prefix(graph.namespace)
+    move(graph, home=True, rel=offsets(wrist_flex=-20, pan=30, tilt=15))
+
+    def lens_at_the_paths_end():
+        lens = frames.pose(prefix + OPTICAL_FRAME, prefix + BASE_FRAME)
+        end = graph.latest(PATH_TOPIC, MARKER_ARRAY, LATCHED).markers[-1].pose.position
+        return lens is not None and math.dist(lens[:3, 3], (end.x, end.y, end.z)) < 0.001 and [lens]
+
+    (lens,) = wait_for(lens_at_the_paths_end, "tf and the path to agree")
+    _, left, up = lens[:3, 2]
+    assert min(left, up) > 0.3
+
+
 def test_a_move_into_the_table_is_refused_and_shown(graph):
     outcome = ask_move(graph, home=True, rel=offsets(shoulder_lift=145, elbow=-65))
     assert outcome.code == "keep_out"
 
     def label():
-        last = graph.latest(PATH_TOPIC, "visualization_msgs/msg/MarkerArray", LATCHED).markers[-1]
+        last = graph.latest(PATH_TOPIC, MARKER_ARRAY, LATCHED).markers[-1]
         return last.type == Marker.TEXT_VIEW_FACING and last.text
 
     assert "table" in wait_for(label, "the refusal's marker")
