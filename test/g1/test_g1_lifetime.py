@@ -4,7 +4,7 @@ import json
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from xml.etree import ElementTree
+import xml.etree.ElementTree as ET
 
 import pytest
 import rclpy
@@ -165,8 +165,8 @@ def test_an_interface_is_named_to_both_middlewares_and_neither_is_chosen(monkeyp
     monkeypatch.setattr(bringup, "interface_address", lambda _: "192.0.2.99")
     environment = bringup.g1_plan(bringup.G1(interface='e"0')).environment
     assert not {"RMW_IMPLEMENTATION", "ROS_DOMAIN_ID"} & set(environment)
-    cyclone = ElementTree.fromstring(environment["CYCLONEDDS_URI"])
+    cyclone = ET.fromstring(environment["CYCLONEDDS_URI"])
     assert cyclone.find(".//NetworkInterface").get("name") == 'e"0'
-    profile = ElementTree.parse(environment["FASTDDS_DEFAULT_PROFILES_FILE"])
+    profile = ET.parse(environment["FASTDDS_DEFAULT_PROFILES_FILE"])
     addresses = [each.text for each in profile.find(".//{*}interfaceWhiteList")]
     assert addresses == ["192.0.2.99", "127.0.0.1"]
