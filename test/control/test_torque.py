@@ -158,3 +158,41 @@ def test_a_rebooted_servo_is_held_where_it_now_is(upright, moving):
         refusal = upright.refusal(run)
         assert refusal.code is Code.SERVO_FAULT and "elbow" in refusal.text
         assert upright.offset("base") < 20
+
+
+def fall_silent(rig, silent=True):
+    for servo in rig.bus.servos:
+        servo.silent = silent
+
+
+def test_a_release_reaches_servos_that_have_only_just_come_back(upright):
+    fall_silent(upright)
+    upright.run(0.5)
+    fall_silent(upright, False)
+    assert upright.result(upright.release()) == "Torque is off."
+    assert not any(upright.torques)
+
+
+def test_a_release_that_nobody_heard_drops_nothing_later(upright):
+    fall_silent(upright)
+    assert upright.refusal(upright.release()).code is Code.UNCONFIRMED
+    fall_silent(upright, False)
+    upright.run(3)
+    assert all(upright.torques)
+
+
+def test_a_release_is_sent_to_a_servo_that_hears_but_does_not_answer(upright):
+    upright.servo("elbow").mute = True
+    upright.run(0.5)
+    assert "elbow (servo 3) did not confirm" in upright.refusal(upright.release()).text
+    upright.servo("elbow").mute = False
+    upright.run(1)
+    assert not any(upright.torques)
+
+
+def test_torque_that_a_servo_slept_through_is_no_success(rig):
+    run = rig.guard.set_torque(True)
+    rig.servo("elbow").silent = True
+    rig.run(0.25)
+    rig.servo("elbow").silent = False
+    assert rig.refusal(run).code is Code.UNCONFIRMED

@@ -1,13 +1,13 @@
 """What the driver does on request. Each task ends only when the servos' readings confirm it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from fomo_ros.arm.rules import FOLD_TOLERANCE, check_fit, check_readable
 from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 from fomo_ros.control.driver.loop import Driver
-from fomo_ros.control.driver.servo import Want
+from fomo_ros.control.driver.servo import Servo, Want
 from fomo_ros.control.tasks import Task, until
 from fomo_ros.errors import Code, Refusal
 
@@ -22,7 +22,8 @@ def stop(driver: Driver, why: str = "Stopped") -> Task[str]:
         return driver.running or not (holding and driver.near_home)
 
     yield from until(at_rest, driver.clock, driver.patience)
-    yield from _confirm(driver, "the stop")
+    # A command that has begun since the stop shows that every servo was heard.
+    yield from _confirm(driver, "the stop", lambda servo: servo.as_wanted or driver.running)
     if not any(servo.torque for servo in driver.servos):
         return f"Stopped; torque is off ({'folded' if driver.folded else 'the arm was limp'})."
     if driver.folded and any(servo.grasping for servo in driver.servos):
@@ -37,7 +38,7 @@ def hold(driver: Driver) -> Task[str]:
     epoch = driver.epoch
     driver.power()
     yield
-    yield from _confirm(driver, "torque on")
+    yield from _confirm(driver, "torque on", lambda servo: servo.driven or driver.epoch != epoch)
     if driver.epoch != epoch:
         raise Refusal(Code.STOPPED, "Stopped before torque was on.")
     return "Torque is on; the arm holds where it is."
@@ -52,13 +53,24 @@ def relax(driver: Driver) -> Task[str]:
             yield from until(lambda: driver.may_go_limp, driver.clock, driver.patience)
         if not driver.may_go_limp:
             raise _upright(driver)
-    return (yield from _go_limp(driver))
+    for servo in driver.servos:
+        servo.want = Want.LIMP if servo.torque else Want.NOTHING
+    yield from _confirm(driver, "torque off", lambda servo: not servo.torque)
+    return "Torque is off."
 
 
 def release(driver: Driver) -> Task[str]:
     """Switch torque off wherever the arm is: a person is holding it."""
     driver.halt(Refusal(Code.STOPPED, "The arm was released before the command had finished."))
-    return (yield from _go_limp(driver))
+    for servo in driver.servos:
+        servo.want = Want.NOTHING
+    for _ in _confirm(driver, "torque off", lambda servo: not servo.torque):
+        for servo in driver.servos:
+            # One that does not answer may have torque, and may hear.
+            if (servo.torque or not servo.answered) and not driver.running:
+                servo.want = Want.LIMP
+        yield
+    return "Torque is off."
 
 
 def store_limits(driver: Driver, limits: Mapping[int, tuple[float, float]]) -> Task[list[int]]:
@@ -89,25 +101,18 @@ def store_limits(driver: Driver, limits: Mapping[int, tuple[float, float]]) -> T
     return saved
 
 
-def _go_limp(driver: Driver) -> Task[str]:
-    for servo in driver.servos:
-        servo.want = Want.LIMP if servo.torque else Want.NOTHING
-    yield
-    yield from _confirm(driver, "torque off")
-    return "Torque is off."
-
-
-def _confirm(driver: Driver, what: str) -> Task[None]:
+def _confirm(driver: Driver, what: str, shows: Callable[[Servo], bool]) -> Task[None]:
+    """Wait until each servo has given a reading that `shows` it."""
     waiting = set(driver.servos)
 
     def confirmed() -> bool:
-        waiting.difference_update([s for s in waiting if s.fresh and s.as_wanted])
+        waiting.difference_update([s for s in waiting if s.fresh and s.answered and shows(s)])
         return not waiting or driver.wiring.bus is None
 
     yield from until(confirmed, driver.clock, driver.patience)
     if driver.wiring.bus is None:
         raise Refusal(Code.UNCONFIRMED, f"No servo confirmed {what}. {driver.wiring.problem}")
-    if waiting and not driver.running:
+    if waiting:
         named = ", ".join(str(servo.state()) for servo in driver.servos if servo in waiting)
         others = " The others did." if len(waiting) < len(driver.servos) else ""
         raise Refusal(

@@ -92,10 +92,10 @@ class Wiring:
         goals, power, locks = {}, {}, {}
         for servo in self.servos:
             reading, servo_id = servo.reading, servo.joint.id
-            if servo.want is Want.NOTHING or reading is None or not servo.answered:
-                continue
             if servo.want is Want.LIMP:
                 power[servo_id], servo.released = 0, True
+            elif servo.want is Want.NOTHING or reading is None:
+                continue
             elif servo.takes_goals and (streaming or not servo.as_wanted):
                 goals[servo_id] = servo.order()
                 if not reading.locked:  # LeRobot leaves the EEPROM open to any garbled write
