@@ -74,6 +74,8 @@ class Situation:
         up = np.where(highest > np.maximum(here, home) + 0.01, high - highest, np.inf)
         margins = np.minimum(down, up)
         if np.isinf(margins).all():
-            margins = np.minimum(rows[-1] - low, high - rows[-1])
+            moves = highest - lowest > 0.01
+            at_end = np.minimum(rows[-1] - low, high - rows[-1])
+            margins = np.where(moves | ~moves.any(), at_end, np.inf)
         index = int(margins.argmin())
         return float(margins[index]), self.profile.names[index]
