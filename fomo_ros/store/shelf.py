@@ -21,6 +21,8 @@ from fomo_ros.store.entries import (
 )
 from fomo_ros.store.files import locked, read_json, timestamp, write_json
 
+_SHOWN = 20  # names, in the refusal of an unknown one
+
 Entry = TypeVar("Entry", Pose, Motion)
 
 
@@ -61,11 +63,11 @@ class Shelf(Generic[Entry]):
                 ) from None
         if name in self.builtins:
             return self.builtins[name]
-        near = difflib.get_close_matches(name.lower(), list(self.builtins) + list(document), n=1)
-        hint = f" Did you mean {printable(near[0])}?" if near else ""
-        raise Refusal(
-            Code.NOT_FOUND, f"No {self.kind} is called {name}.{hint} Action list shows them all."
-        )
+        names = list(filter(NAME.fullmatch, {**self.builtins, **document}))
+        near = difflib.get_close_matches(name.lower(), names, n=1)
+        known = ", ".join(names[:_SHOWN]) + (" and more" if names[_SHOWN:] else "")
+        hint = f"Did you mean {near[0]}?" if near else f"There are {known}."
+        raise Refusal(Code.NOT_FOUND, f"No {self.kind} is called {name}. {hint}")
 
     def check_name(self, name: str) -> None:
         """Refuse now what a save under this name would refuse later."""

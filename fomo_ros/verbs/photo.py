@@ -36,7 +36,8 @@ def photo(arm: Arm, request: PhotoRequest) -> Answer:
         "on_head": frame.on_head,
         "jpeg": jpeg if request.with_image else None,
     }
-    return Answer(f"{ending} Saved as {path} ({len(jpeg):,} bytes).", fields)
+    size = f"{info.width} × {info.height} pixels, {len(jpeg):,} bytes"
+    return Answer(f"{ending} Saved as {path} ({size}).", fields)
 
 
 def _angles(arm: Arm) -> Angles | None:

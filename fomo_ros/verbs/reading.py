@@ -16,13 +16,15 @@ def read(arm: Arm) -> Answer:
     if problem and not answering:
         raise problem
     try:
-        home, remark = list(arm.calibration.load().home), []
+        home = list(arm.calibration.load().home)
+        posture = f"The arm is {'folded' if state.folded else 'not folded'}."
     except Refusal as missing:
         home = [math.nan] * len(state.servos)
-        remark = ["It is not calibrated." if missing.code is Code.NOT_CALIBRATED else missing.text]
+        absent = missing.code is Code.NOT_CALIBRATED
+        posture = "The arm is not calibrated, so it has no home yet." if absent else missing.text
     lines = [
         f"Servo degrees: {', '.join(map(_angle, state.servos, home))}.",
-        " ".join([_condition(state, answering, busy), *remark]),
+        f"{posture} {_condition(answering, busy)}",
     ]
     if arm.profile.head:
         lines.append(_head(senses))
@@ -40,11 +42,10 @@ def _angle(servo: Any, home: float) -> str:
     return f"{servo.name} {servo.position_deg:.1f}{away}"
 
 
-def _condition(state: Any, servos: list[Any], busy: str) -> str:
+def _condition(servos: list[Any], busy: str) -> str:
     powered = [servo.name for servo in servos if servo.torque]
     torque = "on" if len(powered) == len(servos) else f"on in {', '.join(powered)}"
     sentences = [
-        f"The arm is {'folded' if state.folded else 'not folded'}.",
         f"Torque is {torque if powered else 'off'}.",
         f"The supply is {min(servo.voltage for servo in servos):.1f} V.",
     ]
@@ -64,7 +65,9 @@ def _head(senses: Any) -> str:
     if senses is None or not senses.ok:
         return "The head's sensors do not answer."
     readings = (
-        f"{name} {value:.{digits}f}{unit}" if math.isfinite(value) else f"{name} unknown"
+        f"{name} {round(value, digits) + 0:.{digits}f}{unit}"
+        if math.isfinite(value)
+        else f"{name} unknown"
         for name, value, digits, unit in (
             ("distance", senses.tof_mm, 0, " mm"),
             ("roll", senses.roll_deg, 1, "°"),

@@ -71,7 +71,7 @@ def test_approve_nods_and_deny_shakes(robot):
 
 def test_happy_bounces_with_its_head_high(robot):
     happy = Performance(robot, "happy")
-    assert swings(happy.height, 0.008) >= 4
+    assert swings(happy.height, 0.02) >= 4
     assert happy.up[1:-2].min() > 5
 
 

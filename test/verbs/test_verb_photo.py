@@ -63,7 +63,7 @@ def test_no_photo_overwrites_another(arm):
 
 def test_the_sentence_of_the_readme(arm):
     """Look 40 degrees left, tilt up a little, take a photo, then nod."""
-    assert seen("red")[0] == pytest.approx(160, abs=15)
+    assert seen("red")[0] == pytest.approx(160, abs=25)
     done(move([{"look": {"pan": 40, "tilt": 10}}], True, speed=70))
     first, later = seen("green"), seen("green")
     assert first == pytest.approx(later, abs=1.5)

@@ -40,6 +40,7 @@ def test_show_gives_the_offsets_and_the_angles(arm):
 
 def test_an_unknown_name_gets_the_nearest(arm):
     assert "Did you mean reach?" in refused(pose("goto", "Reach", i_know=True), "not_found")
+    assert "attention, up" in refused(pose("show", "xyz"), "not_found")
 
 
 def test_goto_reaches_a_pose_of_fomo_the_arm(arm):

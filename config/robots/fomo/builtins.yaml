@@ -30,14 +30,14 @@ motions:
   happy:
     description: perks up, then bounces from side to side with its chin high
     frames:
-      - {rel: {wrist_flex: -38, tilt: -12}, speed: 80}
-      - {rel: {shoulder_lift: 14, wrist_flex: -50, pan: 18}, speed: 65}
-      - {rel: {shoulder_lift: 4, wrist_flex: -36, pan: 0}, speed: 65}
-      - {rel: {shoulder_lift: 14, wrist_flex: -50, pan: -18}, speed: 65}
-      - {rel: {shoulder_lift: 4, wrist_flex: -36, pan: 0}, speed: 65}
-      - {rel: {shoulder_lift: 14, wrist_flex: -54, tilt: 0}, speed: 65, hold_s: 0.4}
-      - {rel: {shoulder_lift: 0, wrist_flex: -30}, speed: 55}
-      - {rel: {wrist_flex: 0}, speed: 50}
+      - {rel: {wrist_flex: -40, tilt: -12}, speed: 85}
+      - {rel: {shoulder_lift: 8, wrist_flex: -68, pan: 18, tilt: -24}, speed: 85}
+      - {rel: {wrist_flex: -44, pan: 0, tilt: -12}, speed: 85}
+      - {rel: {wrist_flex: -68, pan: -18, tilt: -24}, speed: 85}
+      - {rel: {wrist_flex: -44, pan: 0, tilt: -12}, speed: 85}
+      - {rel: {wrist_flex: -72, tilt: -22}, speed: 75, hold_s: 0.4}
+      - {rel: {shoulder_lift: 0, wrist_flex: -30, tilt: -10}, speed: 60}
+      - {rel: {wrist_flex: 0, tilt: 0}, speed: 50}
 
   frustrated:
     description: rolls its eyes to the ceiling, drops its head, shakes it, and turns away
