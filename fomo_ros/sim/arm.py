@@ -1,6 +1,7 @@
 """The simulated arm as a process: servos and a camera at the far end of real wires."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -64,6 +65,7 @@ def _serve(options: argparse.Namespace, ending: threading.Event) -> None:
         devices.enter_context(SimNicla(profile, servos, options.camera_port, options.http_port))
         # Last, so that the servos' link means that everything is ready.
         devices.enter_context(ServoPort(SimBus(servos, record=0), options.port))
+        gc.freeze()  # a full collection would hold up the servos' replies, and later the exit
         complaint = ""
         while not ending.is_set() and parent in (None, str(os.getppid())):
             time.sleep(_SAVE_PERIOD)
