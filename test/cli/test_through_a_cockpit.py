@@ -1,0 +1,117 @@
+"""The front ends on a machine that sees no graph, or has no ROS: they call FOMO_DASH."""
+
+import json
+import signal
+import sys
+
+import pytest
+
+from fomo_ros.bringup.network import private_domain
+from support.cockpit import running_cockpit
+from support.commands import (
+    assert_stopped_short,
+    from_home,
+    goals,
+    running,
+    unused_url,
+    wait_until_turning,
+    without,
+)
+from support.graph import FOMO, fomo, running_graph
+from support.mcp_session import session
+from support.motion import stop
+
+SLOW_TURN = [*FOMO, "move", "--look", 150, 0, "--speed", 5, "--i-know"]
+LOOK = ["move", "--look", 10, 0, "--i-know"]
+
+
+@pytest.fixture(scope="module")
+def shared_graph(tmp_path_factory):
+    nodes = ["driver", "guard", "camera", "bridge"]
+    with running_graph(tmp_path_factory.mktemp("graph"), nodes, simulated=False) as graph:
+        yield graph
+
+
+@pytest.fixture(scope="module")
+def laptop(shared_graph, tmp_path_factory):
+    """The variables of a machine without ROS."""
+    no_ros = without(tmp_path_factory.mktemp("laptop"), "rclpy", "fomo_msgs")
+    with running_cockpit(shared_graph.variables, FOMO_TOKEN="secret") as cockpit:
+        yield no_ros | {"FOMO_DASH": cockpit.url, "FOMO_TOKEN": "secret"}
+
+
+def test_the_command_line_moves_the_arm(graph, laptop):
+    moved = json.loads(fomo(*LOOK, "--json", **laptop).stdout)
+    assert moved["reached"]["5"] == pytest.approx(graph.bus[5].degrees, abs=1)
+    assert from_home(graph.bus, "pan") == pytest.approx(10, abs=1)
+
+
+def test_with_ros_but_no_graph_in_sight_it_starts_no_second_driver(graph, laptop):
+    with private_domain() as domain:
+        with_ros = {name: laptop[name] for name in ("FOMO_DASH", "FOMO_TOKEN")}
+        moved = fomo(*LOOK, **with_ros, ROS_DOMAIN_ID=str(domain))
+    assert moved.returncode == 0, moved.stdout
+    assert from_home(graph.bus, "pan") == pytest.approx(10, abs=1)
+
+
+def test_a_python_program_gets_the_image_as_bytes(graph, laptop):
+    program = """
+from fomo.tools import photo
+taken = photo(inline=True)
+assert taken["content"][1]["image"]["source"]["bytes"] == open(taken["path"], "rb").read()
+"""
+    with running([sys.executable, "-c", program], laptop) as script:
+        assert script.wait() == 0
+
+
+def test_mcp_cancels_through_it(graph, laptop):
+    with session(laptop, PYTHONPATH=laptop["PYTHONPATH"]) as mcp:
+        assert mcp.call("photo", inline=True).content[1].mime_type == "image/jpeg"
+        moving = mcp.start("move", actions=[{"look": {"pan": 150}}], speed=5, i_know=True)
+        wait_until_turning(graph.bus)
+        moving.cancel()
+        assert_stopped_short(graph)
+
+
+@pytest.mark.parametrize(
+    ("variables", "code"),
+    [({"FOMO_TOKEN": "wrong"}, "not_allowed"), ({"FOMO_SIM": "1"}, "not_simulated")],
+)
+def test_a_wrong_token_or_a_wish_for_simulation_moves_nothing(graph, laptop, variables, code):
+    assert json.loads(fomo(*LOOK, "--json", **laptop | variables).stdout)["code"] == code
+    assert goals(graph.bus) == []
+
+
+def test_progress_shows_and_a_stop_needs_no_token(graph, laptop):
+    with running(SLOW_TURN, laptop) as move:
+        wait_until_turning(graph.bus)
+        move.wait_for_output(" of 30 s")
+        assert fomo("stop", **laptop | {"FOMO_TOKEN": ""}).returncode == 0
+        assert move.wait() == 1
+    assert_stopped_short(graph)
+
+
+def test_the_doctor_says_what_it_could_not_check(graph, laptop):
+    ended = fomo("doctor", **laptop)
+    assert ended.returncode == 0, ended.stdout
+    assert f"Behind {laptop['FOMO_DASH']}" in ended.stdout
+
+
+def test_a_cockpit_that_dies_leaves_the_command_unconfirmed(graph, laptop):
+    with (
+        running_cockpit(graph.variables) as cockpit,
+        running(SLOW_TURN, laptop | {"FOMO_DASH": cockpit.url}) as move,
+    ):
+        wait_until_turning(graph.bus)
+        cockpit.end(signal.SIGKILL)
+        assert move.wait() == 1
+    stop(graph)
+    assert "was not sent again" in move.output
+
+
+@pytest.mark.parametrize("command", [["move", "--read"], ["stop"], ["doctor"]])
+def test_with_no_cockpit_its_address_is_named(tmp_path, command):
+    url = unused_url()
+    ended = fomo(*command, FOMO_DASH=url, **without(tmp_path, "rclpy", "fomo_msgs"))
+    assert ended.returncode == 1
+    assert url in ended.stdout

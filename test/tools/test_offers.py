@@ -1,0 +1,107 @@
+"""What every front end derives from the definitions: schemas, policies and the reference."""
+
+import inspect
+import json
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+
+import fomo.tools
+import fomo_ros.tools
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.tools.catalogue import all_tools, find_tool
+from fomo_ros.tools.offers import offers, plain_schema
+from fomo_ros.tools.policy import Policy
+from fomo_ros.tools.reference import markdown
+from fomo_ros.tools.results import from_json, to_json
+from support.models import SENTENCE
+
+LOOK = {"actions": [{"look": {"pan": 10}}]}
+
+
+def test_the_reference_page_is_current():
+    page = Path(__file__).parents[2] / "docs" / "tools.md"
+    assert page.read_text() == markdown(all_tools()), "Run: fomo tools --markdown > docs/tools.md"
+
+
+@pytest.mark.parametrize("tool", all_tools(), ids=lambda tool: tool.name)
+def test_a_schema_is_valid_flat_and_described(tool):
+    schema = plain_schema(tool)
+    Draft202012Validator.check_schema(schema)
+    assert '"$' not in json.dumps(schema)
+    assert list(schema["properties"]) == list(tool.arguments.model_fields)
+    assert all(field["description"] for field in schema["properties"].values())
+
+
+def test_a_schema_takes_good_calls_and_tells_a_typo():
+    for name, arguments in SENTENCE:
+        Draft202012Validator(plain_schema(find_tool(name))).validate(arguments)
+    typo = {"actions": [{"look": {"tlit": 5}}]}
+    assert not Draft202012Validator(plain_schema(find_tool("move"))).is_valid(typo)
+
+
+def test_every_tool_is_exported_under_both_names():
+    for tool in all_tools():
+        assert getattr(fomo.tools, tool.name) is getattr(fomo_ros.tools, tool.name)
+    bundled = [*fomo.tools.FOMO_TOOLS, *fomo.tools.G1_TOOLS]
+    assert [tool.tool_name for tool in bundled] == [tool.name for tool in all_tools()]
+
+
+@pytest.mark.parametrize(
+    ("name", "original"),
+    [
+        ("calibrate", "mode i_know hold_seconds extremes write_eeprom"),
+        ("photo", "source quality inline"),
+        ("move", "actions i_know seconds speed"),
+        ("pose", "action name description i_know seconds nudge"),
+        ("motion", "action name i_know speed stay frames description"),
+    ],
+)
+def test_positional_arguments_keep_the_original_s_order(name, original):
+    parameters = inspect.signature(getattr(fomo.tools, name)).parameters
+    assert " ".join(parameters).startswith(original)
+
+
+def test_read_only_offers_take_nothing_that_could_move():
+    shown = offers(all_tools(), Policy(read_only=True))
+    assert {"read_arm", "photo", "g1_state"} <= {offer.name for offer in shown}
+    assert all(offer.read_only and "i_know" not in offer.schema["properties"] for offer in shown)
+
+
+@pytest.mark.parametrize(
+    ("policy", "name", "arguments"),
+    [
+        (Policy(read_only=True), "move", LOOK),
+        (Policy(read_only=True), "move", {"actions": [{"torque": True}]}),
+        (Policy(read_only=True), "pose", {"action": "delete", "name": "mine"}),
+        (Policy(read_only=True), "motion", {"action": "run", "name": "wave"}),
+        (Policy(read_only=True), "g1_turn", {"angle_rad": 1}),
+        (Policy(allow_calibration=False), "calibrate", {"mode": "reset"}),
+        (Policy(allow_calibration=False), "calibrate", {"mode": "manual"}),
+        (Policy(allow_calibration=False), "calibrate", {"mode": "import", "source": "arm"}),
+    ],
+)
+def test_a_policy_refuses(policy, name, arguments):
+    with pytest.raises(Refusal) as refused:
+        policy.admit(find_tool(name), arguments)
+    assert refused.value.code is Code.NOT_ALLOWED
+
+
+def test_no_policy_refuses_a_stop():
+    stop = {"actions": [{"stop": True}]}
+    assert Policy(True, False, False).admit(find_tool("move"), stop)[0] == stop
+
+
+@pytest.mark.parametrize("person", [False, True])
+@pytest.mark.parametrize("model", [False, True])
+def test_where_the_person_holds_the_gate_the_model_s_word_is_nothing(person, model):
+    policy = Policy(caller_opens_gate=False, gate_open=person)
+    given, parsed = policy.admit(find_tool("move"), LOOK | {"i_know": model})
+    assert given["i_know"] is parsed.i_know is person
+
+
+def test_an_image_survives_json():
+    image = {"image": {"format": "jpeg", "source": {"bytes": b"\xff\xd8\x00"}}}
+    result = {"status": "success", "content": [{"text": "A photo."}, image]}
+    assert from_json(json.loads(json.dumps(to_json(result)))) == result
