@@ -89,6 +89,7 @@ class Settings:
     offset: int  # ticks, already applied to every position
     counts_turns: bool
     mode: int  # 0: position
+    p_gain: int  # 32 from the factory; LeRobot saves 16
 
     @classmethod
     def decode(cls, memory: bytes) -> "Settings":
@@ -110,4 +111,5 @@ class Settings:
             offset=value(Register.OFFSET),
             counts_turns=bool(value(Register.PHASE) & PHASE_COUNTS_TURNS),
             mode=value(Register.MODE),
+            p_gain=value(Register.P_GAIN),
         )

@@ -1,10 +1,10 @@
 """One simulated STS3215: its firmware's habits, good and bad, and faults to switch on.
 
-Only position mode drives the shaft. Speeds follow the factory's phase bits, and there is no
-backlash.
+Only position mode drives the shaft, and speeds follow the factory's phase bits.
 """
 
 import math
+import random
 import struct
 import threading
 
@@ -30,9 +30,7 @@ _NEARLY_STILL = 50  # ticks/s
 _MAX_STEP = 0.0101  # seconds; one step for each cycle of a 100 Hz host
 _SENSORS = struct.Struct("<HHHBBBBB2xH")  # POSITION to CURRENT
 # Plain ints, because arithmetic on flags is slow.
-_VOLTAGE, _HEAT, _CURRENT, _OVERLOAD = map(
-    int, (Fault.VOLTAGE, Fault.OVER_TEMPERATURE, Fault.OVER_CURRENT, Fault.OVERLOAD)
-)
+_VOLTAGE, _SENSOR, _HEAT, _CURRENT, _OVERLOAD = map(int, Fault)
 
 
 class SimServo(Shaft):
@@ -46,12 +44,15 @@ class SimServo(Shaft):
         self.mute = False  # obeys, but never answers
         self.garbles_sync_reads = False
         self.forced_status = 0
+        self.noise_ticks = 0  # a reading wanders this far to either side
+        self.misreads_by = 0  # ticks, flagged as a fault of the angle sensor
         self.temperature: float = 30  # °C
         self.voltage = NOMINAL_VOLTAGE
         self.lift_voltage = 0.0  # on less, the joint sinks to `rest_degrees` although driven
         self.goal_turns_torque_on = True
         self.jumps_to_stale_goal = False
         self._memory = Memory(servo_id)
+        self._random = random.Random(servo_id)
         self._lock = threading.RLock()
         self._now: float | None = None
         self._parked = b""
@@ -96,7 +97,8 @@ class SimServo(Shaft):
         """The Fault bits of its next reply."""
         memory = self._memory
         fed = memory[Register.MIN_VOLTAGE] <= self.voltage * 10 <= memory[Register.MAX_VOLTAGE]
-        return self._tripped | int(self.forced_status) | (0 if fed else _VOLTAGE)
+        sensed = (0 if fed else _VOLTAGE) | (_SENSOR if self.misreads_by else 0)
+        return self._tripped | int(self.forced_status) | sensed
 
     @property
     def listening(self) -> bool:
@@ -133,10 +135,10 @@ class SimServo(Shaft):
                 self._turn(degrees / DEGREES_PER_TICK - self._ticks)
                 self._let_go()
 
-    def reboot(self) -> None:
-        """Lose power for an instant: a short silence, then limp, with goal 0 and LOCK 1."""
+    def reboot(self, seconds: float = BOOT_TIME) -> None:
+        """Lose power for an instant: a silence, then limp, with goal 0 and LOCK 1."""
         with self._lock:
-            self._power_up(BOOT_TIME)
+            self._power_up(seconds)
 
     def factory_reset(self) -> None:
         """Wipe every setting but the id."""
@@ -155,7 +157,9 @@ class SimServo(Shaft):
         """Answer a read from the wire."""
         with self._lock:
             memory = self._memory
-            position = round(self._ticks) - self._zero
+            position = round(self._ticks) - self._zero + self.misreads_by
+            if self.noise_ticks:
+                position += self._random.randint(-self.noise_ticks, self.noise_ticks)
             if not memory[Register.PHASE] & PHASE_COUNTS_TURNS:
                 position %= TICKS_PER_TURN
             _SENSORS.pack_into(

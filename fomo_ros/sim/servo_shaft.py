@@ -19,6 +19,7 @@ class Shaft:
         self.travel = travel  # the end stops, degrees
         self.jammed = False
         self.sag_ticks = 0.0  # how far below its target the driven shaft settles
+        self.play_ticks = 0.0  # backlash and friction: how far it stops short, from either side
         self.top_speed: float | None = None  # °/s
         self.rest_degrees: float | None = None  # where it falls when nothing holds it up
         self._obstacle: tuple[float, bool] | None = None
@@ -44,6 +45,7 @@ class Shaft:
         if top_speed is not None:
             max_speed = min(max_speed, top_speed / DEGREES_PER_TICK)
         step = target - self.sag_ticks - self._ticks
+        step -= clamp(step, self.play_ticks)
         if abs(step) > 0.25:
             step *= 1 - math.exp(-dt / _LAG)
         self._turn(clamp(step, max_speed * dt))

@@ -188,7 +188,7 @@ def test_write_each_gives_every_servo_its_own_value(rig):
 def test_settings_with_the_clamp_off(rig):
     rig.sim[1].set(Register.MAX_LIMIT, 0)
     rig.sim[1].set(Register.OFFSET, -12)
-    assert rig.bus.read_settings(1) == Settings("3.10", 777, 0, 4095, 8.0, 1000, -12, False, 0)
+    assert rig.bus.read_settings(1) == Settings("3.10", 777, 0, 4095, 8.0, 1000, -12, False, 0, 32)
     assert rig.bus.read_settings(9) is None
 
 

@@ -44,7 +44,9 @@ class Rig:
         self.now = 100.0
         self.frozen = set()
         self.legs, self.shown_paths, self.shown_refusals = [], [], []
-        self.after_cycle = lambda: None
+        self.before_cycle = self.after_cycle = lambda: None
+        self.thinking = 0.0  # seconds that the guard takes to validate a path
+        self._thoughts = deque()
         self.driver = self.guard = None
         self._to_driver, self._to_guard = deque(), deque(maxlen=1)
         if start:
@@ -69,6 +71,9 @@ class Rig:
     def step(self):
         self.now += CYCLE
         self.bus.advance(self.now)
+        self.before_cycle()
+        while self._thoughts and self._thoughts[0][0] <= self.now:
+            self._finish(*self._thoughts.popleft()[1:])
         if self.guard and "guard" not in self.frozen:
             while self._to_guard:
                 self.guard.arm.see(self._to_guard.pop())
@@ -207,10 +212,10 @@ class Rig:
 
     def compute(self, work):
         future = Future()
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
+        if self.thinking:
+            self._thoughts.append((self.now + self.thinking, future, work))
+        else:
+            self._finish(future, work)
         return future
 
     def show_path(self, radians):
@@ -218,6 +223,12 @@ class Rig:
 
     def show_refusal(self, radians, text):
         self.shown_refusals.append(text)
+
+    def _finish(self, future, work):
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
 
     def _ask(self, task):
         return self.driver.request(task(self.driver)) if self.driver else Future()

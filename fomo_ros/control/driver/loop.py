@@ -16,7 +16,7 @@ from fomo_ros.arm.rules import IDLE_AFTER, near_home, windows
 from fomo_ros.arm.state import ArmState, CommandState
 from fomo_ros.bus.link import LinkError, Wire
 from fomo_ros.control.driver.command import Command
-from fomo_ros.control.driver.servo import MAX_SAG, SILENT_AFTER, Servo, Want
+from fomo_ros.control.driver.servo import SILENT_AFTER, Servo, Want
 from fomo_ros.control.driver.stall import SETTLE_LIMIT, Watch, stalled
 from fomo_ros.control.driver.wiring import Wiring
 from fomo_ros.control.tasks import Clock, Job, Task
@@ -113,7 +113,8 @@ class Driver:
     @property
     def folded(self) -> bool:
         """Whether the arm would stay where it is without torque."""
-        return all(servo.still for servo in self.servos if servo.joint.folds) and self.near_home
+        folding = [servo for servo in self.servos if servo.joint.folds]
+        return all(servo.still and not servo.unfit for servo in folding) and self.near_home
 
     @property
     def may_go_limp(self) -> bool:
@@ -170,6 +171,9 @@ class Driver:
             self._fail(Refusal(Code.SERVO_FAULT, f"{text} Check the supply and the cables."))
         if self._command and (problem := self.wiring.problem):
             self._end(Refusal(Code.SERVO_SILENT, f"{problem} The other joints hold."))
+        for servo in self.servos:
+            if self._command and servo.unfit:
+                self._end(Refusal(Code.SERVO_FAULT, f"Rule 10: {servo.state()} {servo.unfit}"))
 
     def _lose_port(self, error: LinkError) -> None:
         self.wiring.disconnect(error)
@@ -217,7 +221,7 @@ class Driver:
             self._watches = [Watch(servo, now) for servo in self.servos]
         for watch in self._watches:
             watch.update(now)
-        if not command.arrived or any(watch.short > MAX_SAG for watch in self._watches):
+        if not command.arrived or any(watch.short > 0 for watch in self._watches):
             self._far_at = now
         if blocked := [w.servo for w in self._watches if w.blocked(at_end=command.arrived)]:
             self._end(stalled(blocked), blocked)
@@ -234,7 +238,7 @@ class Driver:
         """End a command that has played, once the measurements say how it went."""
         for watch, target in zip(self._watches, targets, strict=True):
             sent = abs(watch.servo.goal - target) < 1e-6 or watch.servo.grasping
-            if not sent or watch.short > MAX_SAG or not (watch.settled or overdue):
+            if not sent or watch.short > 0 or not (watch.settled or overdue):
                 return
         blocked = [watch.servo for watch in self._watches if watch.never_moved]
         self._end(stalled(blocked) if blocked else None, blocked)
@@ -258,11 +262,9 @@ class Driver:
         now = self.clock()
         if now - self._loaded_at > _CALIBRATION_AGE:
             self.reload_calibration()
-        powered = []
         for servo in self.servos:
-            servo.learn_sag()
-            if servo.torque and not servo.grasping:
-                powered.append(servo)
+            servo.rest()
+        powered = [servo for servo in self.servos if servo.may_idle]
         if powered and now >= self._idle_at and self.may_go_limp:
             for servo in powered:
                 servo.want = Want.LIMP

@@ -16,8 +16,11 @@ SILENT_AFTER = 0.15  # seconds by default, and as many misses:
 SILENT_MISSES = 4
 STILL_AFTER = 0.1  # seconds
 NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either side
-MAX_SAG = 3.0  # degrees by which a loaded joint may rest short of its goal
-SQUEEZE = 2.5  # degrees by which a gripper's goal may lead it: about a quarter of its strength
+
+# A servo's force is its error times its P gain. These are degrees at the factory's gain:
+MAX_SAG = 3.0  # by which a loaded joint may rest short of its goal
+SQUEEZE = 2.5  # by which a gripper's goal may lead it: about a quarter of its strength
+_FACTORY_GAIN = 32
 
 _OVERDUE_AFTER = 0.045  # seconds
 _BELIEVED_AFTER = 3  # readings that agree
@@ -26,6 +29,7 @@ _POSSIBLE_JUMP = 2.0  # degrees
 _TRAIL = 0.08  # seconds by which a healthy shaft may trail its goal
 _MAX_GOAL_STEP = MAX_SPEED * LEG_STEPS * STEP
 _ACCELERATION = 254  # the paths are ramped already; a slower ramp here would only add lag
+_CUT_OUT = (Fault.OVERLOAD | Fault.OVER_TEMPERATURE).value  # the output is cut; torque reads on
 
 
 class Want(Enum):
@@ -52,10 +56,12 @@ class Servo:
         self.position = math.nan
         self.goal = math.nan
         self.sag = 0.0  # goal less position, when it last rested under torque
+        self.max_sag, self._squeeze = MAX_SAG, SQUEEZE
+        self.unfit = ""  # why it can be given no goal
         self.window = (0.0, 360.0)
         self._read_at = self._moved_at = self._heard_at = -math.inf
         self._anchor = self._heard = math.nan
-        self._agreeing = self._misses = 0
+        self._agreeing = self._misses = self._faults = 0
         self._voltages: deque[float] = deque(maxlen=5)
         self._temperatures: deque[int] = deque(maxlen=5)
 
@@ -82,14 +88,20 @@ class Servo:
     @property
     def grasping(self) -> bool:
         """Whether a gripper is pressing on something."""
-        pressing = -self.error * self.joint.sign > SQUEEZE / 2
+        pressing = -self.error * self.joint.sign > self._squeeze / 2
         return self.joint.grips and self.torque and self.still and pressing
+
+    @property
+    def may_idle(self) -> bool:
+        """Whether it has torque that a folded arm can do without."""
+        empty = not self.joint.grips or (self.still and not self.grasping and not self.unfit)
+        return self.torque and self.answered and empty
 
     @property
     def takes_goals(self) -> bool:
         """Whether a goal, sent in this cycle, would move it only where the goal says."""
         settings = self.settings
-        if not self.answered or settings is None or self._unfit():
+        if not self.answered or settings is None or self.unfit:
             return False
         low, high = settings.min_limit * DEGREES_PER_TICK, settings.max_limit * DEGREES_PER_TICK
         return low - LIMIT_SLACK <= self.goal <= high + LIMIT_SLACK
@@ -116,11 +128,17 @@ class Servo:
                 self._fall_silent()
             return False
         dropped = self.torque and not telemetry.torque and not self.released
+        # A fault is believed at its second reading: one can start a fold.
+        self._faults = telemetry.status & (self.reading or telemetry).status
         self.reading, self._read_at, self._misses, self.released = telemetry, now, 0, False
         self.position = telemetry.position * DEGREES_PER_TICK
         if not abs(self.position - self._anchor) <= NOISE:
             self._anchor, self._moved_at = self.position, now
         self.fresh = self.settings is not None
+        if self.settings:
+            self.unfit = _unfit(telemetry, self.settings)
+            softness = _FACTORY_GAIN / sorted((16, self.settings.p_gain, _FACTORY_GAIN))[1]
+            self.max_sag, self._squeeze = MAX_SAG * softness, SQUEEZE * softness
         if dropped:
             self.want = Want.HOLD
         self._follow(telemetry)
@@ -132,7 +150,7 @@ class Servo:
             return
         if self.joint.grips:
             sign = self.joint.sign
-            gentlest = min(self.position * sign - SQUEEZE, self.goal * sign)
+            gentlest = min(self.position * sign - self._squeeze, self.goal * sign)
             target = max(target * sign, gentlest) * sign
         self.goal += max(-_MAX_GOAL_STEP, min(target - self.goal, _MAX_GOAL_STEP))
 
@@ -144,19 +162,23 @@ class Servo:
         """
         if self.want is Want.POWER:
             self.want = Want.NOTHING
-        if not self.fresh or not self.driven or self.reading is None:
+        if not self.fresh or self.unfit or not self.driven or self.reading is None:
             return
         self.want = Want.HOLD
         trail = abs(self.reading.speed) * DEGREES_PER_TICK * _TRAIL
-        if blocked or abs(self.error - self.sag) > MAX_SAG + trail:
-            self.goal = self.position + sorted((0.0, self.sag, self.error))[1]
+        if blocked or abs(self.error - self.sag) > self.max_sag + trail:
+            lead = -self._squeeze * self.joint.sign if self.joint.grips else self.sag
+            self.goal = self.position + sorted((0.0, lead, self.error))[1]
 
-    def learn_sag(self) -> None:
-        """Note how far short of its goal the joint rests. Call it between commands."""
-        if not self.torque or self.joint.grips:
+    def rest(self) -> None:
+        """Call it between commands. It notes how far short of its goal the joint rests."""
+        if not self.driven or self.joint.grips or self.reading is None:
             self.sag = 0.0
+        elif self._faults & _CUT_OUT and not self.unfit and self._astray(self.reading):
+            # It has given way. Left pulling, it would spring back to its goal when it recovers.
+            self.goal, self.sag, self.want = self.position, 0.0, Want.HOLD
         elif self.still:
-            self.sag = max(-MAX_SAG, min(self.error, MAX_SAG))
+            self.sag = max(-self.max_sag, min(self.error, self.max_sag))
 
     def order(self) -> Goal:
         """The goal for the wire. Rounding to a tick never takes it out of its window."""
@@ -186,8 +208,8 @@ class Servo:
             load=reading.load / 1000,
             voltage=median_low(self._voltages),
             temperature=float(median_low(self._temperatures)),
-            faults=fault_names(reading.status),
-            unfit=self._unfit(),
+            faults=fault_names(self._faults),
+            unfit=self.unfit,
             min_limit_deg=settings.min_limit * DEGREES_PER_TICK,
             max_limit_deg=settings.max_limit * DEGREES_PER_TICK,
             max_voltage=settings.max_voltage,
@@ -218,12 +240,16 @@ class Servo:
             self.goal = self.position
             if self.want is Want.LIMP:
                 self.want = Want.NOTHING
+        elif self.want is Want.NOTHING or (self.unfit and self.want is not Want.LIMP):
+            # Found under torque. Its own goal has the sag in it, unless it is a stale one.
+            self.want = Want.NOTHING
+            stale = self._astray(telemetry)
+            self.goal = self._anchor if stale else telemetry.goal * DEGREES_PER_TICK
         elif self.want is Want.POWER:
             self.want = Want.HOLD
-        elif self.want is Want.NOTHING:
-            # Found under torque. Its own goal has the sag in it, unless it is a stale one.
-            goal = telemetry.goal * DEGREES_PER_TICK
-            self.goal = goal if abs(goal - self.position) <= MAX_SAG else self.position
+
+    def _astray(self, telemetry: Telemetry) -> bool:
+        return abs(telemetry.goal * DEGREES_PER_TICK - self.position) > self.max_sag
 
     def _fall_silent(self) -> None:
         # What it does meanwhile is unknown, and a reboot would lose limits that were not saved.
@@ -232,18 +258,16 @@ class Servo:
         self.fresh, self.settings, self.want = False, None, Want.NOTHING
         self.position = self.goal = math.nan
 
-    def _unfit(self) -> str:
-        reading, settings = self.reading, self.settings
-        if reading is None or settings is None:
-            return ""
-        if settings.mode != 0:
-            return f"is in mode {settings.mode}, not position mode. Set its register 33 to 0."
-        if not 0 <= reading.position <= MAX_TICK:
-            return (
-                f"reads tick {reading.position}, outside 0 to {MAX_TICK}: it counts turns, and a "
-                "goal could unwind a whole one. Switch the supply off and on, and clear bit 4 of "
-                "its register 18 (LeRobot's calibration does)."
-            )
-        if reading.status & Fault.ANGLE_SENSOR.value:
-            return "reports a fault of its angle sensor, so its position cannot be trusted."
-        return ""
+
+def _unfit(reading: Telemetry, settings: Settings) -> str:
+    if settings.mode != 0:
+        return f"is in mode {settings.mode}, not position mode. Set its register 33 to 0."
+    if not 0 <= reading.position <= MAX_TICK:
+        return (
+            f"reads tick {reading.position}, outside 0 to {MAX_TICK}: it counts turns, and a "
+            "goal could unwind a whole one. Switch the supply off and on, and clear bit 4 of "
+            "its register 18 (LeRobot's calibration does)."
+        )
+    if reading.status & Fault.ANGLE_SENSOR.value:
+        return "reports a fault of its angle sensor, so its position cannot be trusted."
+    return ""

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from fomo_ros.control.driver.servo import MAX_SAG, NOISE, Servo
+from fomo_ros.control.driver.servo import NOISE, Servo
 from fomo_ros.errors import Code, Refusal
 
-STUCK_AFTER = 0.2  # seconds without advance
-STALL_ERROR = 4.5  # degrees behind its goal, for a joint that is under way
+STUCK_AFTER = 0.15  # seconds without advance, further from its goal than sag explains
+STALL_MARGIN = 1.5  # degrees further still, for a joint that is under way
 SETTLE_LIMIT = 0.5  # seconds for a joint that is near its goal to come to rest
 
-_PULLING = 1.0  # degrees of error at which a free joint does advance
 _ARRIVED = 0.3
-_NOTICEABLE = 2.0  # a move that is more than the gears' play
+_PLAY = 2 / 3  # of the sag allowed: a joint that lifts nothing must answer a move of this much
 
 
 class Watch:
@@ -30,9 +29,8 @@ class Watch:
         servo = self.servo
         if not servo.answered:
             return
-        pull = servo.error - servo.sag
-        advance = (servo.position - self._anchor) * math.copysign(1, pull)
-        if abs(pull) < _PULLING or advance > NOISE:
+        advance = (servo.position - self._anchor) * math.copysign(1, servo.error)
+        if self.short <= 0 or advance > NOISE:
             self._anchor, self._advanced_at = servo.position, now
         elif advance < -NOISE:
             self._anchor = servo.position  # giving way is no advance, but turning round is
@@ -42,10 +40,12 @@ class Watch:
 
     @property
     def short(self) -> float:
-        """How far the joint is from a goal that the command moved, its sag allowed for."""
-        if self._goals[1] - self._goals[0] < NOISE:
-            return 0.0
-        return min(abs(self.servo.error), abs(self.servo.error - self.servo.sag))
+        """How much further the joint is from its goal than sag explains."""
+        servo = self.servo
+        # One that only holds has more room: its load changes as the others move.
+        holds = self._goals[1] - self._goals[0] < NOISE
+        room = servo.max_sag * (2 if holds else 1)
+        return min(abs(servo.error), abs(servo.error - servo.sag)) - room
 
     @property
     def settled(self) -> bool:
@@ -56,13 +56,13 @@ class Watch:
     def never_moved(self) -> bool:
         """Whether it ignored a move that was too small to count as a stall."""
         asked = self._goals[1] - self._goals[0]
-        least = MAX_SAG if self.servo.joint.lifts else _NOTICEABLE
+        least = self.servo.max_sag * (1 if self.servo.joint.lifts else _PLAY)
         ignored = asked >= least and self._positions[1] - self._positions[0] < asked / 4
         return ignored and not self.servo.grasping
 
     def blocked(self, at_end: bool) -> bool:
         """Whether it is well short of its goal and has stopped advancing."""
-        return self._stuck and self.short > (MAX_SAG if at_end else STALL_ERROR)
+        return self._stuck and self.short > (0 if at_end else STALL_MARGIN)
 
 
 def stalled(blocked: Sequence[Servo]) -> Refusal:
