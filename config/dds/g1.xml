@@ -25,7 +25,7 @@
         </builtin>
         <propertiesPolicy>
           <properties>
-            <!-- The G1's Cyclone DDS 0.10.2 rejects Fast DDS 3's type objects, and never replies. -->
+            <!-- Fast DDS 3's type objects crash Cyclone DDS 0.10.2, which the G1 runs. -->
             <property><name>fastdds.type_propagation</name><value>disabled</value></property>
           </properties>
         </propertiesPolicy>

@@ -1,10 +1,12 @@
 """What starts for a G1, and on which network. `fomo g1 up` and g1.launch.py both read this."""
 
 import ctypes
+import os
 import socket
 import struct
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from string import Template
 from xml.sax.saxutils import quoteattr
 
@@ -81,7 +83,9 @@ def interface_environment(interface: str) -> dict[str, str]:
     template = Template((CONFIG / "dds" / "g1.xml").read_text(encoding="utf-8"))
     # Humble's Fast DDS expands no variable in a profile, and knows no interface by name.
     profile = runtime_folder() / f"g1-{address}.xml"
-    profile.write_text(template.substitute(FOMO_G1_ADDRESS=address), encoding="utf-8")
+    draft = profile.with_suffix(f".{os.getpid()}")  # a gate that is starting may be reading it
+    draft.write_text(template.substitute(FOMO_G1_ADDRESS=address), encoding="utf-8")
+    draft.replace(profile)
     return {
         **{name: str(profile) for name in loopback_environment() if name.endswith("PROFILES_FILE")},
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
@@ -111,6 +115,21 @@ def middleware() -> str:
             "Install it, or unset the variable.",
         ) from None
     return name or "rmw_fastrtps_cpp"
+
+
+def check_profile(running: str) -> None:
+    """Refuse Fast DDS as it comes: on a topic that they share, it crashes Cyclone DDS 0.10.2."""
+    profile = variable("FASTRTPS_DEFAULT_PROFILES_FILE", variable("FASTDDS_DEFAULT_PROFILES_FILE"))
+    with suppress(OSError):
+        text = Path(profile).read_bytes()
+        if b"type_propagation" in text or text == (CONFIG / "dds" / "loopback.xml").read_bytes():
+            return
+    if running.startswith("rmw_fastrtps"):
+        raise Refusal(
+            Code.NOT_ALLOWED,
+            "Wrong middleware: with these settings Fast DDS can crash the robot's programs. Start "
+            "the gate with `fomo g1 up` or g1.launch.py, or use rmw_cyclonedds_cpp.",
+        )
 
 
 def robot_interface() -> str:

@@ -65,6 +65,8 @@ def up(
     if chosen.startswith("rmw_cyclonedds"):
         uri = shlex.quote(os.environ["CYCLONEDDS_URI"])
         _say(f"Callers need the same interface: export CYCLONEDDS_URI={uri}")
+    elif interface:
+        _say("Keep callers off the robot's network: export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST")
     supervisor = Supervisor(plan, lan=True, output=_say)  # the environment above says how far
     run_until_signal(supervisor, lambda: _announce(target, supervisor.ending.is_set))
 

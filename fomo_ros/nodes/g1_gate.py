@@ -11,7 +11,9 @@ from typing import Any
 from filelock import Timeout
 from fomo_msgs.msg import Status
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.utilities import get_rmw_implementation_identifier
 
+from fomo_ros.bringup.g1 import check_profile
 from fomo_ros.bringup.network import claim
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.api import check_sport_service
@@ -32,7 +34,7 @@ from fomo_ros.store.log import Log
 
 NAME = "g1_gate"
 _HEARTBEAT = 0.2  # seconds
-_DISCOVERY = 2.0  # seconds in which a gate on another host would be seen
+_DISCOVERY = 4.0  # seconds to listen for a gate on another host; Fast DDS announces every 3
 _FAREWELL = 1.5  # seconds for the last replies; the last commands are sent at once
 _SECOND_GATE = Refusal(Code.BUSY, f"Another {NAME} commands this robot. Only one may run.")
 
@@ -46,6 +48,8 @@ class G1Gate(FomoNode):
         check_sport_service(values["sport_service"])
         check_odometry_topic(values["odometry_topic"])
         self._simulated = values["simulated"]
+        if not self._simulated:
+            check_profile(get_rmw_implementation_identifier())
         folder = state_folder(
             values["home"], simulated=self._simulated, namespace=self.get_namespace(), robot="g1"
         )

@@ -3,8 +3,8 @@
 import json
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 import xml.etree.ElementTree as ET
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import rclpy
@@ -14,6 +14,7 @@ from fomo_ros.bringup import g1 as bringup
 from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.errors import Refusal
 from fomo_ros.g1.diagnosis import Evidence, diagnose
+from fomo_ros.settings import CONFIG
 from fomo_ros.tools.results import text_of
 from support.g1_graph import running_g1
 from support.graph import FOMO, fomo, unique_namespace
@@ -40,7 +41,8 @@ def test_a_gate_that_ends_in_mid_walk_stops_the_robot(tmp_path, number):
 
 class TestOnARobotsOwnTopics:
     @pytest.fixture(scope="class")
-    def real(self, tmp_path_factory):
+    @classmethod
+    def real(cls, tmp_path_factory):
         with running_g1(tmp_path_factory.mktemp("g1"), real=True, sport_service="loco") as graph:
             yield graph
 
@@ -138,6 +140,15 @@ def test_topics_that_show_but_give_no_reply_mean_the_wrong_middleware(odometry):
     found = Evidence("on eth0", 0, "rmw_fastrtps_cpp", "sport", announced=True, odometry=odometry)
     verdicts = [remark[:2] for remark in diagnose(found)]
     assert verdicts == [("interface", "ok"), ("middleware", "FAIL")]
+
+
+def test_a_real_gate_refuses_fast_dds_without_its_profile(tmp_path):
+    other = tmp_path / "other.xml"  # on loopback too, but not known to be
+    other.write_bytes((CONFIG / "dds" / "loopback.xml").read_bytes() + b"\n")
+    names = [name for name in bringup.local_environment() if name.endswith("PROFILES_FILE")]
+    plan = bringup.g1_plan(bringup.G1(interface="lo", namespace=unique_namespace()))
+    with Supervisor(plan, environment=dict.fromkeys(names, str(other))) as gate:
+        assert "Wrong middleware" in wait_for(lambda: gate.refusal, "the refusal").text
 
 
 def test_no_tool_starts_a_real_gate():

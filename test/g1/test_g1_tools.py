@@ -108,14 +108,16 @@ def test_bad_input_and_dry_runs_send_no_command(g1):
     assert (g1.sent("sport", 7105), g1.sent("sport", 7101), g1.actions) == ([], [], [])
 
 
-def test_the_mutex_holds_across_clients_and_a_stop_from_another_process_passes_it(g1):
+def test_the_mutex_holds_across_processes_and_a_stop_passes_it(g1):
+    words = ("g1", "arm_action", "hug", "--hold-seconds", 15, "--json")
     with ThreadPoolExecutor() as pool:
-        gesture = pool.submit(g1.tool, "g1_arm_action", action="hug", hold_seconds=15)
+        gesture = pool.submit(fomo, *words, **g1.variables)
         wait_for(lambda: g1.actions, "the gesture")
-        busy = json.loads(fomo("g1", "walk_forward", "--json", **g1.variables).stdout)
+        busy = g1.tool("g1_walk_forward")
         assert (busy["code"], busy["rc"]) == ("busy", 7400)
-        assert fomo("g1", "stop", **g1.variables).returncode == 0
-        assert gesture.result()["release_rc"] == 0
+        assert g1.tool("g1_stop")["status"] == "success"
+        ended = json.loads(gesture.result().stdout)
+    assert (ended["code"], ended["release_rc"]) == ("stopped", 0)
     wait_for(lambda: g1.actions == [19, 99], "the release")
     assert g1.slices == []
 
