@@ -19,6 +19,7 @@ RESTART_DELAY = 0.2  # seconds
 
 _NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)*")
 _MAX_NAMESPACE = 100  # characters: it is part of topic and file names
+_SIMULATOR_PATIENCE = 2.0  # seconds; on a busy host it answers late, as no real servo does
 
 Parameters = Mapping[str, str | bool | int | float]
 
@@ -115,7 +116,7 @@ def arm_plan(arm: Arm) -> Plan:
         )
         simulators = [Process("sim_arm", "fomo_ros.sim.arm", arguments=arguments, simulator=True)]
     own: dict[str, Parameters] = {
-        "driver": {"port": wires["port"]},
+        "driver": {"port": wires["port"], "silent_after": _SIMULATOR_PATIENCE if arm.sim else 0},
         "guard": {"i_know": arm.i_know},
         "camera": wires,
     }

@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated
 
 try:
@@ -57,13 +58,23 @@ def _app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_fomo)
-    for name in [word for word in sys.argv[1:2] if word in _COMMANDS] or _COMMANDS:
+    for name in _wanted(sys.argv[1:]):
         module = import_module(f"fomo_ros.cli.{_COMMANDS[name]}")
         if name == "g1":
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(getattr(module, name))
     return app
+
+
+def _wanted(words: list[str]) -> list[str]:
+    """The command that these words name; all of them if there is none, for the help."""
+    for before, word in pairwise(["", *words]):
+        if word in ("-h", "--help"):
+            break
+        if word in _COMMANDS and before not in ("--namespace", "--robot"):
+            return [word]
+    return list(_COMMANDS)
 
 
 def _show_version(asked: bool) -> None:

@@ -21,6 +21,7 @@ from fomo_ros.cli.options import (
 )
 from fomo_ros.cli.output import needs_extra
 from fomo_ros.settings import variable
+from fomo_ros.store.profiles import FILE as PROFILE_FILE
 from fomo_ros.tools.catalogue import all_tools, arm_tools
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.target import Target
@@ -70,7 +71,8 @@ def _config(flags: list[str]) -> dict[str, Any]:
     }
     for name in ("FOMO_HOME", "FOMO_ROBOT", "FOMO_PORT", "FOMO_NICLA_PORT"):
         path = Path(settings.get(name, "")).expanduser()
-        if settings.get(name) and (name == "FOMO_HOME" or path.is_file() or path.is_char_device()):
+        is_path = path.is_file() or path.is_char_device() or (path / PROFILE_FILE).is_file()
+        if settings.get(name) and (is_path or name == "FOMO_HOME"):
             settings[name] = str(path.absolute())
     settings["PYTHONSAFEPATH"] = "1"  # an mcp.py in that folder is not the SDK
     arguments = ["-m", "fomo_ros.cli.main", "mcp", *flags]

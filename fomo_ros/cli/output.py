@@ -21,6 +21,7 @@ from fomo_ros.tools.target import Progress
 
 _LONG = 2.0  # seconds of work from which progress is shown
 _LOG_EVERY = 5.0  # seconds between lines of progress, where one cannot be redrawn
+_WIPE = "\r\x1b[K"
 
 
 def run_tool(name: str, arguments: Mapping[str, Any], *, as_json: bool = False) -> NoReturn:
@@ -101,23 +102,21 @@ class _ProgressLine:
 
     def __init__(self) -> None:
         self._redraws = sys.stderr.isatty()
-        self._last: Progress | None = None
+        self._hint, self._due = "", 0.0
 
     def __enter__(self) -> "_ProgressLine":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._last and self._redraws:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        if self._due and self._redraws:
+            print(_WIPE, end="", file=sys.stderr, flush=True)
 
     def show(self, progress: Progress) -> None:
-        if progress.total_s < _LONG and not progress.hint:
-            return
-        last, wipe = self._last, "\r\x1b[K" if self._redraws else ""
-        if progress.hint and not (last and last.hint == progress.hint):
+        wipe = _WIPE if self._redraws else ""
+        if progress.hint and progress.hint != self._hint:
+            self._hint = progress.hint
             print(f"{wipe}{progress.hint}", file=sys.stderr)
-        elif last and not self._redraws and progress.done_s < last.done_s + _LOG_EVERY:
-            return
-        self._last = progress
-        line = f"{wipe}{progress.busy}: {progress.done_s:.0f} of {progress.total_s:.0f} s"
-        print(line, end="" if self._redraws else "\n", file=sys.stderr, flush=True)
+        if progress.total_s >= _LONG and (self._redraws or progress.done_s >= self._due):
+            self._due = progress.done_s + _LOG_EVERY
+            line = f"{wipe}{progress.busy}: {progress.done_s:.0f} of {progress.total_s:.0f} s"
+            print(line, end="" if self._redraws else "\n", file=sys.stderr, flush=True)

@@ -35,6 +35,7 @@ def test_a_simulation_overrides_every_way_to_hardware(robot):
     simulator, given = plan.processes[0], parameters(plan)
     assert simulator.simulator
     assert given["driver"]["port"] in simulator.arguments
+    assert given["driver"]["silent_after"] > 1
     assert given["camera"]["camera_port"] in simulator.arguments
     assert given["camera"]["camera_url"].startswith("http://127.0.0.1:")
     assert given["camera"]["webcam"] in ("off", given["camera"]["camera_url"] + "/stream")
