@@ -20,7 +20,9 @@ from fomo_ros.bus.survey import Survey, diagnose
 
 __all__ = ["Bus", "Goal", "LinkError", "Settings", "Survey", "Telemetry", "Wire"]
 
-REPLY_TIMEOUT = 0.010  # seconds beyond the wire's own time
+# Seconds beyond the wire's own time. An adapter may hold bytes back 16 ms, a busy host longer.
+REPLY_TIMEOUT = 0.040  # for the first byte
+REST_TIMEOUT = 0.020  # for the others
 EEPROM_TIMEOUT = 0.150  # a servo acknowledges only once it has saved
 ATTEMPTS = 3
 
@@ -240,9 +242,12 @@ class Bus:
         heard = b""
         wire.discard_input()
         wire.write(request)
-        wait = timeout + BYTE_TIME * (len(request) + len(ids) * (size + OVERHEAD + 3))
+        on_the_wire = BYTE_TIME * (len(request) + len(ids) * (size + OVERHEAD + 3))
+        wait = timeout + on_the_wire
         deadline = self._clock() + wait
         while chunk := wire.read(wait):
+            if request.startswith(heard) and not request.startswith(heard + chunk):  # not its echo
+                deadline = self._clock() + REST_TIMEOUT + on_the_wire
             heard += chunk
             for frame in parser.feed(chunk):
                 if frame.id in ids:

@@ -38,7 +38,7 @@ class SimBus:
         self.corrupt_rate = 0.0  # share of replies with a flipped bit
         self.drop_rate = 0.0  # share of replies that are lost
         self.late_rate = 0.0  # share of replies that come `late_by` seconds late
-        self.late_by = 0.015
+        self.late_by = 0.045
         self.request_drop_rate = 0.0  # share of requests that no servo hears
         self.echo = False
         self.unplugged = False

@@ -68,7 +68,7 @@ def test_status_bits_discard_nothing(rig):
 
 
 @pytest.mark.parametrize(
-    ("silent", "cost"), [((2,), 0.004), ((6,), 0.014), (IDS, 0.015)], ids=["middle", "last", "all"]
+    ("silent", "cost"), [((2,), 0.004), ((6,), 0.025), (IDS, 0.046)], ids=["middle", "last", "all"]
 )
 def test_silent_servos_are_absent_cost_little_and_come_back(rig, silent, cost):
     for i in silent:
@@ -105,27 +105,35 @@ def test_a_reply_from_an_earlier_cycle_never_passes_as_fresh(rig, late_by):
     assert fresh > 1000
 
 
+@pytest.mark.parametrize("echo", [False, True])
+def test_replies_that_an_adapter_or_a_busy_host_holds_back_are_waited_for(rig, echo):
+    rig.sim.echo = echo
+    for servo_id in IDS:
+        rig.sim.delay_next_reply(servo_id, 0.032 if servo_id < 4 else 0.048)
+    assert tuple(rig.cycles(1)[0]) == IDS
+
+
 def test_reads_return_to_their_least_size_on_a_clean_line(rig):
-    rig.sim.delay_next_reply(1, 0.02)
+    rig.sim.delay_next_reply(1, 0.05)
     rig.cycles(250)
     assert [read.size for read in rig.sim.reads[:2] + rig.sim.reads[-1:]] == [31, 32, 31]
 
 
 def test_a_late_answer_is_not_taken_for_another_register(rig):
-    rig.sim.delay_next_reply(1, 0.012)
+    rig.sim.delay_next_reply(1, 0.042)
     assert rig.bus.read(1, Register.POSITION) is None
     rig.sim.delay_next_reply(1, 0.005)
     assert rig.bus.read(1, Register.MODEL) == 777
 
 
 def test_a_late_ack_spoils_no_read(rig):
-    rig.sim.delay_next_reply(1, 0.011)
+    rig.sim.delay_next_reply(1, 0.041)
     assert not rig.bus.write(1, Register.TORQUE, 0)
     assert tuple(rig.cycles(1)[0]) == IDS
 
 
 def test_a_late_ack_does_not_confirm_the_next_write(rig):
-    rig.sim.delay_next_reply(1, 0.015)
+    rig.sim.delay_next_reply(1, 0.045)
     assert not rig.bus.write(1, Register.TORQUE, 1)
     rig.sim.request_drop_rate = 1
     assert not rig.bus.write(1, Register.TORQUE, 0)
@@ -222,7 +230,7 @@ def test_survey_suspects_a_duplicate_id():
 def test_survey_of_an_empty_bus_is_quick():
     rig = Rig(ids=())
     assert rig.bus.survey(IDS).settings == {}
-    assert rig.now < 0.1
+    assert rig.now < 0.3
 
 
 def limits_after_power_cycle(rig):

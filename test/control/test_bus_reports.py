@@ -170,7 +170,7 @@ def test_a_late_acknowledgement_is_not_taken_for_a_reading(rig):
     commit = rig.bus[1].write
 
     def acknowledge_late(address, data):
-        rig.bus.delay_next_reply(1, 0.015)
+        rig.bus.delay_next_reply(1, 0.045)
         commit(address, data)
 
     def check():
