@@ -217,8 +217,8 @@ def _plan_gesture(report: GestureReport, hold: float, *, switch: bool, release: 
 
 def _rehearsed(plan: Plan) -> str:
     steps = ", ".join(dict.fromkeys(leg.command for leg in plan.legs))
-    limit = f" {plan.nearest_limit} is {plan.margin:.3g} from its limit." * bool(plan.nearest_limit)
+    limit = f" Nearest to its limit is {plan.nearest_limit}, with {plan.margin:.3g} to spare."
     return (
         f"Dry run, nothing moved: the gate would allow it ({steps}). Legs: {len(plan.legs)}, "
-        f"in at most {plan.duration_s:.3g} s.{limit}"
+        f"in at most {plan.duration_s:.3g} s.{limit if plan.nearest_limit else ''}"
     )

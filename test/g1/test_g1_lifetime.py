@@ -116,6 +116,15 @@ class TestOnARobotsOwnTopics:
         asked = {r.header.identity.api_id for requests in g1.requests.values() for r in requests}
         assert asked <= {7001, 1001}
 
+    def test_the_simulator_counts_the_fall_that_another_programs_damping_causes(self, g1):
+        assert g1.falls == 0
+        damping = Request(parameter='{"data": 1}')
+        damping.header.identity.api_id = 7101
+        other = g1.node.create_publisher(Request, g1.topics.request("sport"), 1)
+        wait_for(lambda: other.publish(damping) or g1.falls, "the fall")
+        g1.node.destroy_publisher(other)
+        assert g1.falls == 1
+
     @staticmethod
     def is_barred(g1):
         return "Another g1_gate" in text_of(g1.tool("g1_walk_forward", dry_run=True))

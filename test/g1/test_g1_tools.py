@@ -43,20 +43,21 @@ def test_a_gesture_from_802_switches_plays_releases_and_restores(g1):
 
 
 @pytest.mark.parametrize(
-    ("fsm", "fault", "tool", "code", "rc"),
+    ("fsm", "fault", "tool"),
     [
-        (1, "", "g1_walk_forward", "wrong_fsm", 7404),
-        (4, "", "g1_arm_action", "wrong_fsm", 7404),
-        (501, "lost_reply", "g1_walk_forward", "wrong_fsm", 7404),
-        (501, "foreign_reply", "g1_arm_action", "wrong_fsm", 7404),
-        (501, "debug_mode", "g1_walk_forward", "wrong_fsm", 7404),
-        (802, "fsm_ignored", "g1_arm_action", "wrong_fsm", 7404),
+        (1, "", "g1_walk_forward"),
+        (4, "", "g1_arm_action"),
+        (501, "lost_reply", "g1_walk_forward"),
+        (501, "late_reply", "g1_walk_forward"),
+        (501, "foreign_reply", "g1_arm_action"),
+        (501, "debug_mode", "g1_walk_forward"),
+        (802, "fsm_ignored", "g1_arm_action"),
     ],
 )
-def test_no_motion_is_sent_unless_the_fsm_is_known_to_be_right(g1, fsm, fault, tool, code, rc):
+def test_no_motion_is_sent_unless_the_fsm_is_known_to_be_right(g1, fsm, fault, tool):
     g1.remote(fsm, fault)
     result = g1.tool(tool, **({"action": "clap"} if tool == "g1_arm_action" else {}))
-    assert (result["code"], result["rc"]) == (code, rc)
+    assert (result["code"], result["rc"]) == ("wrong_fsm", 7404)
     assert (g1.slices, g1.actions) == ([], [])
 
 

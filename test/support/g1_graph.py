@@ -74,12 +74,11 @@ class G1Graph(Client):
     def reset(self):
         """A robot at rest in 501, a gate that knows it, and an empty record."""
         self.remote()
-        if self.supervisor.pid("g1_gate"):
-            wait_for(self._is_idle, "an idle gate")
-            # The record has caught up once it holds a later request of each service that moves.
-            for service, api_id in (("sport", 7002), ("arm", 7107)):
-                self.requests[service].clear()
-                wait_for(lambda s=service, a=api_id: self._echoes(s, a), "the record")
+        wait_for(self._is_idle, "an idle gate")
+        # The record has caught up once it holds a later request of each service that moves.
+        for service, api_id in (("sport", 7002), ("arm", 7107)):
+            self.requests[service].clear()
+            wait_for(lambda s=service, a=api_id: self._echoes(s, a), "the record")
         for requests in self.requests.values():
             requests.clear()
 
@@ -98,18 +97,18 @@ class G1Graph(Client):
 
 
 @contextmanager
-def running_g1(home, *, real=False, gate=True, sport_service="sport"):
+def running_g1(home, *, real=False, sport_service="sport"):
     """`real` moves the simulator to a robot's own topics, and starts the gate as for a robot."""
     asked = G1(sim=True, sport_service=sport_service, namespace=unique_namespace(), home=str(home))
     plan, topics = g1_plan(asked), Topics(not real, sport_service)
-    robot, its_gate = plan.processes
+    robot, gate = plan.processes
     if real:
-        (its_gate,) = g1_plan(dataclasses.replace(asked, sim=False, interface="lo")).processes
+        (gate,) = g1_plan(dataclasses.replace(asked, sim=False, interface="lo")).processes
         names = [*map(topics.request, SERVICES), *map(topics.response, SERVICES)]
         names += map(topics.name, (ODOMETRY, SLOW_ODOMETRY, BATTERY))
         remaps = [word for name in names for word in ("-r", f"g1_sim{name}:={name}")]
         robot = dataclasses.replace(robot, arguments=("--ros-args", *remaps, "--"))
-    plan = dataclasses.replace(plan, processes=(robot, its_gate) if gate else (robot,))
+    plan = dataclasses.replace(plan, processes=(robot, gate))
     supervisor = Supervisor(plan, output=print, restart=False)
     with supervisor, G1Graph(supervisor, topics, home) as graph:
         graph.reset()
