@@ -1,6 +1,7 @@
 """One pose or motion as the files write it, and as the arm knows it."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,17 +11,16 @@ from jsonschema.exceptions import best_match
 from fomo_ros.arm.profile import Profile
 from fomo_ros.arm.repertoire import (
     FRAME_SPEED,
-    MAX_DESCRIPTION,
     MAX_FRAME_HOLD,
     MAX_OFFSET,
     MAX_STORED_FRAMES,
-    NOT_TEXT,
     Frame,
     Motion,
     Pose,
 )
 from fomo_ros.errors import Refusal
 
+_UNPRINTABLE = re.compile("[\\0-\\x08\\x0e-\\x1f\\x7f-\\x9f\\ud800-\\udfff]")
 _TEXT = {"type": ["string", "null"]}
 _OFFSETS = {
     "type": "object",
@@ -66,8 +66,8 @@ class BadEntry(Exception):
 
 
 def printable(text: object) -> str:
-    """Text from a file, made safe to send and short enough to show."""
-    return NOT_TEXT.sub("\ufffd", str(text or "")[:MAX_DESCRIPTION])
+    """Text from a file, made safe to send, and to show on a terminal."""
+    return _UNPRINTABLE.sub("\ufffd", str(text or ""))
 
 
 def parse_offsets(offsets: Any, profile: Profile) -> dict[str, float]:

@@ -85,9 +85,11 @@ class Shelf(Generic[Entry]):
         with locked(self.path):
             document = self._document()
             earlier = document[name] if isinstance(document.get(name), dict) else {}
-            description = entry.description or printable(earlier.get("description"))
-            entry = replace(entry, description=description, t=timestamp())
-            write_json(self.path, document | {name: earlier | self.dump(entry)})
+            stored = earlier | self.dump(replace(entry, t=timestamp()))
+            if not entry.description and isinstance(earlier.get("description"), str):
+                stored["description"] = earlier["description"]
+            write_json(self.path, document | {name: stored})
+        entry = self.parse(stored)
         if name in document:
             return entry, f" It replaced the earlier {self.kind} of that name."
         if name in self.builtins:

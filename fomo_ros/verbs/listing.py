@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from fomo_ros.arm.repertoire import MAX_DESCRIPTION
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.shelf import Entry, Shelf
 from fomo_ros.verbs.arm import Answer, Arm
@@ -32,7 +33,8 @@ def listing(
 
 def heading(name: str, entry: Entry, summary: str) -> str:
     """An entry in one line."""
-    description = f": {' '.join(entry.description.split())}" if entry.description else ""
+    words = " ".join(entry.description.split())[:MAX_DESCRIPTION]
+    description = f": {words}" if words else ""
     return f"{name} ({'built in' if entry.builtin else 'saved'}; {summary}){description}"
 
 

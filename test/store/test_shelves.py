@@ -60,6 +60,15 @@ def test_unknown_keys_and_unusable_entries_survive_a_save(shelves):
     assert motions.entries()[1].keys() == {"_note", "long"}
 
 
+def test_a_description_stays_whole_and_cannot_steer_a_terminal(shelves):
+    _, motions = shelves
+    description = "\x1b[2J" + "long ☕ " * 200
+    motions.path.write_text(json.dumps({"a": {"frames": 3, "description": description}}))
+    saved, _ = motions.save("a", NOD)
+    assert saved.description == "\ufffd" + description[1:]
+    assert json.loads(motions.path.read_text())["a"]["description"] == description
+
+
 def test_a_saved_home_does_not_replace_the_fold(shelves):
     poses, _ = shelves
     poses.path.write_text(json.dumps({"home": {"rel_deg": {"2": 66}}}))

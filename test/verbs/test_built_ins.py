@@ -72,14 +72,14 @@ def test_approve_nods_and_deny_shakes(robot):
 def test_happy_bounces_with_its_head_high(robot):
     happy = Performance(robot, "happy")
     assert swings(happy.height, 0.02) >= 4
-    assert happy.up[1:-2].min() > 5
+    assert happy.up[1:].min() > 5
 
 
 def test_frustrated_looks_up_drops_and_turns_away(robot):
     frustrated = Performance(robot, "frustrated")
     assert frustrated.up[1] - frustrated.up[2] > 45
-    assert abs(frustrated.left[-2]) > 25
-    assert frustrated.up[-2] < -10
+    assert abs(frustrated.left[-1]) > 25
+    assert frustrated.up[-1] < -10
 
 
 def test_curious_leans_in_and_lingers(robot):

@@ -36,8 +36,6 @@ motions:
       - {rel: {wrist_flex: -68, pan: -18, tilt: -24}, speed: 85}
       - {rel: {wrist_flex: -44, pan: 0, tilt: -12}, speed: 85}
       - {rel: {wrist_flex: -72, tilt: -22}, speed: 75, hold_s: 0.4}
-      - {rel: {shoulder_lift: 0, wrist_flex: -30, tilt: -10}, speed: 60}
-      - {rel: {wrist_flex: 0, tilt: 0}, speed: 50}
 
   frustrated:
     description: rolls its eyes to the ceiling, drops its head, shakes it, and turns away
@@ -48,7 +46,6 @@ motions:
       - {rel: {pan: -11}, speed: 70}
       - {rel: {pan: 9}, speed: 70}
       - {rel: {pan: -45, tilt: -14}, speed: 60, hold_s: 0.8}
-      - {rel: {pan: 0, tilt: 0}, speed: 35}
 
   curious:
     description: lifts its head, leans in, and peers from one side and then the other
@@ -56,8 +53,6 @@ motions:
       - {rel: {wrist_flex: -36, tilt: -26}, speed: 50}
       - {rel: {shoulder_lift: 16, wrist_flex: -48, pan: 16}, speed: 25, hold_s: 0.7}
       - {rel: {pan: -14, tilt: -16}, speed: 45, hold_s: 0.7}
-      - {rel: {shoulder_lift: 0, wrist_flex: -30, pan: 0}, speed: 40}
-      - {rel: {wrist_flex: 0, tilt: 0}, speed: 45}
 
   wave:
     description: "hello: raises its head like a hand, and sweeps it from side to side"
@@ -68,7 +63,6 @@ motions:
       - {rel: {pan: 28}, speed: 70}
       - {rel: {pan: -28}, speed: 70}
       - {rel: {pan: 0}, speed: 60, hold_s: 0.2}
-      - {rel: {wrist_flex: 0, tilt: 0}, speed: 60}
 
   look_around:
     description: looks left, up ahead and right, with a pause at each

@@ -39,8 +39,6 @@ motions:
       - {rel: {elbow_flex: -40, wrist_roll: -30}, speed: 85}
       - {rel: {elbow_flex: -24, wrist_roll: 0}, speed: 85}
       - {rel: {elbow_flex: -44, wrist_flex: -60}, speed: 70, hold_s: 0.4}
-      - {rel: {shoulder_lift: 0, elbow_flex: 0, wrist_flex: -30}, speed: 45}
-      - {rel: {wrist_flex: 0}, speed: 50}
 
   frustrated:
     description: throws its hand up, lets it drop, shakes it, and turns away
@@ -50,7 +48,6 @@ motions:
       - {rel: {wrist_roll: 15}, speed: 90}
       - {rel: {wrist_roll: -15}, speed: 90}
       - {rel: {shoulder_pan: 35, wrist_roll: 0}, speed: 55, hold_s: 0.8}
-      - {rel: {shoulder_pan: 0, wrist_flex: 0}, speed: 30}
 
   curious:
     description: leans in, and cocks its wrist one way and then the other
@@ -58,8 +55,6 @@ motions:
       - {rel: {wrist_flex: -40}, speed: 55}
       - {rel: {shoulder_lift: 30, elbow_flex: -35, wrist_roll: 30}, speed: 30, hold_s: 0.7}
       - {rel: {wrist_roll: -30}, speed: 60, hold_s: 0.7}
-      - {rel: {shoulder_lift: 0, elbow_flex: 0, wrist_roll: 0}, speed: 40}
-      - {rel: {wrist_flex: 0}, speed: 50}
 
   wave:
     description: "hello: raises its hand, and waves it from side to side"
@@ -70,8 +65,6 @@ motions:
       - {rel: {shoulder_pan: -14, wrist_roll: -25}, speed: 80}
       - {rel: {shoulder_pan: 14, wrist_roll: 25}, speed: 80}
       - {rel: {shoulder_pan: 0, wrist_roll: 0}, speed: 60, hold_s: 0.2}
-      - {rel: {shoulder_lift: 0, elbow_flex: 0, wrist_flex: -30}, speed: 50}
-      - {rel: {wrist_flex: 0}, speed: 50}
 
   look_around:
     description: turns left and right, with a pause at each side
