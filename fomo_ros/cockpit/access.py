@@ -16,10 +16,15 @@ from fomo_ros.cockpit.replies import Rejection, refused
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import variable
 
+LOOPBACK = "http://localhost:* http://127.0.0.1:*"  # as sources of a Content-Security-Policy
+
 _HEADERS = {
     "Cache-Control": "no-store",
     # Nothing from elsewhere runs in the page, and no other page can frame it and steal a click.
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        f"default-src 'self'; img-src 'self' blob:; frame-src 'self' {LOOPBACK}; "
+        "frame-ancestors 'none'"
+    ),
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }

@@ -11,6 +11,7 @@ from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 from pydantic_core import to_json
 
+from fomo_ros.cockpit.access import LOOPBACK
 from fomo_ros.cockpit.parts import cockpit_of
 
 PAGE = Path(__file__).parent / "page"
@@ -19,9 +20,9 @@ _STATE_PERIOD = 0.2  # seconds
 _FRAME_PATIENCE = 1.0
 # viser unpacks its code in the browser. It may reach nothing but this server.
 _TWIN_POLICY = (
-    "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'self'"
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
+    f"frame-ancestors 'self' {LOOPBACK}"
 )
-_TWIN_STYLE = '<link rel="stylesheet" href="../page/twin.css"></head>'
 
 router = APIRouter()
 
@@ -70,13 +71,12 @@ async def camera_socket(socket: WebSocket) -> None:
 
 
 @router.get("/twin/")
-async def twin_page(request: Request) -> Response:
+def twin_page(request: Request) -> Response:
     if request.url.query:  # viser's would let a link load another scene, and its scripts, as ours
         return RedirectResponse("./")
-    head, _, rest = cockpit_of(request).twin.viewer.rpartition("</head>")
-    return HTMLResponse(
-        head + _TWIN_STYLE + rest, headers={"Content-Security-Policy": _TWIN_POLICY}
-    )
+    head, end, body = cockpit_of(request).twin.viewer.rpartition("</head>")
+    ours = (PAGE / "twin-head.html").read_text(encoding="utf-8")
+    return HTMLResponse(head + ours + end + body, headers={"Content-Security-Policy": _TWIN_POLICY})
 
 
 @router.websocket("/twin")

@@ -24,7 +24,7 @@ from fomo_ros.store.urdf import urdf_text
 
 _PERIOD = 0.04  # seconds between drawings
 _LINGER = 1.5  # seconds for which the ghost stays at the end of its path
-_GHOST = (79, 209, 197, 0.55)
+_GHOST = (79, 209, 197)
 _ZONE = (255, 110, 100)
 _FLOOR = 0.8  # metres across
 
@@ -33,6 +33,11 @@ class _Rehearsal(NamedTuple):
     began: float
     step: float  # seconds from row to row
     degrees: Angles
+    after: object  # the arm's last command or stop. The next one ends the rehearsal.
+
+
+def _last_event(sight: Sight) -> object:
+    return sight.arm and (sight.arm.epoch, sight.arm.command.id)
 
 
 class _Server(viser.ViserServer):
@@ -56,7 +61,10 @@ class _Figure:
 
     def show(self, radians: Angles) -> None:
         """A joint without a reading stays where it was last seen."""
-        radians = np.nan_to_num(np.where(np.isnan(radians), self._shown, radians))
+        radians = np.where(np.isnan(radians), self._shown, radians)
+        if np.isnan(radians).all():
+            return
+        radians = np.nan_to_num(radians)
         with self._server.atomic():
             if not np.array_equal(radians, self._shown):
                 self._urdf.update_cfg(radians[self._order])
@@ -96,21 +104,31 @@ class Twin:
     def rehearsing(self) -> bool:
         """Whether the ghost is out."""
         run = self._rehearsal
-        return bool(run and monotonic() < run.began + run.step * len(run.degrees) + _LINGER)
+        if not run or run.after != _last_event(self._lookout.look()):
+            return False
+        return monotonic() < run.began + run.step * len(run.degrees) + _LINGER
 
     def rehearse(self, preview: Mapping[str, Any]) -> None:
-        """Have the ghost walk through the `preview` of a dry run."""
-        if preview["deg"] and preview["step_s"] > 0:
+        """Have the ghost walk through the `preview` of a dry run, unless the arm is moving."""
+        sight = self._lookout.look()
+        if preview["deg"] and preview["step_s"] > 0 and sight.arm and not sight.arm.command.running:
             degrees = np.array(preview["deg"], dtype=float)
-            self._rehearsal = _Rehearsal(monotonic(), preview["step_s"], degrees)
+            self._rehearsal = _Rehearsal(
+                monotonic(), preview["step_s"], degrees, _last_event(sight)
+            )
 
     def _furnish(self) -> None:
         server = self._server
         server.gui.configure_theme(dark_mode=True, show_logo=False, show_share_button=False)
-        server.initial_camera.position = (0.42, -0.36, 0.3)
-        server.initial_camera.look_at = (0.05, 0.0, 0.11)
+        server.initial_camera.position = (0.5, -0.42, 0.36)
+        server.initial_camera.look_at = (0.06, 0.0, 0.13)
         server.initial_camera.fov = np.radians(40.0)
+        # Plain lights: shadows and an environment map are slow without a graphics card.
         server.scene.configure_default_lights(cast_shadow=False)
+        server.scene.configure_environment_map(None)
+        server.scene.add_light_hemisphere(
+            "/sky", ground_color=(90, 100, 120), intensity=2.0, position=(0.4, -0.6, 1.0)
+        )
         server.scene.add_grid(
             "/floor",
             _FLOOR,
@@ -134,18 +152,16 @@ class Twin:
         if not (folder and self._figures):
             return
         arm, ghost = self._figures
-        if sight.arm and tuple(s.name for s in sight.arm.servos) == folder.profile.names:
-            radians = np.array([servo.position for servo in sight.arm.servos])
-            if not np.isnan(radians).all():
-                arm.show(radians)
-        if sight.arm and sight.arm.command.running:
-            self._rehearsal = None
+        # One at a time: where the two overlap, they flicker through each other.
         if (run := self._rehearsal) and self.rehearsing:
             row = min(int((monotonic() - run.began) / run.step), len(run.degrees) - 1)
             units = Units.of(folder.profile, sight.calibration)
             ghost.show(units.radians(run.degrees[row]))
+            arm.root.visible = False
         else:
             ghost.root.visible = False
+            read = {servo.name: servo.position for servo in sight.arm.servos} if sight.arm else {}
+            arm.show(np.array([read.get(name, np.nan) for name in folder.profile.names]))
         with suppress(Refusal):  # the page names a damaged file
             if (zones := folder.zones()) is not self._zones:
                 self._draw_zones(zones)
@@ -168,7 +184,7 @@ class Twin:
         scene.add_frame("/zones", show_axes=False)
         if zones.table is not None:
             size, centre = (_FLOOR, _FLOOR, 0.002), (0.0, 0.0, zones.table - 0.002)
-            scene.add_box("/zones/table", _ZONE, size, opacity=0.12, position=centre)
+            scene.add_box("/zones/table", _ZONE, size, opacity=0.07, position=centre)
         for number, box in enumerate(zones.boxes):
             name, middle = f"/zones/{number}", (box.low + box.high) / 2
             scene.add_box(name, _ZONE, box.high - box.low, opacity=0.35, position=middle)

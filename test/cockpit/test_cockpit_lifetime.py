@@ -17,7 +17,7 @@ NODES = ["driver", "guard", "bridge"]
 
 
 def test_it_starts_the_nodes_if_none_answer_and_ends_them(tmp_path):
-    place = {"FOMO_NAMESPACE": unique_namespace(), "FOMO_HOME": str(tmp_path)}
+    place = {"FOMO_NAMESPACE": unique_namespace(), "FOMO_HOME": "", "HOME": str(tmp_path)}
     with running_cockpit(place, "--sim", "--robot", "so101") as cockpit:
         state = cockpit.state
         assert (state["robot"], state["simulated"], state["guard"]["look"]) == ("so101", True, None)

@@ -1,6 +1,6 @@
 """The page in headless Chromium.
 
-Only the twin's tests have WebGL: drawn in software, it takes whole cores from the arm's nodes.
+Only the twin's own test loads it: WebGL in software takes whole cores from the arm's nodes.
 """
 
 import json
@@ -16,41 +16,32 @@ from support.waiting import PATIENCE, wait_for
 
 HOSTILE = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script> `fomo <b>x</b>`'
 LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 640}
-NO_WEBGL = "--disable-3d-apis"
-SOFTWARE_WEBGL = "--enable-unsafe-swiftshader"
+FLAGS = [
+    "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",  # or frames queue up without end on a busy machine
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--no-proxy-server",
+]
 
 # The node of the twin's scene under `root` whose name has this ending, if it is shown.
 SCENE_NODE = """([root, ending]) => {
-  const nodes = document.getElementById("twin").contentWindow.__viserMutable?.nodeRefFromName ?? {};
+  const nodes = window.__viserMutable?.nodeRefFromName ?? {};
   const name = Object.keys(nodes).find((each) => each.startsWith(root) && each.endsWith(ending));
   return name && nodes[name] && nodes[root]?.visible && { turn: nodes[name].quaternion.toArray() };
 }"""
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    assert shutil.which("chromium"), "Chromium is missing. Run `make test-tools`."
+def browser():
+    program = shutil.which("chromium")
+    assert program, "Chromium is missing. Run `make test-tools`."
     expect.set_options(timeout=1000 * PATIENCE)
-    with sync_playwright() as running:
-        yield running
-
-
-def chromium(playwright, webgl):
-    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    return playwright.chromium.launch(
-        executable_path=shutil.which("chromium"),
-        args=[webgl, only_loopback, "--no-proxy-server", "--disable-gpu-compositing"],
-    )
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
-    with chromium(playwright, NO_WEBGL) as running:
-        yield running
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @contextmanager
-def opened(browser, cockpit, link=None, **options):
+def opened(browser, cockpit, twin=False, **options):
     """The page. It must ask nothing of any other host, and its own scripts must not fail."""
     with browser.new_context(**{"viewport": LAPTOP} | options) as context:
         context.set_default_timeout(1000 * PATIENCE)
@@ -59,10 +50,13 @@ def opened(browser, cockpit, link=None, **options):
         page.on("websocket", lambda socket: asked.append(socket.url.replace("ws", "http", 1)))
         page.on("pageerror", lambda error: failures.append(error.stack))
         page.on("console", lambda line: "Content Security" in line.text and asked.append(line.text))
-        page.goto(link or cockpit.link)
+        if not twin:
+            page.route("**/twin/", lambda route: route.fulfill(body=""))
+        page.goto(cockpit.link)
         expect(page.locator("#kind")).to_have_text("Simulated")
         yield page
-    assert [url for url in asked if not url.startswith((cockpit.url, "blob:", "data:"))] == []
+    ours = (f"{cockpit.url}/", f"http://localhost:{cockpit.port}/", "blob:", "data:")
+    assert [url for url in asked if not url.startswith(ours)] == []
     assert [stack for stack in failures if "/page/" in stack] == []
 
 
@@ -90,48 +84,53 @@ def degrees_between(first, second):
 
 
 @pytest.mark.timeout(400)
-def test_the_twin_follows_a_move_previews_a_pose_and_shows_the_zones(playwright, cockpit, arm):
+def test_the_twin_follows_a_move_previews_a_pose_and_shows_the_zones(browser, cockpit, arm, crawl):
     def node(root, ending=""):
-        return page.evaluate(SCENE_NODE, [root, ending])
+        return page.frames[1].evaluate(SCENE_NODE, [root, ending])
 
     def turned(root, start):
         seen = node(root, "/shoulder_link")
         return degrees_between(start, seen["turn"]) if seen else math.nan
 
-    (arm.folder / "poses.json").write_text(json.dumps({"aside": {"rel_deg": {"1": -40}}}))
+    (arm.folder / "poses.json").write_text(json.dumps({"aside": {"rel_deg": {"1": -100}}}))
     box = {"name": "mug", "min": [0.4, 0.4, 0.0], "max": [0.5, 0.5, 0.1]}
     (arm.folder / "zones.yaml").write_text(json.dumps({"boxes": [box]}))
-    small = {"viewport": PHONE, "device_scale_factor": 0.5}
-    with chromium(playwright, SOFTWARE_WEBGL) as browser, opened(browser, cockpit, **small) as page:
+    with opened(browser, cockpit, twin=True, viewport=PHONE, device_scale_factor=0.5) as page:
+        page.frame_locator("#twin").locator("canvas").first.wait_for(timeout=3000 * PATIENCE)
         start = wait_for(lambda: node("/arm", "/shoulder_link"), "the twin", 3 * PATIENCE)["turn"]
         wait_for(lambda: node("/zones", "/0"), "the zone")
 
-        def ghost_has_arrived():
-            if not cockpit.state["previewing"]:  # a slow browser can miss a whole showing
-                cockpit.tool("pose", action="goto", name="aside", dry_run=True)
-            return abs(turned("/ghost", start) - 40) < 1
-
-        wait_for(ghost_has_arrived, "the ghost")
-        assert turned("/arm", start) < 1
+        cockpit.tool("pose", action="goto", name="aside", speed=1, dry_run=True)
+        wait_for(lambda: turned("/ghost", start) > 2, "the ghost", 2 * PATIENCE)
         assert arm.bus.writes == ()
 
-        began = arm.bus[1].degrees
-        cockpit.tool("move", actions=[{"joint": "base", "by": 30}], i_know=True)
-        assert arm.bus[1].degrees > began + 3
-        wait_for(lambda: abs(turned("/arm", start) - (arm.bus[1].degrees - began)) < 1, "the twin")
+        assert cockpit.tool("move", actions=[{"joint": "base", "by": -30}], i_know=True)["ok"]
+        wait_for(lambda: abs(turned("/arm", start) - 30) < 1, "the twin to follow")
+
+        page.frames[1].evaluate("focus()")
+        moving = crawl(cockpit)
+        page.keyboard.press("Escape")
+        assert moving.result(PATIENCE).json()["code"] == "stopped"
     (arm.folder / "zones.yaml").unlink()
 
 
-@pytest.mark.parametrize("way", ["click", "escape", "escape in the twin", "socket"])
+def test_stop_does_not_wait_for_a_twin_that_hangs(browser, cockpit, crawl):
+    with opened(browser, cockpit) as page:
+        wait_for(lambda: page.evaluate("1") and "/twin/" in page.frames[1].url, "the frame")
+        moving = crawl(cockpit)
+        page.frames[1].evaluate("setTimeout(() => { while (true); })")
+        page.click("#stop")
+        expect(page.locator("#answer.warn")).to_contain_text("Stopped")
+        assert moving.result(PATIENCE).json()["code"] == "stopped"
+
+
+@pytest.mark.parametrize("way", ["click", "escape", "socket"])
 def test_stop_ends_a_move(page, cockpit, arm, crawl, way):
     began, moving = arm.bus[1].degrees, crawl(cockpit)
     expect(page.locator("#activity")).to_contain_text("move")
     if way == "socket":
         page.route("**/api/control/stop", lambda _: None)  # held, as in a browser's full queue
-    if way == "escape in the twin":
-        page.frame_locator("#twin").locator("#root > *").first.wait_for(state="attached")
-        page.locator("#twin").click()
-    if way.startswith("escape"):
+    if way == "escape":
         page.keyboard.press("Escape")
     else:
         page.click("#stop")

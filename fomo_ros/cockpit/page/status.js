@@ -49,6 +49,6 @@ function drawActivity(state) {
     show(byId("activity-text"), hint ? `${state.busy}: ${hint}` : state.busy);
     byId("progress").value = total ? done / total : 0;
   } else if (state?.previewing) {
-    show(byId("activity-text"), "Preview: only the ghost moves.");
+    show(byId("activity-text"), "This is a preview. The arm itself does not move.");
   }
 }

@@ -26,9 +26,6 @@ async function stop() {
 byId("stop").addEventListener("pointerdown", stop);
 byId("stop").addEventListener("click", (event) => event.detail === 0 && stop());
 
-function stopOnEscape(view) {
-  view.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop(), true);
-}
-
-stopOnEscape(window);
-byId("twin").addEventListener("load", ({ target }) => stopOnEscape(target.contentWindow));
+window.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop(), true);
+window.addEventListener("message", ({ source, data }) =>
+  source === byId("twin").contentWindow && data === "stop" && stop());
