@@ -1,5 +1,6 @@
 """The `fomo` command."""
 
+import os
 import sys
 from importlib import import_module
 from itertools import pairwise
@@ -40,6 +41,7 @@ _COMMANDS = {
 
 def main() -> None:
     """Run the command line. Exits with 0 for success, 1 for an error, and 2 for bad usage."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rclpy imports numpy, whose threads spin
     try:
         _app()(prog_name="fomo")
     except Refusal as refusal:

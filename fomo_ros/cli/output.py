@@ -116,7 +116,8 @@ class _ProgressLine:
         if progress.hint and progress.hint != self._hint:
             self._hint = progress.hint
             print(f"{wipe}{progress.hint}", file=sys.stderr)
-        if progress.total_s >= _LONG and (self._redraws or progress.done_s >= self._due):
+        is_long = progress.total_s >= (_LONG if self._redraws else _LOG_EVERY)
+        if is_long and (self._redraws or progress.done_s >= self._due):
             self._due = progress.done_s + _LOG_EVERY
             line = f"{wipe}{progress.busy}: {progress.done_s:.0f} of {progress.total_s:.0f} s"
             print(line, end="" if self._redraws else "\n", file=sys.stderr, flush=True)

@@ -4,13 +4,14 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module
 from time import monotonic
 from typing import Any, NamedTuple
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from fomo_ros.nodes.messages import build, interface
 
 _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _PEERS = "ROS_STATIC_PEERS"
@@ -65,7 +66,7 @@ class RosClient:
     ) -> Any:
         """Follow a topic. The callback runs on the client's thread, and must be short."""
         with self._creating:
-            return self.node.create_subscription(_interface(kind), topic, callback, qos)
+            return self.node.create_subscription(interface(kind), topic, callback, qos)
 
     def heard(self, topic: str, kind: str) -> Heard | None:
         """A topic's last message. The first call begins to listen."""
@@ -87,12 +88,7 @@ class RosClient:
     def asking(self, service: str, kind: str, request: Mapping[str, Any]) -> Iterator["Question"]:
         """A request that is ready to be sent. Once the block ends, no answer is awaited."""
         client = self._client(service, kind)
-        message = client.srv_type.Request()
-        if request:
-            from fomo_ros.nodes.messages import build  # needs numpy, which a stop does without
-
-            message = build(client.srv_type.Request, request)
-        question = Question(client, message, self._executor)
+        question = Question(client, build(client.srv_type.Request, request), self._executor)
         try:
             yield question
         finally:
@@ -101,7 +97,7 @@ class RosClient:
     def _client(self, service: str, kind: str) -> Any:
         with self._creating:
             if service not in self._clients:
-                self._clients[service] = self.node.create_client(_interface(kind), service)
+                self._clients[service] = self.node.create_client(interface(kind), service)
             return self._clients[service]
 
     def _spin(self) -> None:
@@ -136,11 +132,6 @@ class Question:
     def _receive(self, future: Any) -> None:
         self.response = future.result()
         self.answered.set()
-
-
-def _interface(kind: str) -> Any:
-    module, _, name = kind.replace("/", ".").rpartition(".")
-    return getattr(import_module(module), name)
 
 
 @contextmanager

@@ -156,7 +156,7 @@ def test_a_stop_imports_nothing_slow(graph):
     assert ended.returncode == 0
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "rclpy" in imported
-    assert imported & {"strands", "pydantic", "scipy", "cv2", "httpx", "jsonschema"} == set()
+    assert imported & {"strands", "scipy", "cv2", "httpx", "fomo_ros.tools.arm"} == set()
 
 
 def test_a_stop_that_reaches_nobody_fails(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -137,3 +138,4 @@ def test_the_demo_plays_and_leaves_a_real_arm_alone(tmp_path):
     assert (float(pan), float(tilt)) == pytest.approx((40, 15), abs=1.5)
     photo = Path(demo.output.split("The photo is ")[1].strip())
     assert cv2.imread(str(photo)).std() > 10
+    shutil.rmtree(photo.parents[1])
