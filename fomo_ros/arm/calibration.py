@@ -31,12 +31,14 @@ class Calibration:
     @cached_property
     def low(self) -> Angles:
         """The lower end of each joint's window (rules 3 and 4)."""
-        return np.fmax(self.measured_low, np.fmax(self._centre - self._reach, 0.0))
+        reached = np.fmax(self._centre - self._reach, 0.0)
+        return np.where(self.measured_low > reached, self.measured_low, reached)
 
     @cached_property
     def high(self) -> Angles:
         """The upper end of each joint's window."""
-        return np.fmin(self.measured_high, np.fmin(self._centre + self._reach, MAX_DEGREES))
+        reached = np.fmin(self._centre + self._reach, MAX_DEGREES)
+        return np.where(self.measured_high < reached, self.measured_high, reached)
 
     @cached_property
     def home(self) -> Angles:
@@ -72,7 +74,8 @@ class Units:
 
     def degrees(self, radians: Angles) -> Angles:
         """Positions as the servos count them."""
-        return np.degrees(radians) * self.signs + self.zero
+        from_zero: Angles = np.degrees(radians)
+        return from_zero * self.signs + self.zero
 
 
 def _zeros(profile: Profile, middle: Angles) -> Angles:

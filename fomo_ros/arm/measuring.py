@@ -57,7 +57,7 @@ def calibrate(
     profile: Profile, fold: Angles, ranges: Ranges, earlier: Calibration | None
 ) -> Calibration:
     """A calibration with this fold. The joints without a new range keep their earlier one."""
-    ends = np.full((len(profile.joints), 2), np.nan)
+    ends: Angles = np.full((len(profile.joints), 2), np.nan)
     if earlier:
         ends = np.column_stack([earlier.measured_low, earlier.measured_high])
     for index, span in ranges.items():

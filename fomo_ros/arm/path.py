@@ -77,4 +77,5 @@ def hold(row: Angles, seconds: float) -> Angles:
 
 def accelerations(rows: Angles) -> Angles:
     """The acceleration at each row of a path that starts and ends at rest."""
-    return np.diff(rows, 2, axis=0, prepend=rows[:1], append=rows[-1:]) / STEP**2
+    bends: Angles = np.diff(rows, 2, axis=0, prepend=rows[:1], append=rows[-1:])
+    return bends / STEP**2

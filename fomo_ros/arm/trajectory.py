@@ -149,7 +149,7 @@ def _curve(times: Angles, points: Angles, speeds: Angles, bends: Angles, grid: A
         return points
 
     def at_both_ends(values: Angles) -> Mask:
-        given = ~np.isnan(values[:, :1])
+        given: Mask = ~np.isnan(values[:, :1])
         return given[:-1] & given[1:]
 
     # In the share of each segment's time, a cubic and a line are quintics with particular ends.
@@ -181,7 +181,7 @@ def _within_speed(rows: Angles, situation: Situation) -> Angles:
         forward = np.minimum.accumulate(curve - cone) + cone
         return np.minimum.accumulate((forward + cone)[::-1])[::-1] - cone
 
-    flattened = (highest_below(padded) - highest_below(-padded)) / 2
+    flattened: Angles = (highest_below(padded) - highest_below(-padded)) / 2
     if np.abs(flattened - padded).max() > _SPEED_RIPPLE:
         times = (np.arange(len(steps)) + 0.5) * STEP
         rules.check_speeds(rows[1:], times, steps / STEP, situation.profile)

@@ -52,6 +52,7 @@ class DriverNode(FomoNode):
             CalibrationFile(robot.folder, robot.profile),
             lambda: open_port(values["port"]),
             time.monotonic,
+            values["silent_after"],
         )
         self._pace = Pace(values["rate"])
         self._reports = Reports(self, robot, values["port"], self._driver, self._pace)
