@@ -1,6 +1,6 @@
 """motion: named keyframes, typed or shown by hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fomo_ros.arm.repertoire import FRAME_SPEED, MAX_STORED_FRAMES, Frame, Motion
@@ -8,7 +8,7 @@ from fomo_ros.errors import Code, Refusal
 from fomo_ros.verbs.arm import Answer, Arm, prefixed
 from fomo_ros.verbs.keyframes import by_name, keyframe, place, play
 from fomo_ros.verbs.listing import delete, heading, listing, offsets_text, reach
-from fomo_ros.verbs.requests import MotionFrame, MotionRequest, joint_degrees
+from fomo_ros.verbs.requests import MotionRequest, joint_degrees
 
 RECORD_SECONDS = 10.0
 
@@ -22,7 +22,7 @@ def motion(arm: Arm, request: MotionRequest) -> Answer:
             return _run(arm, request, arm.motions.get(request.name))
         case "save":
             arm.motions.check_name(request.name)
-            typed = _motion(arm, request, request.frames)
+            typed = _typed(arm, request)
             return (_run if request.dry_run else _save)(arm, request, typed)
         case "record":
             return _record(arm, request)
@@ -76,17 +76,12 @@ def _record(arm: Arm, request: MotionRequest) -> Answer:
     ending, response = arm.nodes.guard("record", wanted)
     if isinstance(ending, Refusal):
         return Answer(ending)
-    frames: list[MotionFrame] = [
-        {
-            "rel": joint_degrees({each.joint: each.deg for each in frame.rel}),
-            "speed_dps": frame.speed_dps,
-            "hold_s": frame.hold_s,
-        }
-        for frame in response.frames
-    ]
-    shown = _motion(arm, request, frames)
+    frames = tuple(_changes(response.frames))
+    shown = Motion(frames, request.description, request.stay)
     left = "lies folded and limp" if response.folded else "was left upright, and holds there"
-    text = f"Recorded to within {response.error_deg:.1f}°; the arm {left}. {ending}".strip()
+    text = f"Recorded to within {response.error_deg:.1f}°; the arm {left}."
+    if ending:
+        text += f" Of the frames, {ending}"
     if len(frames) > MAX_STORED_FRAMES:
         raise Refusal(
             Code.BAD_ARGUMENT,
@@ -101,14 +96,24 @@ def _record(arm: Arm, request: MotionRequest) -> Answer:
     return Answer(prefixed(f"{text}\n", saved.ending), saved.fields)
 
 
-def _motion(arm: Arm, request: MotionRequest, frames: Iterable[MotionFrame]) -> Motion:
+def _changes(recorded: Iterable[Any]) -> Iterator[Frame]:
+    """Recorded frames, each with only the joints that it moves, so that a person can edit them."""
+    before: dict[str, float] = {}
+    for frame in recorded:
+        rel = {each.joint: each.deg for each in frame.rel}
+        changed = {joint: deg for joint, deg in rel.items() if deg != before.get(joint)}
+        yield Frame(changed or rel, frame.speed_dps, frame.hold_s)
+        before = rel
+
+
+def _typed(arm: Arm, request: MotionRequest) -> Motion:
     parsed = (
         Frame(
             by_name(arm.profile, f"frames.{index}.rel", frame["rel"]),
             frame["speed_dps"] or FRAME_SPEED,
             frame["hold_s"],
         )
-        for index, frame in enumerate(frames)
+        for index, frame in enumerate(request.frames)
     )
     return Motion(tuple(parsed), request.description, request.stay)
 

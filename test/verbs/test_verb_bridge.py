@@ -1,6 +1,7 @@
 """The bridge when what it depends on is absent, or goes away."""
 
 import shutil
+import signal
 
 from fomo.tools import calibrate, motion, move, photo, pose
 from support.bench import done, refused, running_bench
@@ -18,6 +19,15 @@ def test_a_guard_that_dies_is_an_error_and_the_next_one_serves(arm):
     wait_for(lambda: move(FAR, dry_run=True)["status"] == "success", "the new guard")
     done(move([{"home": True}], True))
     arm.assert_at()
+
+
+def test_a_bridge_that_is_shut_down_ends_its_move(arm):
+    moving = arm.start(move, FAR, True, speed=10)
+    arm.wait_until_past("base", 6)
+    arm.graph.kill("bridge", signal.SIGTERM)
+    assert moving.result()["status"] == "error"
+    wait_for(lambda: move().get("busy", "no answer") is None, "the new bridge")
+    assert arm.goals("base").max() < 55
 
 
 def test_a_photo_without_the_camera_node_says_how_to_start_it(arm):

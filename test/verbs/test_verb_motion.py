@@ -110,11 +110,13 @@ def test_a_dead_bus_plays_nothing(arm):
     refused(motion("run", "approve", True), "servo_silent")
 
 
-@pytest.mark.parametrize(("name", "joint"), [("deny", "pan"), ("approve", "tilt")])
-def test_a_jam_holds_the_arm_and_does_not_fold_it(arm, name, joint):
+@pytest.mark.parametrize(
+    ("name", "joint", "stay"), [("deny", "pan", True), ("approve", "tilt", None)]
+)
+def test_a_jam_holds_the_arm_and_does_not_fold_it(arm, name, joint, stay):
     arm.hold(**UPRIGHT)
     arm.servo(joint).jammed = True
-    result = motion("run", name, True)
+    result = motion("run", name, True, stay=stay)
     assert joint in refused(result, "stalled")
     assert (result["ok"], list(result["stalled"])) == (False, [joint])
     assert "home" not in result
