@@ -1,0 +1,56 @@
+"""python -m bench [soak | distance]. It exits with 1 if a target is missed or a check fails."""
+
+import argparse
+import sys
+
+from bench.comparison import PARTS, compare
+from bench.devices import sealed
+from bench.distance import check_distance
+from bench.processes import Failure
+from bench.soak import soak
+from bench.table import machine, missed, render
+
+
+def main() -> None:
+    """Run what the command line asks for."""
+    parser = argparse.ArgumentParser(
+        prog="python -m bench", description="Print the table of speeds. It takes about 8 minutes."
+    )
+    parser.add_argument(
+        "--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS)
+    )
+    parser.add_argument("--no-peer", action="store_true", help="do without fomo-the-arm")
+    commands = parser.add_subparsers(dest="command")
+    endurance = commands.add_parser("soak", help="mixed commands and faults, judged on the wire")
+    endurance.add_argument("--minutes", type=_minutes, default=15.0, help="1 to 120; default 15")
+    endurance.add_argument("--seed", type=int, default=0, help="for the choice of commands")
+    commands.add_parser("distance", help="the arm and its agent in two network namespaces")
+    options = parser.parse_args()
+    try:
+        sys.exit(0 if _passes(options) else 1)
+    except Failure as failure:
+        sys.exit(str(failure))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _minutes(word: str) -> float:
+    if not 1 <= (minutes := float(word)) <= 120:
+        raise argparse.ArgumentTypeError(f"{word} is not from 1 to 120")
+    return minutes
+
+
+def _passes(options: argparse.Namespace) -> bool:
+    if options.command == "distance":
+        return check_distance()
+    print(f"{machine()}\n", flush=True)
+    with sealed():
+        if options.command == "soak":
+            return soak(options.minutes, options.seed)
+        columns = compare(options.only, peer=not options.no_peer)
+    print(render(columns))
+    return not missed(columns["fomo_ros"])
+
+
+if __name__ == "__main__":
+    main()

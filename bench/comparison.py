@@ -1,0 +1,104 @@
+"""Taking each contender through the measurements, one at a time."""
+
+import dataclasses
+import subprocess
+import sys
+from collections.abc import Callable, Collection
+from time import monotonic
+
+from bench import moving, serving, validating
+from bench.contenders import Contender, Peer, PeerWithDashboard, entered, install_peer
+from bench.devices import plugged_in
+from bench.processes import READ, Caller
+from bench.table import Figures, Row
+
+_WITH_A_CALLER: dict[str, Callable[[Contender, Caller], Figures]] = {
+    "state": moving.state,
+    "starts": moving.starts,
+    "jams": moving.jams,
+    "photos": serving.photos,
+    "cold-stops": serving.cold_stops,
+    "stops": moving.stops,
+    "refusals": validating.refusals,
+}
+PARTS = ("validation", "up", "idle", *_WITH_A_CALLER, "top-rate")
+
+_FLAT_OUT = 2000.0  # Hz, far more than the wire carries
+_FLAT_OUT_SECONDS = 8.0
+
+
+def compare(parts: Collection[str], peer: bool) -> dict[str, Figures]:
+    """The table's columns, ours first."""
+    if peer:
+        install_peer()
+    ours = validating.validation() if "validation" in parts else {}
+    columns = {"fomo_ros": ours | _column("fomo_ros", Contender, parts)}
+    if peer:
+        for name, kind in (("fomo-the-arm", Peer), ("with its dashboard", PeerWithDashboard)):
+            columns[name] = _column(name, kind, set(parts) - {"refusals", "top-rate"})
+    columns["bare loop"] = bare = _bare_column(parts)
+    if "top-rate" in parts:
+        ours = columns["fomo_ros"]
+        ours[Row.TOP_RATE_SHARE] = ours[Row.TOP_RATE] / bare[Row.TOP_RATE]
+    return columns
+
+
+def _column(name: str, kind: type[Contender], parts: Collection[str]) -> Figures:
+    figures: Figures = {}
+
+    def due(part: str) -> bool:
+        if part in parts:
+            print(f"{name}: {part}", file=sys.stderr)
+        return part in parts
+
+    with entered(kind) as contender:
+        if due("up"):
+            figures |= _starts(contender)
+        with contender.serving() as server:
+            if server and due("idle"):
+                figures |= serving.idle(server)
+            with contender.caller() as caller:
+                caller.do("move", **READ)  # the first call imports and connects
+                for part, measure in _WITH_A_CALLER.items():
+                    if due(part):
+                        figures |= measure(contender, caller)
+        if due("top-rate"):
+            figures[Row.TOP_RATE] = _top_rate(contender)
+    return figures
+
+
+def _starts(contender: Contender) -> Figures:
+    times = {Row.UP: serving.start(contender)}
+    if not isinstance(contender, Peer):
+        unwired = dict.fromkeys(("FOMO_PORT", "FOMO_NICLA_URL", "FOMO_NICLA_PORT"), "")
+        alone = dataclasses.replace(contender, environment=contender.environment | unwired)
+        times[Row.UP_SIM] = serving.start(alone, "--sim")
+    return {row: seconds for row, seconds in times.items() if seconds}
+
+
+def _top_rate(contender: Contender) -> float:
+    """Cycles a second that end in a goal, with every node running and a move under way."""
+    devices = contender.devices
+    parameters = devices.home / "flat-out.yaml"
+    parameters.write_text(f"/**/fomo_driver: {{ros__parameters: {{rate: {_FLAT_OUT}}}}}")
+    with contender.serving("--params-file", str(parameters)), contender.caller() as caller:
+        began, _ = moving.long_move(devices, caller, _FLAT_OUT_SECONDS)
+    return moving.rate_of([goal.time for goal in devices.goals(began)])
+
+
+def _bare_column(parts: Collection[str]) -> Figures:
+    figures: Figures = {}
+    with plugged_in() as devices:
+
+        def loop(rate: float, seconds: float) -> float:
+            began, port = monotonic(), devices.environment["FOMO_PORT"]
+            command = [sys.executable, "-m", "bench.bare_loop", port, str(rate), str(seconds)]
+            subprocess.run(command, env=devices.environment, check=True)
+            return began
+
+        if "top-rate" in parts:
+            goals = devices.goals(loop(_FLAT_OUT, _FLAT_OUT_SECONDS))
+            figures[Row.TOP_RATE] = moving.rate_of([goal.time for goal in goals])
+        if "state" in parts:
+            figures |= moving.state_figures(devices.readings(loop(100, 15), monotonic()))
+    return figures
