@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +39,7 @@ def damaged(path: Path, reason: str) -> Refusal:
 
 def read_json(path: Path, schema: Schema) -> Any:
     """A JSON file's document, or None if there is no such file."""
-    return _read(path, schema, json.loads)
+    return _read(path, schema, partial(json.loads, object_pairs_hook=_without_repeats))
 
 
 def read_yaml(path: Path, schema: Schema) -> Any:
@@ -92,6 +94,15 @@ def storing(path: Path) -> Iterator[None]:
         ) from error
     except OSError as error:
         raise Refusal(Code.STORAGE, f"Cannot use {path}: {error.strerror or error}.") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """The parser would keep the last of a repeated key, and the next save would lose the first."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise ValueError(f"the key {key[:60]!r} stands twice")
+    return mapping
 
 
 def _read(path: Path, schema: Schema, parse: Callable[[bytes], Any]) -> Any:

@@ -43,6 +43,7 @@ def test_every_goal_carries_a_speed_and_an_acceleration(rig):
         ('{"ok": "false"}', False),
         ('{"ok": "true"}', False),
         ('{"ok": 1}', False),
+        ('{"ok": false, "ok": true}', False),
         ("true", False),
         ("[]", False),
         ('{"ok": tr', False),
