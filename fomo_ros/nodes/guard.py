@@ -181,7 +181,8 @@ class GuardNode(FomoNode):
                 rel = [{"joint": joint, "deg": deg} for joint, deg in frame.rel.items()]
                 fields = {"rel": rel, "speed_dps": frame.speed, "hold_s": frame.hold_s}
                 response.frames.append(build(MotionFrame, fields))
-            ending = f"{lesson.slowed} were slowed to the speed limits." if lesson.slowed else ""
+            slowed = f"Frames slowed to the speed limits: {lesson.slowed}."
+            ending = slowed if lesson.slowed else ""
         response.outcome = outcome(ending, self._robot.simulated)
         return response
 

@@ -81,7 +81,7 @@ def _record(arm: Arm, request: MotionRequest) -> Answer:
     left = "lies folded and limp" if response.folded else "was left upright, and holds there"
     text = f"Recorded to within {response.error_deg:.1f}°; the arm {left}."
     if ending:
-        text += f" Of the frames, {ending}"
+        text += f" {ending}"
     if len(frames) > MAX_STORED_FRAMES:
         raise Refusal(
             Code.BAD_ARGUMENT,
