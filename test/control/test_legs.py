@@ -35,7 +35,7 @@ BAD = {
     "starts elsewhere": lambda rig: legs_of(rig, path(rig) + np.eye(6)[0]),
     "is not a number": lambda rig: legs_of(rig, path(rig) * np.array([1, 1, 1, 1, 1, np.nan])),
     "has too many rows": lambda rig: legs_of(rig, path(rig, 1, 3), steps=26),
-    "is too long": lambda rig: legs_of(rig, path(rig, 12, 90)[:26], steps=25),
+    "is too long": lambda rig: legs_of(rig, path(rig, 25, 90), steps=25),
     "jumps": lambda rig: legs_of(rig, path(rig)[[0, -1]]),
     "starts with a jerk": lambda rig: legs_of(
         rig, path(rig, 20)[10:30] - path(rig, 20)[10] + path(rig)[0]

@@ -1,0 +1,157 @@
+"""Whatever is asked and whatever breaks, in any order, the twelve rules hold on the wire.
+
+For a longer run, with other seeds and a tally of what came about:
+
+    HISTORIES=1000 FIRST_SEED=7 pytest -s --timeout 0 test/control/test_any_history.py
+"""
+
+import math
+import os
+from collections import Counter
+
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from support.history import FAULTS, History
+
+HISTORIES = int(os.environ.get("HISTORIES", "20"))
+FIRST_SEED = int(os.environ.get("FIRST_SEED", "0"))
+ROUND = 10  # histories to a seed: after ten, Hypothesis mostly varies those that it has
+TOTALS = Counter()
+
+pauses = st.sampled_from([0.3, 0.6, 0.15, 1.2, 0.05, 0.02, 0.01, 0, 2.8])
+spells = st.sampled_from([0.6, 2.0, 0.2, 4.0, 0.05, 1.2, 12.0])
+joints = st.integers(0, 5)
+speeds = st.sampled_from([90, 0, 60, 500])
+# A share of the way from home to the end of the window: above 1 is outside it.
+shares = st.sampled_from([0.3, -0.3, 0.1, -0.1, 0.2, -0.2, 0.6, -0.6, 0.02, 0, 1, -1, 1.05, -1.05])
+poses = st.dictionaries(joints, shares, min_size=1, max_size=3)
+frames = st.tuples(poses, speeds, st.sampled_from([0, 0, 0.4]))
+faults = st.sampled_from(sorted(FAULTS))
+interruptions = st.sampled_from(["stop", "cancel", "stop", "release"])
+
+
+class AnyHistory(RuleBasedStateMachine):
+    history = None
+
+    @initialize(
+        robot=st.sampled_from(["fomo", "so101"]),
+        servos=st.sampled_from(["ideal", "worn", "soft", "contrary"]),
+        zones=st.booleans(),
+        gate=st.sampled_from(["node", "bench", "node", "closed"]),
+        thinking=st.sampled_from([0, 0.06]),
+        upright=st.booleans(),
+    )
+    def set_up(self, **options):
+        self.history = History(**options)
+
+    @rule(frames=st.lists(frames, min_size=1, max_size=3), i_know=st.booleans(), then=pauses)
+    def play(self, frames, i_know, then):
+        self.history.play(frames, i_know)
+        self.history.wait(then)
+
+    @rule(pose=poses, speed=speeds)
+    def move_to_the_end(self, pose, speed):
+        self.history.wait_for_answers()
+        self.history.play([(pose, speed, 0)], i_know=True)
+        self.history.wait_for_answers()
+
+    @rule(fault=faults, joint=joints, share=shares, lead=pauses, lasts=spells, then=pauses)
+    def move_into_a_fault(self, fault, joint, share, lead, lasts, then):
+        self.history.wait_for_answers()
+        self.history.play([({joint: share, 0: -0.5, 1: 0.3}, 60, 0)], i_know=True)
+        self.history.wait(min(lead, 0.6))
+        self.history.inflict(fault, joint, lasts)
+        self.history.wait(then)
+
+    @rule(fault=faults, joint=joints, pose=poses)
+    def move_in_spite_of_a_fault(self, fault, joint, pose):
+        self.history.inflict(fault, joint, 3.0)
+        self.history.wait(1.2)
+        self.history.play([({2: -0.3, **pose}, 90, 0)], i_know=True)
+        self.history.wait(0.6)
+
+    @rule(joint=joints, lead=pauses, how=interruptions, then=pauses)
+    def interrupt_a_move(self, joint, lead, how, then):
+        self.history.wait_for_answers()
+        self.history.play([({joint: -0.3, 0: 0.9}, 60, 0)], i_know=True)
+        self.history.wait(min(lead, 0.6))
+        self.interrupt(how, then)
+
+    @rule(then=st.sampled_from([2.8, 0, 1.98, 2.0, 0.3]))
+    def go_home(self, then):
+        self.history.wait_for_answers()
+        self.history.play([({}, 90, 0)], i_know=True)
+        self.history.wait_for_answers()
+        self.history.wait(then)
+
+    @rule(
+        points=st.lists(st.tuples(st.sampled_from([1, 2, 0.3]), shares), min_size=1, max_size=2),
+        named=st.sets(joints, min_size=1, max_size=3),
+        order=st.integers(0, 2),
+        stamp=st.sampled_from([0, 0, 0.4, -0.5]),
+        then=pauses,
+        again=st.booleans(),
+    )
+    def follow(self, points, named, order, stamp, then, again):
+        self.history.follow(points, sorted(named), order, stamp)
+        self.history.wait(then)
+        if again:
+            self.history.follow([(1, 0.1)], sorted(named), order, 0)
+            self.history.wait(1.5)
+
+    @rule(
+        what=st.sampled_from(["hold", "relax", "calibrate", "record", "reset", "save limits"]),
+        i_know=st.booleans(),
+        then=pauses,
+    )
+    def ask(self, what, i_know, then):
+        self.history.ask(what, i_know)
+        self.history.wait(then)
+
+    @rule(how=interruptions, then=pauses)
+    def interrupt(self, how, then):
+        getattr(self.history, how)()
+        self.history.wait(then)
+
+    @rule(
+        joint=joints,
+        by=st.sampled_from([4, -4, 30, -30]),
+        speed=st.sampled_from([30, 90, 200]),
+        flaw=st.sampled_from([None, None, "shifted", "leaps", "gap", "old", math.nan, math.inf]),
+        then=pauses,
+    )
+    def send_rogue_legs(self, joint, by, speed, flaw, then):
+        self.history.send_rogue_legs(joint, by, speed, flaw)
+        self.history.wait(then)
+
+    @rule(fault=faults, joint=joints, lasts=spells, then=pauses)
+    def inflict(self, fault, joint, lasts, then):
+        self.history.inflict(fault, joint, lasts)
+        self.history.wait(then)
+
+    @rule(joint=joints, by=st.sampled_from([20, -20, 3, -70, 170]))
+    def move_by_hand(self, joint, by):
+        self.history.move_by_hand(joint, by)
+
+    def teardown(self):
+        if history := self.history:
+            with history.folder:
+                history.recover()
+            TOTALS.update(history.oracle.outcomes, histories=1, cycles=history.cycles)
+            TOTALS.update(steps=history.steps)
+
+
+def test_the_rules_hold_in_any_history():
+    options = settings(
+        max_examples=ROUND,
+        stateful_step_count=20,
+        derandomize=False,
+        phases=[Phase.generate],  # a history is short, and shrinking one takes minutes
+        suppress_health_check=list(HealthCheck),
+    )
+    for number in range(FIRST_SEED, FIRST_SEED + HISTORIES // ROUND):
+        run_state_machine_as_test(seed(number)(AnyHistory), settings=options)
+    print(*sorted(f"{what}: {count}" for what, count in TOTALS.items()), sep="\n")
+    assert TOTALS["play", "ok"] and TOTALS["play", "stopped"] and TOTALS["follow", "ok"]
