@@ -15,6 +15,7 @@ from fomo_ros.cli.options import (
     aim,
 )
 from fomo_ros.cli.output import needs_extra
+from fomo_ros.settings import switch
 
 
 def dash(
@@ -38,5 +39,5 @@ def dash(
     # A camera node that this starts has nothing to gain from asking this cockpit for frames.
     os.environ.setdefault("FOMO_DASH", "off")
     target = Target.from_environment(cockpit=False, i_know=i_know)
-    policy = Policy(allow_calibration=allow_calibration, gate_open=i_know)
+    policy = Policy(allow_calibration=allow_calibration, gate_open=i_know or switch("FOMO_I_KNOW"))
     serve(host, port, target, policy, partial(print, flush=True))

@@ -27,10 +27,11 @@ class Cockpit:
 
     def state(self) -> Document:
         """The arm's state, and the cockpit's own."""
-        return state(self.lookout.look(), self.lookout.target) | {
+        sight, policy = self.lookout.look(), self.calls.policy
+        return state(sight, self.lookout.target, policy.gate_open) | {
             "camera": {"ok": self.pictures.streaming},
             "previewing": self.twin.rehearsing,
-            "allow_calibration": self.calls.policy.allow_calibration,
+            "allow_calibration": policy.allow_calibration,
         }
 
     def folder(self) -> Folder:

@@ -24,8 +24,10 @@ from fomo_ros.cockpit.replies import MAX_BODY_BYTES, Rejection, refused
 from fomo_ros.cockpit.twin import Twin
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.policy import Policy
+from fomo_ros.tools.ros_graph import wait_until
 from fomo_ros.tools.target import Target
 
+_FIRST_WORD = 15.0  # seconds in which nodes that are known to run should be heard
 _LAST_ANSWERS = 3  # seconds that open requests get at the end
 
 
@@ -42,7 +44,8 @@ def serve(host: str, port: int, target: Target, policy: Policy, say: Callable[[s
         graph = connection.graph()
         lookout = Lookout(graph)
         connection.start()
-        if label := graph.status() or graph.arm_state():
+        wait_until(lambda: lookout.look().label, _FIRST_WORD)
+        if label := lookout.look().label:
             target.check(target.place, label.simulated, label.robot)
         calls = Calls(connection, lookout, access, policy)
         twin = stack.enter_context(Twin(lookout))

@@ -42,14 +42,14 @@ def arm_trouble(sight: Sight, target: Target) -> str | None:
     return None
 
 
-def state(sight: Sight, target: Target) -> Document:
+def state(sight: Sight, target: Target, opens_gate: bool) -> Document:
     """The arm, its limits and its head, as the page and fomo-the-arm's clients read them."""
     label, trouble, progress = sight.label, arm_trouble(sight, target), _progress(sight)
     calibration = sight.calibration
     listed = servos(sight)
     by_id = {str(servo["id"]): servo for servo in listed}
     status = sight.guard or sight.bridge
-    busy, gate = progress and progress["busy"], bool(status and status.gate_open)
+    busy, gate = progress and progress["busy"], opens_gate or bool(status and status.gate_open)
     folded = sight.arm.folded if calibration and not trouble else None  # without a home, unknown
     voltage = min((s["voltage"] for s in listed if s["voltage"] is not None), default=None)
     return {

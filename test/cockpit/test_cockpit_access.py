@@ -75,6 +75,7 @@ def test_no_command_passes_without_the_token_or_from_elsewhere(cockpit, graph, h
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
 def test_the_token_moves_the_arm_from_the_cockpits_own_page(cockpit, arm, host):
     own = {"Host": f"{host}:{cockpit.port}", "Origin": f"http://{host}:{cockpit.port}"}
+    assert cockpit.state["gate"]
     assert cockpit.post("/api/tools/move", NOD, headers=BEARER | own).json()["ok"]
     assert goals(arm)
 

@@ -22,6 +22,7 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--no-proxy-server",
 ]
+UNPLACED = [0, 0, 0, 1]  # the quaternion of a link that has not been drawn yet
 
 # The node of the twin's scene under `root` whose name has this ending, if it is shown.
 SCENE_NODE = """([root, ending]) => {
@@ -88,16 +89,19 @@ def test_the_twin_follows_a_move_previews_a_pose_and_shows_the_zones(browser, co
     def node(root, ending=""):
         return page.frames[1].evaluate(SCENE_NODE, [root, ending])
 
-    def turned(root, start):
+    def shoulder(root):
         seen = node(root, "/shoulder_link")
-        return degrees_between(start, seen["turn"]) if seen else math.nan
+        return seen and seen["turn"] != UNPLACED and seen["turn"]
+
+    def turned(root, start):
+        return degrees_between(start, now) if (now := shoulder(root)) else math.nan
 
     (arm.folder / "poses.json").write_text(json.dumps({"aside": {"rel_deg": {"1": -100}}}))
     box = {"name": "mug", "min": [0.4, 0.4, 0.0], "max": [0.5, 0.5, 0.1]}
     (arm.folder / "zones.yaml").write_text(json.dumps({"boxes": [box]}))
     with opened(browser, cockpit, twin=True, viewport=PHONE, device_scale_factor=0.5) as page:
         page.frame_locator("#twin").locator("canvas").first.wait_for(timeout=3000 * PATIENCE)
-        start = wait_for(lambda: node("/arm", "/shoulder_link"), "the twin", 3 * PATIENCE)["turn"]
+        start = wait_for(lambda: shoulder("/arm"), "the twin", 3 * PATIENCE)
         wait_for(lambda: node("/zones", "/0"), "the zone")
 
         cockpit.tool("pose", action="goto", name="aside", speed=1, dry_run=True)
