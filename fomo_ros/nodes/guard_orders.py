@@ -68,7 +68,7 @@ def read_order(goal: Any, profile: Profile, ros_now: float) -> following.Order:
     patience = _seconds(goal.goal_time_tolerance)
     return following.Order(
         Trajectory(joints, times, positions, velocities, accelerations),
-        now + delay,
+        now + delay if stamp else -math.inf,
         _tolerances(goal, "path_tolerance", following.PATH_TOLERANCE, joints, profile),
         _tolerances(goal, "goal_tolerance", following.GOAL_TOLERANCE, joints, profile),
         min(patience, MAX_DURATION) if patience > 0 else following.GOAL_TIME_TOLERANCE,

@@ -12,6 +12,8 @@ from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory
 
 from fomo_ros.arm.path import MAX_ACCELERATION
+from fomo_ros.nodes.guard_orders import read_order
+from fomo_ros.nodes.messages import build
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.profiles import load_profile
 from support.graph import running_graph
@@ -129,6 +131,12 @@ def test_a_refusal_of_ten_thousand_points_leaves_the_running_goal_alone(graph):
     wait_for(lambda: running.done() or graph.state.command.step > step + 60, "it to go on")
     assert not running.done() and graph.state.command.id == command
     running.cancel()
+
+
+def test_a_goal_without_a_stamp_is_never_joined_late():
+    trajectory = {"joint_names": ["pan"], "points": [point(1, 0)]}
+    goal = build(FollowJointTrajectory.Goal, {"trajectory": trajectory})
+    assert read_order(goal, load_profile("fomo"), 1000.0).starts_at == -math.inf
 
 
 def test_a_cancelled_goal_comes_to_rest(graph):

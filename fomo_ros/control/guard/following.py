@@ -26,7 +26,7 @@ class Order:
     """A FollowJointTrajectory goal. Tolerances are radians for every joint; infinite is off."""
 
     trajectory: Trajectory
-    starts_at: float  # on the guard's clock
+    starts_at: float  # on the guard's clock; minus infinity: from its start, whenever that can be
     path_tolerance: Angles
     goal_tolerance: Angles
     goal_time_tolerance: float = GOAL_TIME_TOLERANCE
