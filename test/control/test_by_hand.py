@@ -116,6 +116,13 @@ def test_an_upright_arm_is_not_calibrated(upright, request_):
     assert (upright.calibration_file.path.read_bytes(), upright.bus.writes) == (before, ())
 
 
+def test_a_reset_is_refused_while_the_servos_torque_is_unknown(upright):
+    upright.bus.drop_rate = 1
+    upright.start()
+    assert upright.refusal(calibrate(upright, "reset")).code is Code.SERVO_SILENT
+    assert upright.calibration_file.path.exists()
+
+
 def test_an_unknown_mode_is_refused(rig):
     assert "mode is 'auto'" in rig.refusal(calibrate(rig, "auto")).text
 

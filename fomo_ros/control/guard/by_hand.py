@@ -33,7 +33,10 @@ class Calibrating:
 
 def reset(run: Run) -> Task[str]:
     """Move the calibration aside. Under torque, that would leave no way to fold."""
-    if run.state().powered:
+    state = run.state()
+    if state.connected:
+        check_readable(state)  # a servo that does not answer may be holding the arm up
+    if state.powered:
         yield from _go_limp(run)
     return f"The calibration was reset; poses and motions stay. {run.arm.calibration_file.reset()}"
 

@@ -17,7 +17,7 @@ from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
 
 PATH_TOLERANCE = 0.35  # rad. At full speed a healthy joint trails by a third of that
-GOAL_TOLERANCE = 0.06  # rad. A loaded joint rests up to 0.05 short
+GOAL_TOLERANCE = 0.11  # rad. At LeRobot's low gain, a loaded joint rests up to 0.10 short
 GOAL_TIME_TOLERANCE = 2.0  # seconds
 
 
