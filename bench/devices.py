@@ -82,6 +82,7 @@ def sealed() -> Iterator[None]:
     """Keep this process and its children to loopback and to a ROS domain of their own."""
     for name in [name for name in os.environ if name.startswith("FOMO_")]:
         del os.environ[name]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package starts from bytecode
     with private_domain() as domain:
         os.environ.update(loopback_environment(), ROS_DOMAIN_ID=str(domain))
         yield

@@ -55,6 +55,7 @@ def refusals(contender: Contender, caller: Caller) -> Figures:
         rival.do("prepare", points=MAX_POINTS)
         mover.send("turn", pan=150, seconds=50)
         devices.until_turning()
+        legs.clear()
         answers = [rival.call("trespass", points=MAX_POINTS) for _ in range(_REFUSALS)]
         sleep(1)
         caller.do("move", **STOP)
