@@ -19,6 +19,7 @@ _LONGEST_DELAY = 5.0  # seconds; the delay doubles while a process keeps dying
 _SETTLED = 10.0  # seconds of life after which a death is a first one again
 _NODES_GRACE = 2.0  # seconds between SIGTERM and SIGKILL
 _SIMULATORS_GRACE = 0.6
+_LAST_WAIT = 30.0
 
 
 def command(plan: Plan, process: Process) -> list[str]:
@@ -159,7 +160,7 @@ def run_until_signal(supervisor: Supervisor, started: Callable[[], None] = lambd
         waiting.start()
         while not signalled and not supervisor.ending.wait(0.05):
             pass
-    waiting.join(timeout=1.0)
+    waiting.join(_LAST_WAIT)  # Python aborts if it exits with a thread inside rclpy
     if supervisor.refusal:
         raise supervisor.refusal
 

@@ -12,11 +12,8 @@ from fomo_ros.cli.options import (
     AllowCalibrationOption,
     G1Option,
     IKnowOption,
-    NamespaceOption,
     ReadOnlyOption,
-    RobotOption,
-    SimOption,
-    aim,
+    aimed,
 )
 from fomo_ros.cli.output import needs_extra, on_interrupt
 from fomo_ros.errors import Code, Refusal
@@ -42,6 +39,7 @@ class Provider(str, Enum):
     BEDROCK = "bedrock"
 
 
+@aimed
 def agent(
     provider: Annotated[
         Provider,
@@ -59,12 +57,8 @@ def agent(
     allow_calibration: AllowCalibrationOption = False,
     read_only: ReadOnlyOption = False,
     g1: G1Option = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """Talk to the robot through a language model. Ctrl-C stops the robot."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     with needs_extra("agent"):
         language_model = _model(provider, model, url)
     from strands import Agent

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import typer
 
 from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
-from fomo_ros.cli.options import JsonOption, NamespaceOption, RobotOption, SimOption, aim
+from fomo_ros.cli.options import JsonOption, aimed
 from fomo_ros.errors import Refusal
 from fomo_ros.tools.calling import call_tool
 from fomo_ros.tools.connection import Connection, is_ready
@@ -28,14 +28,9 @@ class Finding(NamedTuple):
     text: str
 
 
-def doctor(
-    as_json: JsonOption = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
-) -> None:
+@aimed
+def doctor(as_json: JsonOption = False) -> None:
     """Check the install, graph, port, servos, supply, calibration and camera."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     findings = []
     with Connection(Target.from_environment()) as connection:
         for finding in examine(connection):

@@ -13,11 +13,8 @@ from fomo_ros.cli.options import (
     AllowCalibrationOption,
     G1Option,
     IKnowOption,
-    NamespaceOption,
     ReadOnlyOption,
-    RobotOption,
-    SimOption,
-    aim,
+    aimed,
 )
 from fomo_ros.cli.output import needs_extra
 from fomo_ros.settings import variable
@@ -31,6 +28,7 @@ _SETTINGS = ("FOMO_", "ROS_", "RMW_", "FASTDDS_", "FASTRTPS_", "CYCLONEDDS_")
 _SOURCED_ROS = ("AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "PYTHONPATH")
 
 
+@aimed
 def mcp(
     read_only: ReadOnlyOption = False,
     allow_calibration: AllowCalibrationOption = False,
@@ -39,12 +37,8 @@ def mcp(
     print_config: Annotated[
         bool, typer.Option("--print-config", help="Print a client's settings for these options.")
     ] = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """Serve the tools over MCP, on standard input and output."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     Target.from_environment()  # a bad setting is better refused now than at every call
     if print_config:
         flags = {

@@ -1,7 +1,10 @@
 """The options that several commands share."""
 
+import functools
+import inspect
 import os
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
@@ -30,7 +33,25 @@ ReadOnlyOption = Annotated[bool, typer.Option("--read-only", help="Offer only wh
 G1Option = Annotated[bool, typer.Option("--g1", help="Offer the Unitree G1's tools as well.")]
 
 
-def aim(*, namespace: str = "", robot: str = "", sim: bool = False) -> None:
+def aim(
+    *, namespace: NamespaceOption = "", robot: RobotOption = "", sim: SimOption = False
+) -> None:
     """Put the options that were given in place of their variables, for all that follows."""
     given = {"FOMO_NAMESPACE": namespace, "FOMO_ROBOT": robot, "FOMO_SIM": "1" if sim else ""}
     os.environ.update({name: value for name, value in given.items() if value})
+
+
+def aimed(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `aim`, which take effect before it runs."""
+    own, shared = inspect.signature(command), inspect.signature(aim).parameters
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        aim(**{name: given.pop(name) for name in shared})
+        command(**given)
+
+    vars(run)["__signature__"] = own.replace(
+        parameters=[*own.parameters.values(), *shared.values()]
+    )
+    run.__annotations__ = command.__annotations__ | aim.__annotations__
+    return run

@@ -4,7 +4,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from fomo_ros.cli.options import JsonOption, NamespaceOption, RobotOption, SimOption, aim
+from fomo_ros.cli.options import JsonOption, aimed
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.connection import Connection
 from fomo_ros.tools.ros_graph import RELEASE, STOP, RosGraph
@@ -13,11 +13,11 @@ from fomo_ros.tools.target import Target, not_stopped
 _TIMEOUT = 5.0  # seconds
 
 
+@aimed
 def stop(
-    as_json: JsonOption = False, namespace: NamespaceOption = "", sim: SimOption = False
+    as_json: JsonOption = False,
 ) -> None:
     """Halt the arm now. It holds where it is, or goes limp if it is folded."""
-    aim(namespace=namespace, sim=sim)
     with Connection(Target.from_environment()) as connection:
         try:
             way = connection.reach_running()
@@ -32,17 +32,14 @@ def stop(
     _report(answer, as_json)
 
 
+@aimed
 def release(
     sure: Annotated[
         bool, typer.Option("--yes", "--i-know", help="Do not ask: somebody is holding the arm.")
     ] = False,
     as_json: JsonOption = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """Let the arm go limp wherever it is. Hold it first: an upright arm falls."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     # Never through a cockpit: whoever holds the arm is beside it.
     with Connection(Target.from_environment(cockpit=False)) as connection:
         connection.reach()  # before asking, so that the answer takes effect at once

@@ -10,7 +10,7 @@ import typer
 from fomo_ros.bringup.network import is_claimed, loopback_environment, require_fast_dds
 from fomo_ros.bringup.plan import Arm, arm_plan
 from fomo_ros.bringup.supervisor import Supervisor, run_until_signal
-from fomo_ros.cli.options import IKnowOption, NamespaceOption, RobotOption, SimOption, aim
+from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.connection import Connection, has_ros, is_ready
 from fomo_ros.tools.ros_graph import wait_until
@@ -21,8 +21,8 @@ def _text(metavar: str, description: str) -> object:
     return typer.Option(metavar=metavar, help=description, show_default=False)
 
 
+@aimed
 def up(
-    sim: SimOption = False,
     port: Annotated[str, _text("DEVICE", "The servo adapter. Default: FOMO_PORT.")] = "",
     camera_url: Annotated[str, _text("URL", "The Nicla's server. Default: FOMO_NICLA_URL.")] = "",
     camera_port: Annotated[str, _text("DEVICE", "The Nicla's USB. Default: FOMO_NICLA_PORT.")] = "",
@@ -30,12 +30,9 @@ def up(
     lan: Annotated[
         bool, typer.Option("--lan", help="Let every host of the network command the arm.")
     ] = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
     params_file: Annotated[str, _text("FILE", "ROS parameters for the nodes.")] = "",
 ) -> None:
     """Run the arm's nodes until Ctrl-C, restarting any that dies."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     if not has_ros():
         raise Refusal(Code.NOT_FOUND, "The nodes need ROS 2, which this install lacks.")
     target = Target.from_environment(cockpit=False)

@@ -9,10 +9,7 @@ import typer
 from fomo_ros.cli.options import (
     IKnowOption,
     JsonOption,
-    NamespaceOption,
-    RobotOption,
-    SimOption,
-    aim,
+    aimed,
 )
 from fomo_ros.cli.output import bad_usage, finish, result_of, run_tool
 from fomo_ros.errors import Code, Refusal
@@ -41,6 +38,7 @@ DryRun = Annotated[bool, _field("move", "dry_run", "--dry-run")]
 Name = Annotated[str | None, typer.Argument(show_default=False)]
 
 
+@aimed
 def calibrate(
     manual: Annotated[bool, _flag("--manual", "Move the limp arm by hand, and fold it.")] = False,
     reset: Annotated[bool, _flag("--reset", "Move the calibration aside.")] = False,
@@ -50,12 +48,8 @@ def calibrate(
     source: Annotated[str | None, _field("calibrate", "source", "--import", "FILE_OR_ID")] = None,
     i_know: IKnowOption = False,
     as_json: JsonOption = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """Show the calibration, or change it."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     asked = {"manual": manual or extremes is not None, "reset": reset, "import": source is not None}
     modes = [mode for mode, wanted in asked.items() if wanted] or ["report"]
     if len(modes) > 1:
@@ -75,23 +69,21 @@ def calibrate(
     run_tool("calibrate", arguments, as_json=as_json)
 
 
+@aimed
 def photo(
     source: Annotated[str, _field("photo", "source", "--source", "SOURCE")] = "auto",
     quality: Annotated[int | None, _field("photo", "quality", "--quality", "1..100")] = None,
     show: Annotated[bool, _flag("--open", "Open it in this desktop's viewer.")] = False,
     as_json: JsonOption = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """Take a photo, and say where it is."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     result = result_of("photo", _given(source=source, quality=quality), as_json=as_json)
     if show and str(result.get("path")).endswith(".jpg") and Path(result["path"]).is_file():
         typer.launch(result["path"])
     finish(result, as_json=as_json)
 
 
+@aimed
 def move(
     actions: Annotated[
         str | None,
@@ -118,12 +110,8 @@ def move(
     dry_run: DryRun = False,
     i_know: IKnowOption = False,
     as_json: JsonOption = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """Move, stop or read the arm. Everything that is given makes one command."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     flagged = [
         home and {"home": True},
         look and {"look": {"pan": look[0], "tilt": look[1]}},
@@ -148,6 +136,7 @@ def _typed_actions(text: str | None) -> list[Any]:
     return [text]
 
 
+@aimed
 def pose(
     action: Annotated[
         str, typer.Argument(metavar="[ACTION]", help=", ".join(get_args(PoseAction)) + ".")
@@ -162,12 +151,8 @@ def pose(
     dry_run: DryRun = False,
     i_know: IKnowOption = False,
     as_json: JsonOption = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """List, show, save, go to, nudge or delete a named place."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     arguments = _given(
         action=action,
         name=name,
@@ -181,6 +166,7 @@ def pose(
     run_tool("pose", arguments, as_json=as_json)
 
 
+@aimed
 def motion(
     action: Annotated[
         str,
@@ -199,12 +185,8 @@ def motion(
     dry_run: DryRun = False,
     i_know: IKnowOption = False,
     as_json: JsonOption = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
 ) -> None:
     """List, show, run, save, record or delete a sequence of keyframes."""
-    aim(namespace=namespace, robot=robot, sim=sim)
     if name is None and action not in get_args(MotionAction):
         action, name = "run", action
     arguments = _given(
