@@ -69,7 +69,9 @@ def log(folder: Folder, limit: int) -> list[Document]:
                     "route": printable(entry.get("route")),
                     "ok": result.get("ok") is not False,
                     "code": printable(result.get("code")),
-                    "text": printable(result.get("text") or result.get("error")),
+                    "text": printable(
+                        result.get("text") or result.get("error") or result.get("path")
+                    ),
                 }
             )
     return lines

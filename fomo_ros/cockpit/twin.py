@@ -123,12 +123,7 @@ class Twin:
         server.initial_camera.position = (0.5, -0.42, 0.36)
         server.initial_camera.look_at = (0.06, 0.0, 0.13)
         server.initial_camera.fov = np.radians(40.0)
-        # Plain lights: shadows and an environment map are slow without a graphics card.
         server.scene.configure_default_lights(cast_shadow=False)
-        server.scene.configure_environment_map(None)
-        server.scene.add_light_hemisphere(
-            "/sky", ground_color=(90, 100, 120), intensity=2.0, position=(0.4, -0.6, 1.0)
-        )
         server.scene.add_grid(
             "/floor",
             _FLOOR,

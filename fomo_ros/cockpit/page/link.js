@@ -1,7 +1,7 @@
 // The page's line to the cockpit: the state as it streams in, and sockets that mend themselves.
 
 const RETRY_MS = 1000;
-const SILENCE_MS = 4000; // the state comes five times a second
+const SILENCE_MS = 3000; // the state comes five times a second
 
 const listeners = [];
 let socket;
@@ -46,7 +46,8 @@ export function connect() {
 // A phone that leaves the network closes nothing, so silence counts as the end too.
 function expectMore() {
   clearTimeout(silence);
-  silence = setTimeout(reconnect, SILENCE_MS);
+  // In two steps: if it was the page that stalled, the messages that waited come in between.
+  silence = setTimeout(() => (silence = setTimeout(reconnect, RETRY_MS)), SILENCE_MS);
 }
 
 function reconnect() {
