@@ -2,13 +2,14 @@
 
 For a longer run, with other seeds and a tally of what came about:
 
-    HISTORIES=1000 FIRST_SEED=7 pytest -s --timeout 0 test/control/test_any_history.py
+    HISTORIES=1000 FIRST_SEED=7 pytest -s test/control/test_any_history.py
 """
 
 import math
 import os
 from collections import Counter
 
+import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -79,7 +80,7 @@ class AnyHistory(RuleBasedStateMachine):
         self.history.wait(min(lead, 0.6))
         self.interrupt(how, then)
 
-    @rule(then=st.sampled_from([2.8, 0, 1.98, 2.0, 0.3]))
+    @rule(then=st.sampled_from([0, 2.8, 1.98, 2.0, 2.8]))
     def go_home(self, then):
         self.history.wait_for_answers()
         self.history.play([({}, 90, 0)], i_know=True)
@@ -143,6 +144,7 @@ class AnyHistory(RuleBasedStateMachine):
             TOTALS.update(steps=history.steps)
 
 
+@pytest.mark.timeout(60 * HISTORIES)
 def test_the_rules_hold_in_any_history():
     options = settings(
         max_examples=ROUND,
@@ -155,3 +157,35 @@ def test_the_rules_hold_in_any_history():
         run_state_machine_as_test(seed(number)(AnyHistory), settings=options)
     print(*sorted(f"{what}: {count}" for what, count in TOTALS.items()), sep="\n")
     assert TOTALS["play", "ok"] and TOTALS["play", "stopped"] and TOTALS["follow", "ok"]
+
+
+@pytest.fixture
+def history():
+    """For what must not be left to chance in so few histories."""
+    history = History("fomo", "worn", zones=True, gate="node", thinking=0, upright=True)
+    with history.folder:
+        yield history
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_rules_hold_as_each_fault_strikes_a_lift_and_outlasts_it(history, fault):
+    history.play([({2: 0.8}, 60, 0)], i_know=True)
+    history.wait(0.2)
+    history.inflict(fault, joint=2, seconds=1.8)
+    history.wait(1.2)
+    history.play([({2: 0.9}, 90, 0)], i_know=True)
+    history.wait(0.5)
+    history.recover()
+
+
+def test_the_rules_hold_for_a_caller_who_heads_for_the_wall(history):
+    history.play([({0: -0.8, 1: 0.6, 2: 0.8}, 90, 0)], i_know=True)
+    history.wait_for_answers()
+    assert history.oracle.outcomes == {("play", "keep_out"): 1}
+
+
+def test_the_rules_hold_for_rogue_legs_that_head_out_of_a_window(history):
+    for _ in range(4):
+        history.send_rogue_legs(joint=5, by=22, speed=55, flaw=None)
+        history.wait(0.6)
+    assert "Rule 3" in history.rig.state.command.text

@@ -141,6 +141,7 @@ class History:
             ends = zip(rig.profile.names, truth.measured_low, truth.measured_high, strict=True)
             ends = [end for end in ends if not math.isnan(end[1])]
             how = Calibrating("reset" if what == "reset" else "manual", 0, ends, "limits" in what)
+            i_know |= what == "reset"
             self._call(Request("calibrate"), i_know, lambda: rig.guard.calibrate(how, [], i_know))
 
     def cancel(self):
@@ -233,6 +234,8 @@ class History:
         rivals = [other.kind for other in self._runs if not other.future.done()]
         self._runs[request] = run = start()
         request.future, request.allowed = run.future, i_know or self.gate != "closed"
+        if not request.allowed:
+            assert run.future.done() and run.future.exception().code is Code.GATE_CLOSED, "rule 1"
         if set(rivals) - {"follow"}:
             assert run.future.done() and run.future.exception(), f"rule 11: busy with {rivals}"
         return self.oracle.note(request).future
