@@ -197,8 +197,8 @@ def test_a_bad_address_is_a_4xx(cockpit, path, status):
     assert cockpit.get(path).status_code == status
 
 
-_NAMES = """actions action joint to by rel look pan tilt look_at pixel point name nudge speed seconds
-frames hold_s stay dry_run description on base run goto show wave up"""
+_NAMES = """actions action joint to by rel look pan tilt look_at pixel point name nudge speed
+seconds frames hold_s stay dry_run description on base run goto show wave up"""
 _WORDS = st.sampled_from(_NAMES.split())
 _JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | _WORDS,

@@ -108,8 +108,9 @@ def goals(graph):
 
 def rest(graph):
     """Fold the arm, let it go limp, and forget what the servos were sent."""
-    wait_for(lambda: not graph.status.busy and graph.status.ready, "an idle bridge")
-    for request in ({"home": True, "speed_dps": 90.0}, {"torque_off": True}):
-        answer = graph.call("fomo/move", "fomo_msgs/srv/Move", request | {"i_know": True})
-        assert answer.outcome.ok, answer.outcome.text
+
+    def done(**request):  # asked again and again: the test may have left a node busy or waking
+        return graph.call("fomo/move", "fomo_msgs/srv/Move", request | {"i_know": True}).outcome.ok
+
+    wait_for(lambda: done(home=True, speed_dps=90.0) and done(torque_off=True), "the arm to rest")
     graph.bus.take_writes()
