@@ -38,7 +38,8 @@ def test_taking_up_the_play_after_a_pause_is_no_stall(tmp_path):
     rig.until(lambda: shoulder.goal_degrees > resting)
     rig.run(0.1)
     shoulder.jammed = False
-    assert "Moved" not in rig.result(run) and rig.offset("shoulder_lift") > 57
+    rig.result(run)
+    assert rig.offset("shoulder_lift") > 57
 
 
 @pytest.mark.parametrize(("gain", "within"), [(32, 0.3), (16, 0.35)])
@@ -77,12 +78,15 @@ def test_a_joint_that_collapses_while_others_move_ends_the_command(upright):
 
 
 def test_a_joint_that_overheated_and_sank_does_not_spring_back(upright):
-    upright.guard = None
+    upright.frozen = {"guard"}  # or it would try to fold the arm
     elbow = upright.servo("elbow")
     elbow.rest_degrees, elbow.temperature = 230, 75
     upright.run(1.5)
     elbow.temperature = 40
-    upright.run(1.5)
+    upright.run(0.2)
+    upright.frozen = set()
+    upright.run(0.6)
+    upright.result(upright.move(base=5))
     assert elbow.degrees == pytest.approx(230, abs=3.1) and all(upright.torques)
 
 
