@@ -21,7 +21,7 @@ CORE = [
 EXTRAS = {
     "agent": ["strands-agents[anthropic,ollama,openai]"],
     "mcp": ["mcp>=2,<3"],
-    "cockpit": ["fastapi>=0.115", "uvicorn>=0.30", "viser[urdf]>=1.1,<2", "websockets>=13"],
+    "cockpit": ["fastapi>=0.115", "uvicorn>=0.30", "viser[urdf]>=1.1,<2", "websockets>=15"],
     "test": [
         "ftservo-python-sdk",
         "hypothesis",
