@@ -189,8 +189,6 @@ class History:
         if name in self._faults:
             return
         rig, servo, (where, changes, _) = self.rig, self.traces[joint].servo, FAULTS[name]
-        if name in ("unplugged", "dead driver"):
-            self.oracle.expected.clear()  # a driver powers nothing that it finds limp
         if where in ("driver", "guard"):
             if not any(where in other for other in self._faults):
                 self._faults[name] = (rig.now + min(seconds, 2), self._lose(name))
@@ -264,6 +262,8 @@ class History:
         self.oracle.shaky = now < self._after["shaky"]
         self.oracle.hindered = now < self._after["hindered"]
         self.oracle.before_writes()
+        if self.rig.bus.unplugged or not self.rig.driver:
+            self.oracle.expected.clear()  # a driver powers nothing that it finds limp
 
     def _judge(self):
         rig, self.failed = self.rig, True
