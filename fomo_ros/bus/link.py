@@ -76,6 +76,7 @@ class Bus:
 
     def __init__(self, wire: Wire, clock: Callable[[], float] = monotonic) -> None:
         self.errors = 0  # bad or missing replies so far
+        self.meanwhile: Callable[[], None] | None = None  # run once, while replies are on their way
         self._wire = wire
         self._clock = clock
         self._single: set[int] = set()
@@ -242,6 +243,9 @@ class Bus:
         heard = b""
         wire.discard_input()
         wire.write(request)
+        if work := self.meanwhile:
+            self.meanwhile = None
+            work()
         on_the_wire = BYTE_TIME * (len(request) + len(ids) * (size + OVERHEAD + 3))
         wait = timeout + on_the_wire
         deadline = self._clock() + wait

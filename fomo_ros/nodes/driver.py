@@ -80,7 +80,10 @@ class DriverNode(FomoNode):
         try:
             while not self._closing.is_set():
                 self._driver.cycle()
-                self._reports.publish()
+                if self._pace.behind and (bus := self._driver.wiring.bus):
+                    bus.meanwhile = self._reports.publish  # so that the wire does not stand idle
+                else:
+                    self._reports.publish()
                 self._pace.wait()
         finally:
             if bus := self._driver.wiring.bus:

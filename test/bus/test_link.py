@@ -40,6 +40,18 @@ def test_telemetry_is_one_sync_read_that_waits_for_nothing(rig):
     assert rig.bus.errors == 0
 
 
+def test_work_for_meanwhile_runs_once_after_the_request_and_costs_no_reply(rig):
+    requests_before = []
+
+    def slow_work():
+        requests_before.append(len(rig.sim.reads))
+        rig.wait(0.2)
+
+    rig.bus.meanwhile = slow_work
+    assert [tuple(found) for found in rig.cycles(2)] == [IDS, IDS]
+    assert (requests_before, rig.bus.errors) == ([1], 0)
+
+
 def test_telemetry_shows_motion_and_strain_with_their_signs(rig):
     rig.sim[2].jammed = True
     rig.bus.write_goals({1: Goal(0, 500, 50), 2: Goal(0, 500, 50)})

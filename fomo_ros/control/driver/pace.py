@@ -12,6 +12,11 @@ class Pace:
         self._due = self._last = self._second_began = time.monotonic()
         self._cycles, self._gap = 0, 0.0
 
+    @property
+    def behind(self) -> bool:
+        """Whether the next cycle is due already."""
+        return time.monotonic() >= self._due + self._period
+
     def wait(self) -> None:
         """Sleep until the next cycle is due. Cycles that were missed are not made up for."""
         self._due = max(self._due + self._period, time.monotonic())
