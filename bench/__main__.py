@@ -14,7 +14,7 @@ from bench.table import machine, missed, render
 def main() -> None:
     """Run what the command line asks for."""
     parser = argparse.ArgumentParser(
-        prog="python -m bench", description="Print the table of speeds. It takes about 8 minutes."
+        prog="python -m bench", description="Print the table of speeds. It takes about 7 minutes."
     )
     parser.add_argument(
         "--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS)

@@ -8,7 +8,7 @@ from time import monotonic
 
 from bench import moving, serving, validating
 from bench.contenders import Contender, Peer, PeerWithDashboard, entered, install_peer
-from bench.devices import plugged_in
+from bench.devices import Devices, plugged_in
 from bench.processes import READ, Caller
 from bench.table import Figures, Row
 
@@ -24,7 +24,8 @@ _WITH_A_CALLER: dict[str, Callable[[Contender, Caller], Figures]] = {
 PARTS = ("validation", "up", "idle", *_WITH_A_CALLER, "top-rate")
 
 _FLAT_OUT = 2000.0  # Hz, far more than the wire carries
-_FLAT_OUT_SECONDS = 8.0
+_FLAT_OUT_SECONDS = 4.0
+_FLAT_OUT_RUNS = range(3)  # the best counts: a virtual machine's host takes cores away at times
 
 
 def compare(parts: Collection[str], peer: bool) -> dict[str, Figures]:
@@ -63,7 +64,7 @@ def _column(name: str, kind: type[Contender], parts: Collection[str]) -> Figures
                     if due(part):
                         figures |= measure(contender, caller)
         if due("top-rate"):
-            figures[Row.TOP_RATE] = _top_rate(contender)
+            figures[Row.TOP_RATE] = max(_top_rate(contender) for _ in _FLAT_OUT_RUNS)
     return figures
 
 
@@ -83,7 +84,11 @@ def _top_rate(contender: Contender) -> float:
     parameters.write_text(f"/**/fomo_driver: {{ros__parameters: {{rate: {_FLAT_OUT}}}}}")
     with contender.serving("--params-file", str(parameters)), contender.caller() as caller:
         began, _ = moving.long_move(devices, caller, _FLAT_OUT_SECONDS)
-    return moving.rate_of([goal.time for goal in devices.goals(began)])
+    return _goal_rate(devices, began)
+
+
+def _goal_rate(devices: Devices, since: float) -> float:
+    return moving.rate_of([goal.time for goal in devices.goals(since)])
 
 
 def _bare_column(parts: Collection[str]) -> Figures:
@@ -97,8 +102,8 @@ def _bare_column(parts: Collection[str]) -> Figures:
             return began
 
         if "top-rate" in parts:
-            goals = devices.goals(loop(_FLAT_OUT, _FLAT_OUT_SECONDS))
-            figures[Row.TOP_RATE] = moving.rate_of([goal.time for goal in goals])
+            runs = (loop(_FLAT_OUT, _FLAT_OUT_SECONDS) for _ in _FLAT_OUT_RUNS)
+            figures[Row.TOP_RATE] = max(_goal_rate(devices, began) for began in runs)
         if "state" in parts:
             figures |= moving.state_figures(devices.readings(loop(100, 15), monotonic()))
     return figures
