@@ -179,7 +179,8 @@ def _within_speed(rows: Angles, situation: Situation) -> Angles:
 
     def highest_below(curve: Angles) -> Angles:
         forward = np.minimum.accumulate(curve - cone) + cone
-        return np.minimum.accumulate((forward + cone)[::-1])[::-1] - cone
+        both_ways: Angles = np.minimum.accumulate((forward + cone)[::-1])[::-1] - cone
+        return both_ways
 
     flattened: Angles = (highest_below(padded) - highest_below(-padded)) / 2
     if np.abs(flattened - padded).max() > _SPEED_RIPPLE:
