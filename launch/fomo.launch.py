@@ -3,7 +3,7 @@
 import dataclasses
 
 from ament_index_python.packages import get_packages_with_prefixes
-from launch import LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 
@@ -28,7 +28,7 @@ TEXTS = {
 }
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     arguments = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for default, described in (("false", SWITCHES), ("", TEXTS))
@@ -37,7 +37,7 @@ def generate_launch_description():
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def start(context):
+def start(context: LaunchContext) -> list[Action]:
     texts = {name: LaunchConfiguration(name).perform(context) for name in TEXTS}
     on = {name: yes_or_no(name, LaunchConfiguration(name).perform(context)) for name in SWITCHES}
     plan = arm_plan(Arm(sim=on["sim"] or wants_simulation(), i_know=on["i_know"], **texts))

@@ -1,6 +1,6 @@
 """The G1's gate: ros2 launch fomo_ros g1.launch.py interface:=eth0 (or sim:=true)"""
 
-from launch import LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 
@@ -18,7 +18,7 @@ ARGUMENTS = {
 }
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     arguments = [
         DeclareLaunchArgument(name, default_value=str(getattr(G1, name)).lower(), description=text)
         for name, text in ARGUMENTS.items()
@@ -26,7 +26,7 @@ def generate_launch_description():
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def start(context):
+def start(context: LaunchContext) -> list[Action]:
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
     given |= {name: yes_or_no(name, given[name]) for name in ("sim", "allow_stand_up")}
     given["sim"] |= wants_simulation() and not given["interface"]

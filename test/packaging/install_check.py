@@ -141,7 +141,7 @@ update_environment(Path({str(shell.prefix)!r}), wanted)
     shell.variables["ROS_DISTRO"] = shell.variables["FOMO_ROS_WHEELS"] or "kilted"
 
     shell.run("git", "clone", clone, "src/fomo_ros")
-    paths = ["--base-paths", "src", "src/fomo_ros/msg"]
+    paths = ["--base-paths", "src", "src/fomo_ros/msg/fomo_msgs"]
     shell.run("colcon", "build", *paths, "--cmake-args", "-DBUILD_TESTING=OFF")
     before = shell.installed()
     shell.install("src/fomo_ros/")
