@@ -1,5 +1,6 @@
 """One arm's home and windows, and the conversion between servo degrees and ROS angles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,6 +22,12 @@ class Calibration:
     fold: Angles
     measured_low: Angles
     measured_high: Angles
+    offsets: Sequence[int | None] = ()  # each servo's homing offset then, where that is known
+
+    def shifted(self, offsets: Sequence[int]) -> list[int]:
+        """The joints whose servos have been given another zero since, as LeRobot's does."""
+        pairs = enumerate(zip(self.offsets, offsets, strict=False))
+        return [index for index, (then, now) in pairs if then not in (None, now)]
 
     @cached_property
     def zero(self) -> Angles:

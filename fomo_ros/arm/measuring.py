@@ -1,6 +1,6 @@
 """Making a calibration from a sweep by hand, or from typed ends, and refusing a bad one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -54,12 +54,17 @@ def typed_ranges(profile: Profile, extremes: Iterable[tuple[str, float, float]])
 
 
 def calibrate(
-    profile: Profile, fold: Angles, ranges: Ranges, earlier: Calibration | None
+    profile: Profile,
+    fold: Angles,
+    ranges: Ranges,
+    earlier: Calibration | None,
+    offsets: Sequence[int],
 ) -> Calibration:
     """A calibration with this fold. The joints without a new range keep their earlier one."""
     ends: Angles = np.full((len(profile.joints), 2), np.nan)
     if earlier:
         ends = np.column_stack([earlier.measured_low, earlier.measured_high])
+        ends[earlier.shifted(offsets)] = np.nan
     for index, span in ranges.items():
         ends[index] = span or np.nan
     missing = [
@@ -77,7 +82,7 @@ def calibrate(
                 f"{joint.name} rests at {home:.1f}°, outside its range of {low:.1f}° to "
                 f"{high:.1f}°. The resting arm becomes home: fold it, or correct the range."
             )
-    return Calibration(profile, fold, *ends.T)
+    return Calibration(profile, fold, ends[:, 0], ends[:, 1], offsets)
 
 
 def _checked(joint: Joint, low: float, high: float) -> tuple[float, float] | None:

@@ -85,6 +85,18 @@ def check_fit(state: ArmState) -> None:
             )
 
 
+def check_zeros(calibration: Calibration, state: ArmState) -> None:
+    """Refuse a calibration whose angles no longer mean what they did (rule 4)."""
+    if shifted := calibration.shifted(state.offsets):
+        named = ", ".join(str(state.servos[index]) for index in shifted)
+        raise Refusal(
+            Code.BAD_CALIBRATION,
+            f"Rule 4: the homing offset of {named} has changed since the calibration, so home and "
+            "the windows are wrong. If LeRobot has calibrated the arm again, fold it and import "
+            "the new file; otherwise calibrate again.",
+        )
+
+
 def check_path(
     rows: Angles, calibration: Calibration, state: ArmState, first_step: int = 0
 ) -> None:

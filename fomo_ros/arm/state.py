@@ -74,6 +74,11 @@ class ArmState:
         return np.array([servo.commanded_deg for servo in self.servos])
 
     @property
+    def offsets(self) -> list[int]:
+        """The servos' homing offsets."""
+        return [servo.offset for servo in self.servos]
+
+    @property
     def powered(self) -> bool:
         """Whether any servo has torque."""
         return any(servo.torque for servo in self.servos)

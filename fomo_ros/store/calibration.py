@@ -35,6 +35,7 @@ SCHEMA = {
                     "home_deg": {"type": "number"},
                     "min_deg": _END,
                     "max_deg": _END,
+                    "homing_offset": {"type": "integer"},
                 },
             },
         }
@@ -105,6 +106,8 @@ class CalibrationFile:
                     verified=True,
                     t=now,
                 )
+                if calibration.offsets and (offset := calibration.offsets[index]) is not None:
+                    entry["homing_offset"] = offset
             write_json(self.path, {**document, "t": now})
         return remark
 
@@ -138,7 +141,9 @@ class CalibrationFile:
 def parse_calibration(path: Path, document: dict[str, Any], profile: Profile) -> Calibration:
     """Check a document that fits SCHEMA against a robot."""
     rows = [_row(path, document["servos"], joint, profile) for joint in profile.joints]
-    return Calibration(profile, *np.array(rows, dtype=float).T)
+    fold, low, high = np.array(rows, dtype=float).T
+    offsets = [document["servos"][str(servo)].get("homing_offset") for servo in profile.ids]
+    return Calibration(profile, fold, low, high, offsets)
 
 
 def _row(path: Path, servos: dict[str, Any], joint: Joint, profile: Profile) -> list[float]:

@@ -123,6 +123,24 @@ def test_a_reset_is_refused_while_the_servos_torque_is_unknown(upright):
     assert upright.calibration_file.path.exists()
 
 
+def test_a_servo_that_is_given_another_zero_voids_the_calibration(rig):
+    rig.result(calibrate(rig, extremes=ENDS))
+    rig.result(rig.move(base=20))
+    rig.driver = None
+    rig.servo("base").set(Register.OFFSET, 228)  # now it reads as if it were at home
+    rig.servo("base").hold()
+    rig.bus.take_writes()
+    rig.start()
+    rig.run(3)
+    refusal = rig.refusal(rig.move(pan=5))
+    assert refusal.code is Code.BAD_CALIBRATION and "base (servo 1)" in refusal.text
+    assert rig.state.measured[0] == pytest.approx(176.66, abs=1) and rig.bus.writes == ()
+    rig.result(rig.release())
+    assert "base got no range" in rig.refusal(calibrate(rig, extremes=ENDS[1:])).text
+    rig.result(calibrate(rig, extremes=[("base", 46.4, 231)]))
+    assert "Moved" in rig.result(rig.move(pan=5))
+
+
 def test_an_unknown_mode_is_refused(rig):
     assert "mode is 'auto'" in rig.refusal(calibrate(rig, "auto")).text
 

@@ -16,7 +16,7 @@ from fomo_ros.arm.path import (
     Leg,
 )
 from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.rules import check_fit, check_path
+from fomo_ros.arm.rules import check_fit, check_path, check_zeros
 from fomo_ros.arm.state import ArmState
 from fomo_ros.errors import Code, Refusal
 
@@ -60,6 +60,7 @@ class Command:
         if np.ptp(rows, axis=0).max() > MAX_LEG_DEGREES:
             raise _bad_leg(f"it is longer than {MAX_LEG_DEGREES:.0f}°")
         check_fit(state)
+        check_zeros(calibration, state)
         # With the row before, and the rest after, the joins are held to the acceleration too.
         joined = [self._row_before(rows[0], state), *rows, *(rows[-1:] if leg.last else ())]
         check_path(np.array(joined), calibration, state, leg.first_step - 1)

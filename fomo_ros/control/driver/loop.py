@@ -105,7 +105,12 @@ class Driver:
     def near_home(self) -> bool:
         """Whether the joints of the fold, and their goals, are at home."""
         calibration = self.calibration
-        return calibration is not None and all(
+        offsets = [servo.settings.offset if servo.settings else 0 for servo in self.servos]
+        if calibration is None or any(
+            self.servos[index].joint.folds for index in calibration.shifted(offsets)
+        ):
+            return False
+        return all(
             near_home(calibration, np.array([getattr(servo, angle) for servo in self.servos]))
             for angle in ("position", "goal")
         )

@@ -53,7 +53,7 @@ def calibrate(run: Run, request: Calibrating, eeprom: list[int]) -> Task[str]:
     run.hint = "Let go: the arm as it rests becomes home."
     fold = yield from _resting(run)
     earlier = arm.calibration_file.load_if_valid()
-    calibration = measuring.calibrate(profile, fold, ranges, earlier)
+    calibration = measuring.calibrate(profile, fold, ranges, earlier, run.state().offsets)
     remark = arm.calibration_file.save(calibration, method, ranges.keys())
     kept = [j.name for i, j in enumerate(profile.joints) if j.folds and i not in ranges]
     texts = ["Calibrated; home is the arm as it rests.", remark]

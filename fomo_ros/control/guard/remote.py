@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 from fomo_ros.arm.path import Leg
 from fomo_ros.arm.profile import Angles, Profile
-from fomo_ros.arm.rules import check_fit
+from fomo_ros.arm.rules import check_fit, check_zeros
 from fomo_ros.arm.situation import Situation
 from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.zones import Zones
@@ -100,6 +100,7 @@ class RemoteArm:
             raise Refusal(Code.NO_ARM, state.problem)
         calibration = self.calibration_file.load()
         check_fit(state)
+        check_zeros(calibration, state)
         return Situation(calibration, state, self.zones(), self.chain)
 
     def answer(self, future: "Future[T]") -> Task[T]:
