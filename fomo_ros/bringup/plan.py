@@ -66,7 +66,6 @@ def child_environment(plan: Plan) -> dict[str, str]:
         **plan.environment,
         "FOMO_PARENT_PID": str(os.getpid()),  # they end by themselves if that one is killed
         "OPENBLAS_NUM_THREADS": "1",  # the matrices are tiny, and idle BLAS threads spin
-        "PYTHONSAFEPATH": "1",  # a serial.py in the user's folder is not pyserial
         "PYTHONUNBUFFERED": "1",
     }
 

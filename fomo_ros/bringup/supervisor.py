@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -13,6 +12,7 @@ from time import monotonic
 
 from fomo_ros.bringup.network import loopback_environment
 from fomo_ros.bringup.plan import REFUSED_TO_START, RESTART_DELAY, Plan, Process, child_environment
+from fomo_ros.bringup.start import python_command
 from fomo_ros.errors import Code, Refusal
 
 _LONGEST_DELAY = 5.0  # seconds; the delay doubles while a process keeps dying
@@ -24,7 +24,7 @@ _LAST_WAIT = 30.0
 
 def command(plan: Plan, process: Process) -> list[str]:
     """The command line of one process."""
-    words = [sys.executable, "-m", process.module, *process.arguments]
+    words = [*python_command(process.module), *process.arguments]
     if process.parameters is not None:
         words += ["--ros-args", "-r", f"__ns:={plan.namespace or '/'}"]
         if plan.params_file:

@@ -3,12 +3,12 @@
 import asyncio
 import json
 import os
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from fomo_ros.bringup.start import python_command
 from fomo_ros.cli.options import (
     AllowCalibrationOption,
     G1Option,
@@ -68,6 +68,5 @@ def _config(flags: list[str]) -> dict[str, Any]:
         is_path = path.is_file() or path.is_char_device() or (path / PROFILE_FILE).is_file()
         if settings.get(name) and (is_path or name == "FOMO_HOME"):
             settings[name] = str(path.absolute())
-    settings["PYTHONSAFEPATH"] = "1"  # an mcp.py in that folder is not the SDK
-    arguments = ["-m", "fomo_ros.cli.main", "mcp", *flags]
-    return {"mcpServers": {"fomo": {"command": sys.executable, "args": arguments, "env": settings}}}
+    python, *arguments = *python_command("fomo_ros.cli.main"), "mcp", *flags
+    return {"mcpServers": {"fomo": {"command": python, "args": arguments, "env": settings}}}

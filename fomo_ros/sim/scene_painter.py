@@ -2,9 +2,9 @@
 
 import pickle
 import subprocess
-import sys
 from contextlib import suppress
 
+from fomo_ros.bringup.start import python_command
 from fomo_ros.sim.scene import Order
 
 
@@ -14,7 +14,7 @@ class Painter:
     def __enter__(self) -> "Painter":
         # Out of Ctrl-C's way: it ends with its input, so also when we are killed.
         self._child = subprocess.Popen(
-            (sys.executable, "-m", "fomo_ros.sim.scene_drawing"),
+            python_command("fomo_ros.sim.scene_drawing"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,

@@ -137,7 +137,8 @@ def raw_call(server, tool, arguments, **options):
 
 def test_with_no_graph_it_starts_one_and_prints_only_protocol(tmp_path):
     place = new_place(tmp_path, FOMO_HOME=str(tmp_path))
-    (tmp_path / "mcp.py").write_text("print('a file of the user')")
+    for name in ("mcp.py", "serial.py"):
+        (tmp_path / name).write_text("print('a file of the user')")
     with raw_call(settings(place, "--sim", "--robot", "so101"), "move", {}, cwd=tmp_path) as server:
         answer = json.loads(server.stdout.readline())["result"]
         nodes = psutil.Process(server.pid).children()
