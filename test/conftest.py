@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 
 import pytest
@@ -31,4 +32,6 @@ def sealed_environment(tmp_path_factory):
         patch.setenv("FOMO_SILENT_AFTER", "2")
         sys.setswitchinterval(0.001)
         gc.freeze()
+        # A background job ignores Ctrl-C, and the programs under test would inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         yield
