@@ -68,5 +68,6 @@ def _config(flags: list[str]) -> dict[str, Any]:
         is_path = path.is_file() or path.is_char_device() or (path / PROFILE_FILE).is_file()
         if settings.get(name) and (is_path or name == "FOMO_HOME"):
             settings[name] = str(path.absolute())
-    python, *arguments = *python_command("fomo_ros.cli.main"), "mcp", *flags
+    python, *arguments = python_command("fomo_ros.cli.main")
+    arguments += ["mcp", *flags]
     return {"mcpServers": {"fomo": {"command": python, "args": arguments, "env": settings}}}

@@ -56,7 +56,9 @@ def test_a_new_owner_gets_to_a_first_move_by_following_the_messages(arm):
         arm.set_by_hand(**dict.fromkeys(arm_joints, max(-179, min(end, 179))))
     result = sampling.result()
     assert "base (1)" in done(result)
-    assert result["calib"] == json.loads(stored(arm))
+    saved = json.loads(stored(arm))
+    assert [servo.pop("homing_offset") for servo in saved["servos"].values()] == [0] * 6
+    assert result["calib"] == saved
     assert windows(arm)["1"] == pytest.approx([66.4, 251.0], abs=0.1)
     assert windows(arm)["5"] == [None, None]
     assert all(write.goal is None for write in arm.bus.writes)
