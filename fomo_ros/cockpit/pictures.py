@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from fomo_ros.arm.kinematics import OPTICAL_FRAME
 from fomo_ros.cockpit.lookout import Lookout
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.nodes.messages import departure
 from fomo_ros.tools.ros_client import RosClient
 from fomo_ros.tools.ros_graph import wait_until
 from fomo_ros.tools.target import SILENCE
@@ -55,16 +56,24 @@ class Pictures:
 
     def capture(self, source: str, quality: int) -> Picture:
         """Ask the camera node for a frame, and wait for it."""
-        if not wait_until(lambda: self._client.is_served(*_CAPTURE), SILENCE):
+        served = wait_until(lambda: self._client.is_served(*_CAPTURE) and self._beat(), SILENCE)
+        if not (served and (first := self._beat())):
             raise Refusal(Code.NO_CAMERA, "No camera node answers.")
+        deadline = monotonic() + _CAPTURE_TIMEOUT
         with self._client.asking(*_CAPTURE, {"source": source, "quality": quality}) as question:
             question.send()
-            if not question.answered.wait(_CAPTURE_TIMEOUT):
-                raise Refusal(Code.NO_CAMERA, "The camera node did not answer.")
+            while not question.answered.wait(_POLL):
+                if gone := departure(first, self._beat()):
+                    raise Refusal(Code.NO_CAMERA, f"The camera node {gone} during the capture.")
+                if monotonic() > deadline:
+                    raise Refusal(Code.NO_CAMERA, "The camera node did not answer.")
         response = question.response
         if not response.outcome.ok:
             raise Refusal(Code(response.outcome.code), response.outcome.text)
         return Picture(bytes(response.image.data), response.source)
+
+    def _beat(self) -> Any:
+        return self._lookout.look().senses
 
     def _keep(self, image: Any) -> None:
         self._latest = (monotonic(), image)

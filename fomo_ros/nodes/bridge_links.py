@@ -18,7 +18,7 @@ from rclpy.serialization import deserialize_message
 from std_srvs.srv import Trigger
 
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.nodes.messages import LATCHED, build, failure
+from fomo_ros.nodes.messages import LATCHED, build, departure, failure
 from fomo_ros.nodes.parameters import Robot
 from fomo_ros.nodes.runtime import FomoNode
 from fomo_ros.verbs.requests import MAX_SECONDS
@@ -136,8 +136,8 @@ class Links:
         return _ending(answer.outcome), answer
 
     def capture(self, source: str, quality: int) -> tuple[Ending, Any]:
-        request = {"source": source, "quality": quality}
-        answer = self._call("camera", self._capture, request, _CAPTURE, Code.NO_CAMERA)
+        request, check = {"source": source, "quality": quality}, self._watch_camera()
+        answer = self._call("camera", self._capture, request, _CAPTURE, Code.NO_CAMERA, check)
         return _ending(answer.outcome), answer
 
     def _watch_guard(self) -> Callable[[], None]:
@@ -147,13 +147,23 @@ class Links:
         self._matching("guard", first)
 
         def check() -> None:
-            status = self.guard_status
-            if status is None or status.instance != first.instance:
+            if gone := departure(first, self.guard_status):
                 raise Refusal(
                     Code.INTERRUPTED,
-                    f"The guard {'restarted' if status else 'fell silent'} during the command. "
+                    f"The guard {gone} during the command. "
                     "Without it the driver brakes and holds. Read the arm before you go on.",
                 )
+
+        return check
+
+    def _watch_camera(self) -> Callable[[], None]:
+        """The same for the camera node, whose service stays listed for a while after its death."""
+        if not (first := self._wait(self.senses, _DISCOVERY)):
+            raise Refusal(Code.NO_CAMERA, _absent("camera"))
+
+        def check() -> None:
+            if gone := departure(first, self.senses()):
+                raise Refusal(Code.NO_CAMERA, f"The camera node {gone} during the capture.")
 
         return check
 
@@ -239,6 +249,7 @@ class Links:
 
     def _hear_senses(self, message: Any) -> None:
         self._senses = _Heard(message, time.monotonic())
+        self._notify()
 
 
 def _ending(outcome: Any) -> Ending:

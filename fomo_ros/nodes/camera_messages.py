@@ -2,6 +2,7 @@
 
 import array
 import math
+import secrets
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -36,6 +37,7 @@ class CameraMessages:
         self._profile = profile
         self._prefix = prefix
         self._bridge = CvBridge()
+        self._instance = secrets.randbits(63)
 
     def compressed(self, shot: Shot) -> CompressedImage:
         """The JPEG as it came."""
@@ -68,6 +70,7 @@ class CameraMessages:
         reading = reading if ok else Reading()
         return Senses(
             header=Header(stamp=stamp, frame_id=self._prefix + IMU_FRAME if mounted else ""),
+            instance=self._instance,
             ok=ok,
             mounted=mounted,
             tof_mm=reading.tof_mm,

@@ -59,6 +59,13 @@ def failure(ended: Outcome) -> Refusal | None:
     return None if ended.ok else Refusal(Code(ended.code or Code.INTERNAL), ended.text)
 
 
+def departure(first: Any, latest: Any) -> str:
+    """How the node that sent one heartbeat has gone, if it has. `latest` is None when stale."""
+    if latest is None:
+        return "fell silent"
+    return "" if latest.instance == first.instance else "restarted"
+
+
 def _field(kind: str, value: Any) -> Any:
     if kind.startswith("sequence<") or kind.endswith("]"):
         item = kind.removeprefix("sequence<").split(",")[0].split("[")[0].removesuffix(">")

@@ -143,6 +143,14 @@ def test_a_camera_node_is_never_given_an_old_frame(cockpit, graph):
         wait_for(lambda: status() == 503, "the last frame to have passed")
 
 
+def test_a_snapshot_is_given_up_when_the_camera_node_falls_silent(cockpit, graph):
+    wait_for(lambda: cockpit.get(SNAPSHOT).is_success, "a snapshot")
+    with graph.frozen("camera"):
+        response = cockpit.get(SNAPSHOT)
+    assert response.status_code == 503
+    assert "fell silent" in response.text
+
+
 @pytest.mark.parametrize(
     ("path", "body", "status", "named"),
     [

@@ -136,6 +136,18 @@ def test_a_jpeg_with_a_thumbnail_is_saved_whole(arm, faults):
     assert Path(photo()["path"]).read_bytes() == faults.frame
 
 
+def test_a_photo_is_given_up_when_the_camera_node_freezes(arm, faults):
+    done(photo())
+    with arm.graph.frozen("camera"):
+        assert "fell silent" in refused(photo(), "no_camera")
+
+
+def test_a_photo_does_not_wait_for_a_camera_node_that_was_killed(arm, faults):
+    done(photo())
+    arm.graph.kill("camera")
+    assert photo().get("code") in ("no_camera", None)  # None, if the next one was up already
+
+
 def test_a_file_in_the_place_of_the_folder_is_named(arm):
     (arm.folder / "photos").write_text("mine")
     assert "photos" in refused(photo(), "storage")

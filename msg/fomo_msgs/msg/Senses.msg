@@ -1,5 +1,7 @@
 # head/senses: what the head feels. A reading that is missing is NaN.
+# It is the camera node's heartbeat too, so it comes from a robot without a head as well.
 std_msgs/Header header
+uint64 instance    # changes when the node restarts: a capture that was open is then lost
 bool ok            # the head answered lately
 bool mounted       # the camera is on the head, not on the bench
 float64 tof_mm
