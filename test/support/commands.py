@@ -31,7 +31,8 @@ class Running:
 
     def __init__(self, command, variables, **options):
         self.process = subprocess.Popen(
-            list(map(str, command)),
+            # Under nohup, or in a script's background, it would inherit ignored signals.
+            ["env", "--default-signal", *map(str, command)],
             env={**os.environ, **variables},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
