@@ -13,13 +13,14 @@ from bench.processes import STOP, Caller, Failure
 from bench.serving import listening
 from bench.table import Figures, Row
 from bench.trajectories import sweep
-from fomo_ros.arm.situation import Situation
-from fomo_ros.arm.state import ArmState, CommandState, ServoState
+from fomo_ros.arm.planning_scene import PlanningScene
+from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.trajectory import MAX_POINTS, plan_trajectory
 from fomo_ros.nodes.guard_orders import read_order
 from fomo_ros.sim.servos import true_calibration
 from fomo_ros.store.urdf import load_chain
 from fomo_ros.store.zones import load_zones
+from fomo_ros.vocabulary.state import CommandState, ServoState
 
 _RUNS = 15
 _REFUSALS = 5
@@ -27,14 +28,14 @@ _REFUSALS = 5
 
 def validation() -> Figures:
     """From a goal's message to its accepted path, by the guard's own functions in this process."""
-    situation = _at_home()
+    scene = _at_home()
 
     def milliseconds(points: int) -> float:
         goal, times = sweep(points), []
         for _ in range(_RUNS):
             began = perf_counter()
             order = read_order(goal, PROFILE, 0.0)
-            plan_trajectory(order.trajectory, situation.state.commanded, situation)
+            plan_trajectory(order.trajectory, scene.state.commanded, scene)
             times.append(perf_counter() - began)
         return 1000 * median(times)
 
@@ -71,7 +72,7 @@ def refusals(contender: Contender, caller: Caller) -> Figures:
     }
 
 
-def _at_home() -> Situation:
+def _at_home() -> PlanningScene:
     with TemporaryDirectory() as folder:
         Path(folder, "zones.yaml").write_text(ZONES)
         zones = load_zones(Path(folder))
@@ -91,4 +92,4 @@ def _at_home() -> Situation:
         for joint in PROFILE.joints
     )
     state = ArmState(True, "", 1, True, servos, CommandState())
-    return Situation(true_calibration(PROFILE), state, zones, load_chain(PROFILE))
+    return PlanningScene(true_calibration(PROFILE), state, zones, load_chain(PROFILE))

@@ -8,7 +8,7 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.substitutions import LaunchConfiguration
 
 from fomo_ros.bringup.launching import launch_actions, node
-from fomo_ros.bringup.plan import RESTART_DELAY, Arm, arm_plan
+from fomo_ros.bringup.plan import RESTART_DELAY, ArmOptions, arm_plan
 from fomo_ros.settings import CONFIG, DEFAULT_ROBOT, variable, wants_simulation, yes_or_no
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import frame_prefix, urdf_text
@@ -40,7 +40,7 @@ def generate_launch_description() -> LaunchDescription:
 def start(context: LaunchContext) -> list[Action]:
     texts = {name: LaunchConfiguration(name).perform(context) for name in TEXTS}
     on = {name: yes_or_no(name, LaunchConfiguration(name).perform(context)) for name in SWITCHES}
-    plan = arm_plan(Arm(sim=on["sim"] or wants_simulation(), i_know=on["i_know"], **texts))
+    plan = arm_plan(ArmOptions(sim=on["sim"] or wants_simulation(), i_know=on["i_know"], **texts))
     others = []
     if "robot_state_publisher" in get_packages_with_prefixes():
         ours = tuple(process for process in plan.processes if process.name != "description")

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 
@@ -17,40 +16,13 @@ from fomo_ros.arm.path import (
     speed_to_take,
     top_speed,
 )
+from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles, Window
-from fomo_ros.arm.situation import Situation
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.commands import Keyframe, Reference
 
 MAX_KEYFRAMES = 200
 _ON_THE_STOP = 0.25  # degrees: a pose that was saved on a stop can read this far past it
-
-
-class Reference(IntEnum):
-    """What a target is counted from."""
-
-    ABSOLUTE = 0
-    FROM_HOME = 1
-    FROM_PRESENT = 2
-
-
-@dataclass(frozen=True)
-class Target:
-    """Where one joint goes, in ROS's radians."""
-
-    joint: str
-    position: float
-    reference: int = Reference.ABSOLUTE
-
-
-@dataclass(frozen=True)
-class Keyframe:
-    """One ramp, and a rest after it."""
-
-    targets: Sequence[Target] = ()
-    home: bool = False  # the joints without a target go home
-    speed: float = 0.0  # °/s; 0: the default
-    seconds: float = 0.0  # in place of a speed
-    hold_s: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,19 +45,19 @@ class Plan:
     remarks: Sequence[str]
 
 
-def plan_keyframes(keyframes: Sequence[Keyframe], situation: Situation) -> Plan:
+def plan_keyframes(keyframes: Sequence[Keyframe], scene: PlanningScene) -> Plan:
     """The path from where the arm is through every keyframe, or the refusal of all of it."""
     if not 1 <= len(keyframes) <= MAX_KEYFRAMES:
         raise Refusal(
             Code.BAD_ARGUMENT, f"A goal takes 1 to {MAX_KEYFRAMES} keyframes, not {len(keyframes)}."
         )
-    here = situation.state.commanded
+    here = scene.state.commanded
     pieces, stages, remarks, step = [here[np.newaxis]], [], [], 0
     for number, keyframe in enumerate(keyframes, start=1):
         where = f" in frame {number}" if len(keyframes) > 1 else ""
         _check_timing(keyframe, where)
-        target = _resolve(keyframe, here, situation, where)
-        speed, slowed = _choose_speed(keyframe, here, target, situation)
+        target = _resolve(keyframe, here, scene, where)
+        speed, slowed = _choose_speed(keyframe, here, target, scene)
         seconds = step * STEP + ramp_duration(np.abs(target - here).max(), speed) + keyframe.hold_s
         if not seconds <= MAX_DURATION:
             raise Refusal(
@@ -93,13 +65,8 @@ def plan_keyframes(keyframes: Sequence[Keyframe], situation: Situation) -> Plan:
                 f"The command would last more than {MAX_DURATION:.0f} s{where}. Make it faster.",
             )
         rows = ramp(here, target, speed)
-        barred = _is_way_home(here, target, situation) and situation.intrusion(
-            np.vstack([here, rows])
-        )
-        if (
-            barred
-            and (detour := _joint_by_joint(here, target, speed, situation, set())) is not None
-        ):
+        barred = _is_way_home(here, target, scene) and scene.intrusion(np.vstack([here, rows]))
+        if barred and (detour := _joint_by_joint(here, target, speed, scene, set())) is not None:
             rows = detour
             remarks.append("A keep-out zone bars the straight way home: one joint at a time.")
         pieces += [rows, hold(target, keyframe.hold_s)]
@@ -107,7 +74,7 @@ def plan_keyframes(keyframes: Sequence[Keyframe], situation: Situation) -> Plan:
         stages.append(Stage(target, speed, slowed, step, last_step))
         here, step = target, last_step
     path = np.vstack(pieces)
-    situation.check(path)
+    scene.check(path)
     return Plan(path, stages, remarks)
 
 
@@ -124,11 +91,11 @@ def _check_timing(keyframe: Keyframe, where: str) -> None:
         raise Refusal(Code.BAD_ARGUMENT, f"Give speed or seconds{where}, not both.")
 
 
-def _resolve(keyframe: Keyframe, here: Angles, situation: Situation, where: str) -> Angles:
-    profile, state, (low, high) = situation.profile, situation.state, situation.window
-    home = situation.calibration.home
+def _resolve(keyframe: Keyframe, here: Angles, scene: PlanningScene, where: str) -> Angles:
+    profile, state, (low, high) = scene.profile, scene.state, scene.window
+    home = scene.calibration.home
     origins = {
-        Reference.ABSOLUTE.value: situation.units.zero,
+        Reference.ABSOLUTE.value: np.zeros_like(here),
         Reference.FROM_HOME.value: home,
         Reference.FROM_PRESENT.value: state.commanded,
     }
@@ -146,15 +113,14 @@ def _resolve(keyframe: Keyframe, here: Angles, situation: Situation, where: str)
                 f"The target of {name}{where} needs a finite position, and reference 0, 1 or 2.",
             )
         named.add(index)
-        offset = math.degrees(each.position) * profile.signs[index]
-        target[index] = origins[each.reference][index] + offset
+        target[index] = origins[each.reference][index] + each.position
         from_home[index] = each.reference == Reference.FROM_HOME
     inside = np.clip(target, low, high)
     stops = from_home & [joint.window is Window.MEASURED for joint in profile.joints]
     close = np.abs(inside - target) <= np.where(stops, _ON_THE_STOP, 1e-6)
     if (outside := ~close & (np.abs(target - here) > 1e-6)).any():
         index = int(outside.argmax())
-        refusal = rules.out_of_window(profile, index, target, situation.window, where)
+        refusal = rules.out_of_window(profile, index, target, scene.window, where)
         about_home = f"{low[index] - home[index]:+.1f}° to {high[index] - home[index]:+.1f}°"
         text = f"{refusal.text} Choose a target inside it: from home, {about_home}."
         raise rules.PathRefusal(refusal.code, text, target)
@@ -162,23 +128,23 @@ def _resolve(keyframe: Keyframe, here: Angles, situation: Situation, where: str)
 
 
 def _choose_speed(
-    keyframe: Keyframe, here: Angles, target: Angles, situation: Situation
+    keyframe: Keyframe, here: Angles, target: Angles, scene: PlanningScene
 ) -> tuple[float, bool]:
     wanted = keyframe.speed or rules.DEFAULT_SPEED
     distance = float(np.abs(target - here).max())
     if keyframe.seconds and distance:
         wanted = speed_to_take(distance, keyframe.seconds)
-    most = top_speed(here, target, situation.profile.speeds)
+    most = top_speed(here, target, scene.profile.speeds)
     return min(wanted, most), wanted > most * 1.001
 
 
-def _is_way_home(here: Angles, target: Angles, situation: Situation) -> bool:
-    calibration = situation.calibration
+def _is_way_home(here: Angles, target: Angles, scene: PlanningScene) -> bool:
+    calibration = scene.calibration
     return rules.near_home(calibration, target) and not rules.near_home(calibration, here)
 
 
 def _joint_by_joint(
-    here: Angles, target: Angles, speed: float, situation: Situation, dead_ends: set[bytes]
+    here: Angles, target: Angles, speed: float, scene: PlanningScene, dead_ends: set[bytes]
 ) -> Angles | None:
     """Search the orders in which the joints could go, the outermost first."""
     if (here == target).all():
@@ -188,10 +154,10 @@ def _joint_by_joint(
         there[index] = target[index]
         if there.tobytes() in dead_ends:
             continue
-        rows = ramp(here, there, min(speed, situation.profile.speeds[index]))
-        if situation.intrusion(np.vstack([here, rows])):
+        rows = ramp(here, there, min(speed, scene.profile.speeds[index]))
+        if scene.intrusion(np.vstack([here, rows])):
             continue
-        if (rest := _joint_by_joint(there, target, speed, situation, dead_ends)) is not None:
+        if (rest := _joint_by_joint(there, target, speed, scene, dead_ends)) is not None:
             return np.vstack([rows, rest])
         dead_ends.add(there.tobytes())
     return None

@@ -11,8 +11,9 @@ import numpy as np
 from fomo_ros.arm.calibration import Calibration
 from fomo_ros.arm.path import MAX_ACCELERATION, STEP
 from fomo_ros.arm.profile import Angles, Mask, Profile, Window
-from fomo_ros.arm.state import ArmState, ServoState
+from fomo_ros.arm.state import ArmState
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.state import ServoState
 
 DEFAULT_SPEED = 30.0  # °/s
 MAX_SPEED = 90.0
@@ -57,10 +58,8 @@ def hot_servos(state: ArmState) -> list[ServoState]:
 
 def check_readable(state: ArmState) -> None:
     """Refuse unless every servo answers (rule 10)."""
-    if not state.connected:
-        raise Refusal(Code.NO_ARM, state.problem)
-    if not all(servo.fresh for servo in state.servos):
-        raise Refusal(Code.SERVO_SILENT, state.problem)
+    if refusal := state.unreadable:
+        raise refusal
 
 
 def check_fit(state: ArmState) -> None:

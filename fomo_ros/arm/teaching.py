@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from fomo_ros.arm.path import speed_to_take, top_speed
+from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
 from fomo_ros.arm.rules import MAX_HOLD
-from fomo_ros.arm.situation import Situation
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.commands import MotionFrame
 
 MAX_RECORD_SECONDS = 120.0
 TOLERANCE = 2.0  # degrees that any joint may stray from what was shown
@@ -21,26 +22,17 @@ _SLOWEST = 1.0  # °/s
 
 
 @dataclass(frozen=True)
-class Frame:
-    """A keyframe as motions store it."""
-
-    rel: dict[str, float]  # degrees from home, by joint
-    speed: float
-    hold_s: float
-
-
-@dataclass(frozen=True)
 class Lesson:
     """What was learnt."""
 
-    frames: list[Frame]
+    frames: list[MotionFrame]
     error: float  # degrees
     slowed: int  # frames that were shown faster than the rules allow
 
 
-def learn(times: Angles, shown: Angles, situation: Situation) -> Lesson:
+def learn(times: Angles, shown: Angles, scene: PlanningScene) -> Lesson:
     """Keyframes for samples, in servo degrees, that begin at the fold."""
-    profile, home = situation.profile, situation.calibration.home
+    profile, home = scene.profile, scene.calibration.home
     moved = np.ptp(shown, axis=0) > TOLERANCE
     if not moved.any():
         raise Refusal(
@@ -48,7 +40,7 @@ def learn(times: Angles, shown: Angles, situation: Situation) -> Lesson:
             f"Nothing was recorded: no joint moved more than {TOLERANCE:.0f}°. "
             "Move the arm by hand while it is limp.",
         )
-    samples = np.clip(shown, *situation.window)
+    samples = np.clip(shown, *scene.window)
     # A gripper that took no part may be holding something when the motion is played.
     joints = [i for i, joint in enumerate(profile.joints) if moved[i] or not joint.grips]
     corners, error = _corners(samples, _pauses(times, samples))
@@ -65,9 +57,9 @@ def learn(times: Angles, shown: Angles, situation: Situation) -> Lesson:
         pause = float(times[gone] - times[arrived])
         meant = pause >= _PAUSE and corner not in (0, corners[-1])
         frames.append(
-            Frame(
+            MotionFrame(
                 {profile.names[i]: round(float(samples[corner, i] - home[i]), 2) for i in joints},
-                speed=round(min(max(shown_speed, _SLOWEST), most), 1),
+                speed_dps=round(min(max(shown_speed, _SLOWEST), most), 1),
                 hold_s=round(min(pause, MAX_HOLD), 2) if meant else 0.0,
             )
         )

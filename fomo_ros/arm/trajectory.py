@@ -8,8 +8,8 @@ from scipy.interpolate import BPoly
 
 from fomo_ros.arm import rules
 from fomo_ros.arm.path import MAX_ACCELERATION, STEP, accelerations, ramp, top_speed
+from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles, Mask
-from fomo_ros.arm.situation import Situation
 from fomo_ros.errors import Code
 
 MAX_POINTS = 10_000
@@ -50,37 +50,37 @@ class Course:
     rounded_by: float  # degrees, at its sharpest corner
 
 
-def plan_trajectory(trajectory: Trajectory, start: Angles, situation: Situation) -> Course:
+def plan_trajectory(trajectory: Trajectory, start: Angles, scene: PlanningScene) -> Course:
     """The path from rest at `start` along a trajectory, or its refusal."""
-    profile = situation.profile
-    times, points, speeds, bends = _waypoints(trajectory, start, situation)
-    low, high = np.minimum(situation.window[0], start), np.maximum(situation.window[1], start)
-    points = _inside(points, times, low, high, situation)
+    profile = scene.profile
+    times, points, speeds, bends = _waypoints(trajectory, start, scene)
+    low, high = np.minimum(scene.window[0], start), np.maximum(scene.window[1], start)
+    points = _inside(points, times, low, high, scene)
     rules.check_speeds(points, times, np.nan_to_num(speeds), profile)
     means = np.diff(points, axis=0) / np.diff(times)[:, np.newaxis]
     rules.check_speeds(points[1:], times[1:], means, profile)
 
     grid = np.arange(math.ceil(times[-1] / STEP - 1e-9) + 1) * STEP
     rows = _curve(times, points, speeds, bends, grid)
-    rows = _within_speed(_inside(rows, grid, low, high, situation), situation)
-    rows, rounded_by = _round_corners(rows, situation, smooth=not np.isnan(speeds[1:]).any())
-    return approached(Course(rows, 0.0, rounded_by), start, situation)
+    rows = _within_speed(_inside(rows, grid, low, high, scene), scene)
+    rows, rounded_by = _round_corners(rows, scene, smooth=not np.isnan(speeds[1:]).any())
+    return approached(Course(rows, 0.0, rounded_by), start, scene)
 
 
-def approached(course: Course, start: Angles, situation: Situation) -> Course:
+def approached(course: Course, start: Angles, scene: PlanningScene) -> Course:
     """A course with a ramp before it, from where the arm is to where it begins."""
     begin = course.rows[0]
-    approach = ramp(start, begin, top_speed(start, begin, situation.profile.speeds))
+    approach = ramp(start, begin, top_speed(start, begin, scene.profile.speeds))
     rows = np.vstack([start, approach, course.rows[1:]])
-    situation.check(rows)
+    scene.check(rows)
     return Course(rows, course.lead + len(approach) * STEP, course.rounded_by)
 
 
 def _waypoints(
-    trajectory: Trajectory, start: Angles, situation: Situation
+    trajectory: Trajectory, start: Angles, scene: PlanningScene
 ) -> tuple[Angles, Angles, Angles, Angles]:
     """Times, and every joint's positions and derivatives in degrees, from a point at time 0."""
-    units, state, given = situation.units, situation.state, trajectory.joints
+    units, state, given = scene.units, scene.state, trajectory.joints
     signs = units.signs[given]
     points = np.tile(start, (len(trajectory.times), 1))
     points[:, given] = np.degrees(trajectory.positions) * signs + units.zero[given]
@@ -104,7 +104,7 @@ def _waypoints(
         spread(trajectory.accelerations),
     )
     if times[0] == 0:
-        _check_near(points[0], start, situation)
+        _check_near(points[0], start, scene)
         return times, points, speeds, bends
     rest = np.zeros_like(start)
     return (
@@ -115,28 +115,28 @@ def _waypoints(
     )
 
 
-def _check_near(point: Angles, start: Angles, situation: Situation) -> None:
-    state = situation.state
+def _check_near(point: Angles, start: Angles, scene: PlanningScene) -> None:
+    state = scene.state
     gaps = np.abs(point - np.array([start, state.measured, state.commanded])).min(axis=0)
     if gaps.max() > NEAR:
         index = int(gaps.argmax())
         raise rules.PathRefusal(
             Code.TOO_FAST,
-            f"Rule 5: the point at 0.00 s has {situation.profile.names[index]} {gaps[index]:.1f}° "
+            f"Rule 5: the point at 0.00 s has {scene.profile.names[index]} {gaps[index]:.1f}° "
             f"from where it is; the limit is {NEAR:.0f}°. Give that point a later time_from_start.",
             point,
         )
 
 
-def _inside(rows: Angles, times: Angles, low: Angles, high: Angles, situation: Situation) -> Angles:
+def _inside(rows: Angles, times: Angles, low: Angles, high: Angles, scene: PlanningScene) -> Angles:
     inside = np.clip(rows, low, high)
     excess = np.abs(rows - inside)
     if found := rules.first(~(excess <= _SAME)):
         joint = found[1]
         row = int(excess[:, joint].argmax())
-        radians = situation.units.radians(np.array([rows[row], *situation.window]))[:, joint]
+        radians = scene.units.radians(np.array([rows[row], *scene.window]))[:, joint]
         when = f" at {times[row]:.2f} s"
-        refusal = rules.out_of_window(situation.profile, joint, rows[row], situation.window, when)
+        refusal = rules.out_of_window(scene.profile, joint, rows[row], scene.window, when)
         in_ros = f"That is {radians[0]:.3f} rad, against {min(radians[1:]):.3f} to "
         text = f"{refusal.text} {in_ros}{max(radians[1:]):.3f} rad."
         raise rules.PathRefusal(refusal.code, text, rows[row])
@@ -168,9 +168,9 @@ def _curve(times: Angles, points: Angles, speeds: Angles, bends: Angles, grid: A
     return rows
 
 
-def _within_speed(rows: Angles, situation: Situation) -> Angles:
+def _within_speed(rows: Angles, scene: PlanningScene) -> Angles:
     """Flatten a ripple above the speed limit; refuse anything more."""
-    most = situation.profile.speeds * STEP
+    most = scene.profile.speeds * STEP
     steps = np.diff(rows, axis=0)
     if (np.abs(steps) <= most).all():
         return rows
@@ -185,11 +185,11 @@ def _within_speed(rows: Angles, situation: Situation) -> Angles:
     flattened: Angles = (highest_below(padded) - highest_below(-padded)) / 2
     if np.abs(flattened - padded).max() > _SPEED_RIPPLE:
         times = (np.arange(len(steps)) + 0.5) * STEP
-        rules.check_speeds(rows[1:], times, steps / STEP, situation.profile)
+        rules.check_speeds(rows[1:], times, steps / STEP, scene.profile)
     return flattened
 
 
-def _round_corners(rows: Angles, situation: Situation, smooth: bool) -> tuple[Angles, float]:
+def _round_corners(rows: Angles, scene: PlanningScene, smooth: bool) -> tuple[Angles, float]:
     """Average over the shortest time that brings the acceleration within its limit.
 
     Straight segments meet in corners that no servo can take. A curve that is meant to be smooth
@@ -214,6 +214,6 @@ def _round_corners(rows: Angles, situation: Situation, smooth: bool) -> tuple[An
     if smooth and change.max() > _CORNER:
         joint = int(change.max(axis=0).argmax())
         row = int(sharpness[:, joint].argmax())
-        name = situation.profile.names[joint]
+        name = scene.profile.names[joint]
         raise rules.too_sharp(name, sharpness[row, joint], row * STEP, rows[row])
     return rounded, float(change.max())

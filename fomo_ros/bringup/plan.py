@@ -46,7 +46,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Arm:
+class ArmOptions:
     """What a person asks for. Whatever is left empty comes from the environment."""
 
     sim: bool = False
@@ -58,6 +58,9 @@ class Arm:
     robot: str = ""
     home: str = ""
     params_file: str = ""
+
+
+Arm = ArmOptions  # the name in launch files that were copied from earlier releases
 
 
 def child_environment(plan: Plan) -> dict[str, str]:
@@ -83,7 +86,7 @@ def ros_namespace(name: str = "") -> str:
     return namespace
 
 
-def arm_plan(arm: Arm) -> Plan:
+def arm_plan(arm: ArmOptions) -> Plan:
     """The arm's nodes and, if it is simulated, the far end of their wires."""
     # Imported here because `fomo stop` needs `ros_namespace`, and has no time for numpy.
     from fomo_ros.store.profiles import load_profile
@@ -151,7 +154,7 @@ def _free_port() -> int:
         return int(server.getsockname()[1])
 
 
-def _checked_params_file(arm: Arm) -> str:
+def _checked_params_file(arm: ArmOptions) -> str:
     """ROS lets a file that names a node outrank the plan, and so lead a simulation to hardware."""
     from fomo_ros.store.files import read_yaml
 

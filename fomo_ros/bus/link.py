@@ -14,7 +14,7 @@ from typing import Protocol
 
 from fomo_ros.bus import packets
 from fomo_ros.bus.blocks import GOAL_SIZE, TELEMETRY_SIZE, Goal, Settings, Telemetry
-from fomo_ros.bus.packets import BYTE_TIME, OVERHEAD, Frame, Parser
+from fomo_ros.bus.packets import BYTE_TIME, OVERHEAD, Packet, Parser
 from fomo_ros.bus.registers import EEPROM_SIZE, MAX_TICK, Register
 from fomo_ros.bus.survey import Survey, diagnose
 
@@ -227,7 +227,7 @@ class Bus:
                 self._single.add(servo_id)
                 del self._absences[servo_id]
 
-    def _read(self, servo_id: int, address: int, size: int) -> Frame | None:
+    def _read(self, servo_id: int, address: int, size: int) -> Packet | None:
         padded = max(size, _MIN_READ) + self._padding
         before = min(address, padded - size)
         request = packets.read(servo_id, address - before, padded)
@@ -236,10 +236,10 @@ class Bus:
 
     def _exchange(
         self, request: bytes, ids: Sequence[int], size: int, timeout: float = REPLY_TIMEOUT
-    ) -> dict[int, Frame]:
+    ) -> dict[int, Packet]:
         """Send a request, and gather a reply of `size` data bytes from each of `ids`."""
         wire, parser = self._wire, Parser(size)
-        replies: dict[int, Frame] = {}
+        replies: dict[int, Packet] = {}
         heard = b""
         wire.discard_input()
         wire.write(request)

@@ -32,7 +32,7 @@ class Instruction(IntEnum):
     SYNC_WRITE = 0x83
 
 
-class Frame(NamedTuple):
+class Packet(NamedTuple):
     """A request or a reply whose checksum held."""
 
     id: int
@@ -97,7 +97,7 @@ class Parser:
         self._restarts = restarts
         self._pending = b""
 
-    def feed(self, chunk: bytes) -> list[Frame]:
+    def feed(self, chunk: bytes) -> list[Packet]:
         """Return the frames that `chunk` completes."""
         stream = self._pending + chunk
         available = len(stream)
@@ -117,7 +117,7 @@ class Parser:
             if end > available:
                 break
             if sum(stream[start + 2 : end]) & 0xFF == 0xFF:
-                frames.append(Frame(servo_id, stream[start + 4], stream[start + 5 : end - 1]))
+                frames.append(Packet(servo_id, stream[start + 4], stream[start + 5 : end - 1]))
                 at = end
         else:
             start = max(at, available - 1)  # the last byte may be half a header

@@ -17,8 +17,8 @@ from fomo_ros.g1.topics import ODOMETRY
 from fomo_ros.tools.catalogue import g1_tools
 from fomo_ros.tools.connection import Connection, has_ros, is_ready
 from fomo_ros.tools.definition import Tool
-from fomo_ros.tools.offers import plain_schema
 from fomo_ros.tools.ros_graph import wait_until
+from fomo_ros.tools.schemas import plain_schema
 from fomo_ros.tools.target import Target
 
 _PATIENCE = 10.0  # seconds after which a robot that has not shown is mentioned

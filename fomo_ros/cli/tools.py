@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from fomo_ros.tools.catalogue import all_tools
-from fomo_ros.tools.offers import plain_schema
 from fomo_ros.tools.reference import markdown, signature
+from fomo_ros.tools.schemas import plain_schema
 
 
 def tools(

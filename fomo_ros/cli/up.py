@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from fomo_ros.bringup.network import is_claimed, loopback_environment, require_fast_dds
-from fomo_ros.bringup.plan import Arm, arm_plan
+from fomo_ros.bringup.plan import ArmOptions, arm_plan
 from fomo_ros.bringup.supervisor import Supervisor, run_until_signal
 from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.errors import Code, Refusal
@@ -45,7 +45,9 @@ def up(
     if not lan:
         require_fast_dds()
         os.environ.update(loopback_environment())  # for the client that waits for the nodes
-    arm = Arm(target.sim, port, camera_url, camera_port, i_know=i_know, params_file=params_file)
+    arm = ArmOptions(
+        target.sim, port, camera_url, camera_port, i_know=i_know, params_file=params_file
+    )
     supervisor = Supervisor(arm_plan(arm), lan=lan, output=_say)
     reach = "open to the network, with no login" if lan else "on loopback alone"
     _say(f"Starting {'a simulated' if target.sim else 'the'} arm in {target.place}, {reach}.")

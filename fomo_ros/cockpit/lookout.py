@@ -13,8 +13,8 @@ from fomo_ros.arm.zones import Zones
 from fomo_ros.errors import Refusal
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.log import Log
+from fomo_ros.store.named import NamedStore, open_stores
 from fomo_ros.store.profiles import load_profile
-from fomo_ros.store.shelf import Shelf, open_shelves
 from fomo_ros.store.zones import FILE as ZONES_FILE
 from fomo_ros.store.zones import load_zones
 from fomo_ros.tools.ros_graph import RosGraph
@@ -32,9 +32,9 @@ class Folder:
         self._zones: tuple[str | None, Zones] = (None, Zones())
 
     @cached_property
-    def shelves(self) -> tuple[Shelf[Pose], Shelf[Motion]]:
+    def stores(self) -> tuple[NamedStore[Pose], NamedStore[Motion]]:
         """Its poses and its motions."""
-        return open_shelves(self.path, self.profile)
+        return open_stores(self.path, self.profile)
 
     def zones(self) -> Zones:
         """The keep-out zones. They are the same object for as long as their file is unchanged."""

@@ -19,7 +19,7 @@ _SLACK = 0.3  # degrees: offsets are stored rounded
 
 def poses(folder: Folder) -> Document:
     """Every pose by name, with `ok`, or `why` it cannot be used."""
-    usable, problems = folder.shelves[0].entries()
+    usable, problems = folder.stores[0].entries()
     return _damaged(problems, rel_deg={}) | {
         name: pose_entry(pose, folder.profile) | _verdict(folder, pose.builtin, [pose.rel])
         for name, pose in usable.items()
@@ -28,7 +28,7 @@ def poses(folder: Folder) -> Document:
 
 def motions(folder: Folder) -> Document:
     """Every motion by name, likewise."""
-    usable, problems = folder.shelves[1].entries()
+    usable, problems = folder.stores[1].entries()
     return _damaged(problems, frames=[]) | {
         name: motion_entry(motion)
         | _verdict(folder, motion.builtin, [frame.rel for frame in motion.frames])

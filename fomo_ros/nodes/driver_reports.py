@@ -11,12 +11,13 @@ from sensor_msgs.msg import JointState
 
 from fomo_ros.arm.calibration import Units
 from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
-from fomo_ros.arm.state import ArmState, ServoState
+from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.driver.pace import Pace
 from fomo_ros.nodes.messages import build
 from fomo_ros.nodes.parameters import Robot
+from fomo_ros.vocabulary.state import ServoState
 
 _BUSY_PERIOD = 0.018  # seconds between states: every other cycle at 100 Hz
 _IDLE_PERIOD = 0.098

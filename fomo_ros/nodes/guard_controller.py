@@ -16,8 +16,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from fomo_ros.arm.profile import Angles
-from fomo_ros.control.guard.desk import Guard
-from fomo_ros.control.guard.following import GoalMissed, Order
+from fomo_ros.control.guard.following import GoalMissed, TrajectoryGoal
+from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.nodes.guard_goals import cancelled, end, key, serve
@@ -86,7 +86,7 @@ class Controller:
         end(handle, ending)
         return Result(error_code=_error_code(ending), error_string=self._label + str(ending))
 
-    def _read(self, handle: Any) -> Order:
+    def _read(self, handle: Any) -> TrajectoryGoal:
         now = self._guard_node.get_clock().now().nanoseconds * 1e-9
         try:
             return read_order(handle.request, self._guard.arm.profile, now)
@@ -94,7 +94,7 @@ class Controller:
             Log(self._guard.arm.folder).refusal("trajectory", refusal)
             raise
 
-    def _begin(self, handle: Any, order: Order, result: "Future[str]") -> None:
+    def _begin(self, handle: Any, order: TrajectoryGoal, result: "Future[str]") -> None:
         run = self._runs[key(handle)] = self._guard.follow(
             order, _Feedback(self._guard_node, self._guard, handle, order)
         )
@@ -122,7 +122,7 @@ class Controller:
 class _Feedback:
     """One goal's feedback, for all of the arm's joints in their own order."""
 
-    def __init__(self, node: Node, guard: Guard, handle: Any, order: Order) -> None:
+    def __init__(self, node: Node, guard: Guard, handle: Any, order: TrajectoryGoal) -> None:
         self._node, self._handle, self._times = node, handle, order.trajectory.times
         self._names = list(guard.arm.profile.names)
         self._due = 0.0

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class GuardLink:
-    """The guard's Surroundings. `wake` is run on the executor whenever an answer has come."""
+    """The guard's GuardHost. `wake` is run on the executor whenever an answer has come."""
 
     def __init__(self, node: FomoNode, markers: Markers, wake: Callable[[], None]) -> None:
         self._node, self._markers, self._wake = node, markers, wake

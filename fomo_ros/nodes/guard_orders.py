@@ -28,7 +28,7 @@ class BadGoal(Refusal):
         self.error_code = error_code
 
 
-def read_order(goal: Any, profile: Profile, ros_now: float) -> following.Order:
+def read_order(goal: Any, profile: Profile, ros_now: float) -> following.TrajectoryGoal:
     """The order that a goal stands for. `ros_now` is the node's clock, in seconds."""
     now, points = time.monotonic(), goal.trajectory.points
     if not 1 <= len(points) <= MAX_POINTS:
@@ -66,7 +66,7 @@ def read_order(goal: Any, profile: Profile, ros_now: float) -> following.Order:
             f"the limit is {MAX_DURATION:.0f} s."
         )
     patience = _seconds(goal.goal_time_tolerance)
-    return following.Order(
+    return following.TrajectoryGoal(
         Trajectory(joints, times, positions, velocities, accelerations),
         now + delay if stamp else -math.inf,
         _tolerances(goal, "path_tolerance", following.PATH_TOLERANCE, joints, profile),

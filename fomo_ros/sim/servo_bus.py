@@ -9,7 +9,7 @@ from functools import reduce
 from operator import itemgetter
 
 from fomo_ros.bus.link import LinkError
-from fomo_ros.bus.packets import BROADCAST, OVERHEAD, Frame, Instruction, Parser, encode
+from fomo_ros.bus.packets import BROADCAST, OVERHEAD, Instruction, Packet, Parser, encode
 from fomo_ros.bus.registers import Register
 from fomo_ros.sim.servo import NOMINAL_VOLTAGE, RECENTRE, SimServo
 from fomo_ros.sim.servo_memory import MEMORY_SIZE
@@ -133,7 +133,7 @@ class SimBus:
                 data += outgoing.pop(0)[1]
             return data
 
-    def _serve(self, frame: Frame) -> None:
+    def _serve(self, frame: Packet) -> None:
         listeners: dict[int, list[SimServo]] = {}
         for servo in self.servos:
             if servo.listening:
@@ -167,7 +167,7 @@ class SimBus:
                     replies.append(self._corrupt(reply) if garbled else reply)
             self._reply(servo_id, replies, self._free_at)
 
-    def _command(self, servo_id: int, servos: list[SimServo], frame: Frame) -> None:
+    def _command(self, servo_id: int, servos: list[SimServo], frame: Packet) -> None:
         replies, delay = [], 0.0
         for servo in servos:
             commits = servo.eeprom_commits
@@ -181,7 +181,7 @@ class SimBus:
             self._free_at += OVERHEAD * self.byte_time
             self._reply(servo_id, replies, self._free_at + delay)
 
-    def _obey(self, servo: SimServo, frame: Frame) -> None:
+    def _obey(self, servo: SimServo, frame: Packet) -> None:
         match frame.code:
             case Instruction.WRITE if frame.data:
                 self._write(servo, frame.data[0], frame.data[1:])

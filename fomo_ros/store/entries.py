@@ -9,16 +9,10 @@ from jsonschema import Draft7Validator
 from jsonschema.exceptions import best_match
 
 from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.repertoire import (
-    FRAME_SPEED,
-    MAX_FRAME_HOLD,
-    MAX_OFFSET,
-    MAX_STORED_FRAMES,
-    Frame,
-    Motion,
-    Pose,
-)
+from fomo_ros.arm.repertoire import MAX_STORED_FRAMES, Motion, Pose
 from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.commands import MotionFrame
+from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_OFFSET
 
 _UNPRINTABLE = re.compile("[\\0-\\x08\\x0e-\\x1f\\x7f-\\x9f\\ud800-\\udfff]")
 _TEXT = {"type": ["string", "null"]}
@@ -96,7 +90,7 @@ def parse_motion(entry: Any, profile: Profile) -> Motion:
     """Read an entry of motions.json."""
     _check(_MOTION, entry)
     frames = (
-        Frame(
+        MotionFrame(
             _by_name(f"frames.{index}.rel", frame["rel"], profile),
             _number(f"frames.{index}.speed", frame.get("speed", FRAME_SPEED)),
             _number(f"frames.{index}.hold_s", frame.get("hold_s", 0.0)),
@@ -114,7 +108,7 @@ def parse_motion(entry: Any, profile: Profile) -> Motion:
 def motion_entry(motion: Motion) -> dict[str, Any]:
     """A motion as motions.json has it."""
     frames = [
-        {"rel": dict(frame.rel), "speed": frame.speed, "hold_s": frame.hold_s}
+        {"rel": dict(frame.rel), "speed": frame.speed_dps, "hold_s": frame.hold_s}
         for frame in motion.frames
     ]
     return {"description": motion.description, "frames": frames, "stay": motion.stay, "t": motion.t}

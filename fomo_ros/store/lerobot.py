@@ -5,12 +5,13 @@ from typing import Any
 
 from fomo_ros.arm.measuring import Ranges, typed_ranges
 from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.state import ArmState, ServoState
+from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import variable
 from fomo_ros.store import calibration
 from fomo_ros.store.files import damaged, read_json, storing
+from fomo_ros.vocabulary.state import ServoState
 
 _FOLDERS = (
     "robots/so_follower",

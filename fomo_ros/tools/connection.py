@@ -8,7 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from fomo_ros.bringup.network import claim, require_fast_dds
-from fomo_ros.bringup.plan import Arm, Plan, arm_plan
+from fomo_ros.bringup.plan import ArmOptions, Plan, arm_plan
 from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.ros_graph import RosGraph, wait_until
@@ -171,7 +171,7 @@ class Connection:
 
             return simulated_plan(target.namespace)
         return arm_plan(
-            Arm(
+            ArmOptions(
                 sim=target.sim,
                 namespace=target.namespace,
                 i_know=target.i_know,

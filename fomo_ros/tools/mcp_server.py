@@ -19,9 +19,9 @@ from fomo_ros.tools.calling import start_call
 from fomo_ros.tools.connection import close_shared_connections
 from fomo_ros.tools.definition import Tool, ToolResult, error
 from fomo_ros.tools.guidance import GUIDANCE
-from fomo_ros.tools.offers import Offer, offers
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import text_of, to_json
+from fomo_ros.tools.schemas import ToolSchema, offers
 from fomo_ros.tools.target import SILENCE, Progress
 
 # The image has its own block, and a path of hundreds of rows would only fill a model's context.
@@ -96,7 +96,7 @@ class ToolServer:
         os._exit(0)  # the SDK's thread that reads standard input cannot be interrupted
 
 
-def _listed(offer: Offer) -> types.Tool:
+def _listed(offer: ToolSchema) -> types.Tool:
     # A client asks the person before a destructive call, and a stop must not wait for that.
     is_stop = offer.tool.name == "g1_stop"
     return types.Tool(

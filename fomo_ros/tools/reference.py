@@ -6,7 +6,7 @@ from typing import Any
 
 from fomo_ros.errors import Code
 from fomo_ros.tools.definition import Tool
-from fomo_ros.tools.offers import plain_schema
+from fomo_ros.tools.schemas import plain_schema
 
 _HEAD = """\
 # Tools

@@ -14,8 +14,8 @@ from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.calling import call_tool, start_call
 from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool, g1_tools
 from fomo_ros.tools.definition import Tool, ToolResult, error
-from fomo_ros.tools.offers import Offer, offers
 from fomo_ros.tools.policy import Policy
+from fomo_ros.tools.schemas import ToolSchema, offers
 
 _OPEN_CALLS = "fomo_open_calls"
 _TICK = 0.1  # seconds between looks at the agent's cancel signal
@@ -29,7 +29,7 @@ class _OpenCall(NamedTuple):
 class StrandsTool(AgentTool):
     """One tool. It returns its result whatever it is given, and never raises."""
 
-    def __init__(self, offer: Offer, policy: Policy) -> None:
+    def __init__(self, offer: ToolSchema, policy: Policy) -> None:
         super().__init__()
         self._offer, self._policy = offer, policy
         fields = offer.tool.arguments.model_fields

@@ -13,8 +13,8 @@ from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.log import Log
+from fomo_ros.store.named import open_stores
 from fomo_ros.store.photos import Photos
-from fomo_ros.store.shelf import open_shelves
 from fomo_ros.store.urdf import load_chain
 
 
@@ -67,7 +67,7 @@ class Arm:
         self.profile = profile
         self.nodes = nodes
         self.calibration = CalibrationFile(folder, profile)
-        self.poses, self.motions = open_shelves(folder, profile)
+        self.poses, self.motions = open_stores(folder, profile)
         self.photos = Photos(folder)
         self.log = Log(folder)
 

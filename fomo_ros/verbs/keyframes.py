@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fomo_ros.arm.keyframes import Reference
 from fomo_ros.arm.profile import Profile
 from fomo_ros.errors import Refusal
 from fomo_ros.verbs.arm import Arm
 from fomo_ros.verbs.requests import JointDegrees, MotionRequest, MoveRequest, PoseRequest, mistake
+from fomo_ros.vocabulary.commands import Reference
 
 Target = dict[str, Any]
 

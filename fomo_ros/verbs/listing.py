@@ -3,32 +3,32 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from fomo_ros.arm.repertoire import MAX_DESCRIPTION
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.store.shelf import Entry, Shelf
+from fomo_ros.store.named import Entry, NamedStore
 from fomo_ros.verbs.arm import Answer, Arm
+from fomo_ros.vocabulary.limits import MAX_DESCRIPTION
 
 _ROUNDING = 1e-6  # degrees
 
 
 def listing(
-    shelf: Shelf[Entry],
+    store: NamedStore[Entry],
     summary: Callable[[Entry], str],
     message: Callable[[str, Entry], dict[str, Any]],
 ) -> Answer:
     """Every entry. Bad ones are named beside the rest; a file with nothing else is an error."""
-    usable, problems = shelf.entries()
-    lines = [f"{len(usable)} {shelf.kind}s:"]
+    usable, problems = store.entries()
+    lines = [f"{len(usable)} {store.kind}s:"]
     lines += [f"- {heading(name, entry, summary(entry))}" for name, entry in usable.items()]
     if problems:
-        lines.append(f"These entries of {shelf.path} are kept, but cannot be used:")
+        lines.append(f"These entries of {store.path} are kept, but cannot be used:")
         lines += [f"- {name}: {problem}" for name, problem in problems.items()]
     messages = [message(name, entry) for name, entry in usable.items()]
     messages += [{"name": name, "problem": problem} for name, problem in problems.items()]
     text = "\n".join(lines)
     broken = problems and all(entry.builtin for entry in usable.values())
     ending = Refusal(Code.DAMAGED_FILE, text) if broken else text
-    return Answer(ending, {f"{shelf.kind}s": messages})
+    return Answer(ending, {f"{store.kind}s": messages})
 
 
 def heading(name: str, entry: Entry, summary: str) -> str:
@@ -38,11 +38,11 @@ def heading(name: str, entry: Entry, summary: str) -> str:
     return f"{name} ({'built in' if entry.builtin else 'saved'}; {summary}){description}"
 
 
-def delete(arm: Arm, shelf: Shelf[Entry], name: str, dry_run: bool) -> Answer:
+def delete(arm: Arm, store: NamedStore[Entry], name: str, dry_run: bool) -> Answer:
     """Remove a saved entry."""
-    text = shelf.delete(name, dry_run=dry_run)
+    text = store.delete(name, dry_run=dry_run)
     if not dry_run:
-        arm.log.write(f"{shelf.kind} delete {name}", {"ok": True, "text": text})
+        arm.log.write(f"{store.kind} delete {name}", {"ok": True, "text": text})
     return Answer(text)
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from fomo_ros.arm.repertoire import FRAME_SPEED, MAX_STORED_FRAMES, Frame, Motion
+from fomo_ros.arm.repertoire import MAX_STORED_FRAMES, Motion
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.verbs.arm import Answer, Arm, prefixed
 from fomo_ros.verbs.keyframes import by_name, keyframe, place, play
 from fomo_ros.verbs.listing import delete, heading, listing, offsets_text, reach
 from fomo_ros.verbs.requests import MotionRequest, joint_degrees
+from fomo_ros.vocabulary.commands import MotionFrame
+from fomo_ros.vocabulary.limits import FRAME_SPEED
 
 RECORD_SECONDS = 10.0
 
@@ -45,7 +47,10 @@ def _run(arm: Arm, request: MotionRequest, found: Motion) -> Answer:
     stay = request.stay or (found.stay and not request.go_home)
     keyframes = [
         place(
-            arm.profile, frame.rel, speed_dps=request.speed_dps or frame.speed, hold_s=frame.hold_s
+            arm.profile,
+            frame.rel,
+            speed_dps=request.speed_dps or frame.speed_dps,
+            hold_s=frame.hold_s,
         )
         for frame in found.frames
     ]
@@ -96,19 +101,19 @@ def _record(arm: Arm, request: MotionRequest) -> Answer:
     return Answer(prefixed(f"{text}\n", saved.ending), saved.fields)
 
 
-def _changes(recorded: Iterable[Any]) -> Iterator[Frame]:
+def _changes(recorded: Iterable[Any]) -> Iterator[MotionFrame]:
     """Recorded frames, each with only the joints that it moves, so that a person can edit them."""
     before: dict[str, float] = {}
     for frame in recorded:
         rel = {each.joint: each.deg for each in frame.rel}
         changed = {joint: deg for joint, deg in rel.items() if deg != before.get(joint)}
-        yield Frame(changed or rel, frame.speed_dps, frame.hold_s)
+        yield MotionFrame(changed or rel, frame.speed_dps, frame.hold_s)
         before = rel
 
 
 def _typed(arm: Arm, request: MotionRequest) -> Motion:
     parsed = (
-        Frame(
+        MotionFrame(
             by_name(arm.profile, f"frames.{index}.rel", frame["rel"]),
             frame["speed_dps"] or FRAME_SPEED,
             frame["hold_s"],
@@ -125,7 +130,7 @@ def _summary(found: Motion) -> str:
 
 def _frames_text(found: Motion) -> str:
     return "\n".join(
-        f"{number}. {offsets_text(frame.rel) or 'no move'} at {frame.speed:g}°/s"
+        f"{number}. {offsets_text(frame.rel) or 'no move'} at {frame.speed_dps:g}°/s"
         + (f", hold {frame.hold_s:g} s" if frame.hold_s else "")
         for number, frame in enumerate(found.frames, start=1)
     )
@@ -133,7 +138,7 @@ def _frames_text(found: Motion) -> str:
 
 def _message(name: str, found: Motion) -> dict[str, Any]:
     frames = [
-        {"rel": joint_degrees(frame.rel), "speed_dps": frame.speed, "hold_s": frame.hold_s}
+        {"rel": joint_degrees(frame.rel), "speed_dps": frame.speed_dps, "hold_s": frame.hold_s}
         for frame in found.frames
     ]
     return {

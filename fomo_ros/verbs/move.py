@@ -7,12 +7,12 @@ import numpy as np
 
 from fomo_ros.arm.aiming import aim, head_of, point_of_pixel
 from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.keyframes import Reference
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.verbs.arm import Answer, Arm, prefixed
 from fomo_ros.verbs.keyframes import by_name, keyframe, offset_targets, play, target
 from fomo_ros.verbs.reading import read
 from fomo_ros.verbs.requests import JointDegrees, MoveRequest, mistake
+from fomo_ros.vocabulary.commands import Reference
 
 
 def move(arm: Arm, request: MoveRequest) -> Answer:

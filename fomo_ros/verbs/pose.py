@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from fomo_ros.arm.calibration import HOME_SLACK
-from fomo_ros.arm.keyframes import Reference
 from fomo_ros.arm.repertoire import HOME, Pose
 from fomo_ros.verbs.arm import Answer, Arm, prefixed
 from fomo_ros.verbs.keyframes import by_name, keyframe, offset_targets, place, play
 from fomo_ros.verbs.listing import delete, heading, listing, offsets_text, reach
 from fomo_ros.verbs.requests import PoseRequest
+from fomo_ros.vocabulary.commands import Reference
 
 
 def pose(arm: Arm, request: PoseRequest) -> Answer:

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, get_args
 
-from fomo_ros.arm.repertoire import (
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.limits import (
     MAX_DESCRIPTION,
     MAX_FRAME_HOLD,
     MAX_FRAMES,
@@ -17,7 +18,6 @@ from fomo_ros.arm.repertoire import (
     NAME,
     NAME_RULE,
 )
-from fomo_ros.errors import Code, Refusal
 
 MAX_SECONDS = 600.0  # of one ramp, recording or calibration by hand
 MAX_TARGETS = 24

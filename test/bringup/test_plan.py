@@ -7,7 +7,7 @@ import pytest
 
 from fomo_ros.bringup import network
 from fomo_ros.bringup.executables import MODULES
-from fomo_ros.bringup.plan import ARM_NODES, Arm, arm_plan, ros_namespace
+from fomo_ros.bringup.plan import ARM_NODES, ArmOptions, arm_plan, ros_namespace
 from fomo_ros.errors import Code, Refusal
 
 RATE = "/**/fomo_driver:\n  ros__parameters:\n    rate: 50.0\n"
@@ -18,20 +18,20 @@ def parameters(plan):
 
 
 def test_a_real_arm_has_no_simulator_and_is_told_only_what_was_given():
-    given = parameters(arm_plan(Arm(port="/dev/arm", home="/state")))
+    given = parameters(arm_plan(ArmOptions(port="/dev/arm", home="/state")))
     assert tuple(given) == ARM_NODES
     assert given["driver"] == {"robot": "fomo", "home": "/state", "port": "/dev/arm"}
     assert "i_know" not in given["guard"]
 
 
 def test_ros2_run_and_fomo_up_start_the_same_programs():
-    started = {process.name: process.module for process in arm_plan(Arm(sim=True)).processes}
+    started = {process.name: process.module for process in arm_plan(ArmOptions(sim=True)).processes}
     assert started.items() <= MODULES.items()
 
 
 @pytest.mark.parametrize("robot", ["fomo", "so101"])
 def test_a_simulation_overrides_every_way_to_hardware(robot):
-    plan = arm_plan(Arm(sim=True, robot=robot))
+    plan = arm_plan(ArmOptions(sim=True, robot=robot))
     simulator, given = plan.processes[0], parameters(plan)
     assert simulator.simulator
     assert given["driver"]["port"] in simulator.arguments
@@ -44,15 +44,15 @@ def test_a_simulation_overrides_every_way_to_hardware(robot):
 
 
 def test_a_simulation_writes_no_calibration_into_a_folder_that_was_named(monkeypatch):
-    assert "--seed-calibration" not in arm_plan(Arm(sim=True)).processes[0].arguments
+    assert "--seed-calibration" not in arm_plan(ArmOptions(sim=True)).processes[0].arguments
     monkeypatch.delenv("FOMO_HOME")
-    assert "--seed-calibration" in arm_plan(Arm(sim=True)).processes[0].arguments
+    assert "--seed-calibration" in arm_plan(ArmOptions(sim=True)).processes[0].arguments
 
 
 @pytest.mark.parametrize("wire", ["port", "camera_url", "camera_port"])
 def test_a_simulation_takes_no_device(wire):
     with pytest.raises(Refusal, match="brings its own"):
-        arm_plan(Arm(sim=True, **{wire: "/dev/arm"}))
+        arm_plan(ArmOptions(sim=True, **{wire: "/dev/arm"}))
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("", ""), ("/", ""), (" lab/left/ ", "/lab/left")])
@@ -69,7 +69,7 @@ def test_a_namespace_that_ros_would_reject_is_refused(name):
 @pytest.mark.parametrize("saved", [RATE, "\ufeff" + RATE.replace("\n", "\r\n")])
 def test_a_parameter_file_is_passed_on(tmp_path, saved):
     (file := tmp_path / "mine.yaml").write_bytes(saved.encode())
-    assert arm_plan(Arm(params_file=str(file))).params_file == str(file)
+    assert arm_plan(ArmOptions(params_file=str(file))).params_file == str(file)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_bad_parameter_file_is_refused_before_anything_starts(tmp_path, saved,
     if saved:
         file.write_text(saved)
     with pytest.raises(Refusal, match=cause):
-        arm_plan(Arm(sim=True, params_file=str(file)))
+        arm_plan(ArmOptions(sim=True, params_file=str(file)))
 
 
 def test_a_private_domain_is_nobody_else_s():

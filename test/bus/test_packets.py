@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from fomo_ros.bus import packets
 from fomo_ros.bus.blocks import Goal
-from fomo_ros.bus.packets import Frame, Instruction, Parser
+from fomo_ros.bus.packets import Instruction, Packet, Parser
 from fomo_ros.bus.registers import Fault, Register, fault_names
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
-frames = st.builds(Frame, st.integers(0, 254), st.integers(0, 255), st.binary(max_size=40))
+frames = st.builds(Packet, st.integers(0, 254), st.integers(0, 255), st.binary(max_size=40))
 # Uniform bytes would hardly ever hold a header.
 noise = st.lists(st.sampled_from([0xFF, 0xFF, 0, 1, 2, 4]) | st.integers(0, 255)).map(bytes)
 cuts = st.lists(st.integers(0, 300))
@@ -87,7 +87,7 @@ def test_a_checksum_of_ff_does_not_hide_the_next_frame():
 
 def test_a_servo_starts_over_at_a_new_header():
     cut_short = packets.write(1, 41, bytes(20))[:8]
-    assert parse(cut_short + packets.read(2, 56, 2), restarts=True) == [Frame(2, 2, b"\x38\2")]
+    assert parse(cut_short + packets.read(2, 56, 2), restarts=True) == [Packet(2, 2, b"\x38\2")]
 
 
 @seeded
@@ -105,7 +105,7 @@ def test_noise_yields_only_frames_that_are_in_it_however_it_is_split(stream, cut
 
 
 def test_any_flipped_bit_costs_its_own_frame_and_no_other():
-    sent = [Frame(servo_id, 0, bytes(range(31))) for servo_id in (1, 2, 3)]
+    sent = [Packet(servo_id, 0, bytes(range(31))) for servo_id in (1, 2, 3)]
     stream = b"".join(packets.encode(*frame) for frame in sent)
     for bit in range(8 * len(stream)):
         damaged = bytearray(stream)

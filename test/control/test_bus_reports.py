@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Fault, Register
-from fomo_ros.control.guard.by_hand import Calibrating
 from fomo_ros.errors import Code
-from support.rig import UPRIGHT, Rig
+from support.rig import UPRIGHT, Rig, calibrating
 
 ENDS = [("1", 66.4, 251.0), ("2", 83.2, 290.0), ("3", 68.7, 262.4), ("4", 84.3, 284.9)]
 
@@ -17,7 +16,7 @@ def unstarted(tmp_path):
 
 
 def calibrate(rig, **request):
-    return rig.guard.calibrate(Calibrating("manual", **request), [], i_know=True)
+    return rig.guard.calibrate(calibrating("manual", **request), [], i_know=True)
 
 
 def reads_true(rig, within=0.1):

@@ -6,16 +6,15 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.control.guard.by_hand import Calibrating
 from fomo_ros.errors import Code
-from support.rig import Rig, frame
+from support.rig import Rig, calibrating, frame
 
 ENDS = [("1", 66.4, 251.0), ("2", 83.2, 290.0), ("3", 68.7, 262.4), ("4", 84.3, 284.9)]
 
 
 def calibrate(rig, mode="manual", **request):
     rig.eeprom = []
-    return rig.guard.calibrate(Calibrating(mode, **request), rig.eeprom, i_know=True)
+    return rig.guard.calibrate(calibrating(mode, **request), rig.eeprom, i_know=True)
 
 
 def guide(rig, seconds, **targets):
@@ -230,7 +229,7 @@ class TestTeaching:
         rig.result(rig.home())
         played = []
         rig.after_cycle = lambda: played.append(rig.angles)
-        rig.result(rig.play(*(frame(f.speed, hold_s=f.hold_s, **f.rel) for f in lesson.frames)))
+        rig.result(rig.play(*(frame(f.speed_dps, hold_s=f.hold_s, **f.rel) for f in lesson.frames)))
         return np.array(played)
 
     def test_a_few_keyframes_replay_within_two_degrees_of_what_was_shown(self, rig):
@@ -254,7 +253,7 @@ class TestTeaching:
         rig.run(1.5)
         guide(rig, 1.5, tilt=180.44)
         lesson, _ = rig.result(run)
-        assert (lesson.frames[0].speed, round(lesson.frames[0].hold_s, 1)) == (55, 1.5)
+        assert (lesson.frames[0].speed_dps, round(lesson.frames[0].hold_s, 1)) == (55, 1.5)
         assert (len(lesson.frames), lesson.slowed) == (2, 1)
 
     def test_an_arm_that_is_left_upright_holds_there(self, rig):

@@ -5,11 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from fomo_ros.arm.keyframes import Keyframe, Reference, Target
 from fomo_ros.bus.registers import Register
-from fomo_ros.control.guard.report import PlayReport
 from fomo_ros.errors import Code
 from fomo_ros.store.log import Log
+from fomo_ros.vocabulary.commands import Keyframe, Reference, Target
 from support.rig import Rig, frame
 
 TICK = 360 / 4096
@@ -114,7 +113,7 @@ def test_a_joint_outside_its_window_may_only_come_back(rig):
     rig.servo("base").travel = None
     rig.servo("base").move_by_hand(262)
     rig.run(0.3)
-    further = Keyframe([Target("base", 0.02, Reference.FROM_PRESENT)])
+    further = Keyframe([Target("base", 1.15, Reference.FROM_PRESENT)])
     assert rig.refusal(rig.play(further)).code is Code.OUT_OF_WINDOW
     assert rig.bus.writes == ()
     rig.result(rig.home())
@@ -167,7 +166,7 @@ def test_seconds_and_holds_are_honoured(rig):
         frame(seconds=math.inf, pan=5),
         frame(10, seconds=2, pan=5),
         frame(knee=5),
-        Keyframe([Target("pan", 0.1), Target("5", 0.2)]),
+        Keyframe([Target("pan", 186), Target("5", 191)]),
         Keyframe([Target("pan", 0.1, 7)]),
     ],
 )
@@ -198,8 +197,8 @@ def test_a_second_request_is_busy_and_the_first_goes_on(rig):
 
 def test_a_rehearsal_needs_no_gate_writes_nothing_and_foretells_the_run(tmp_path):
     rig = Rig(tmp_path, i_know=False)
-    report = PlayReport(rig.profile.names)
-    text = rig.result(rig.guard.rehearse([frame(tilt=70)], report, "move"))
+    rehearsal = rig.guard.rehearse([frame(tilt=70)], "move")
+    text, report = rig.result(rehearsal), rehearsal.report
     assert rig.bus.writes == ()
     assert (report.margin_joint, report.margin_deg) == ("tilt", pytest.approx(10))
     assert "10.0° away" in text and f"{report.legs} legs" in text

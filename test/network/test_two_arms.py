@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from fomo_ros.bringup.plan import REFUSED_TO_START, Arm, arm_plan
+from fomo_ros.bringup.plan import REFUSED_TO_START, ArmOptions, arm_plan
 from fomo_ros.bringup.supervisor import command
 from fomo_ros.sim.servo_bus import SimBus
 from fomo_ros.sim.servo_port import ServoPort
@@ -86,7 +86,7 @@ def test_a_driver_that_shares_only_the_graph_refuses_to_start(arms, tmp_path, mo
     monkeypatch.setenv("TMPDIR", str(tmp_path))  # as on another host, it cannot see the lock
     bus = SimBus(folded_servos(left.profile))
     with ServoPort(bus, tmp_path / "servos") as port:
-        plan = arm_plan(Arm(port=port.path, namespace=left.namespace, home=str(tmp_path)))
+        plan = arm_plan(ArmOptions(port=port.path, namespace=left.namespace, home=str(tmp_path)))
         driver = command(plan, next(each for each in plan.processes if each.name == "driver"))
         ended = subprocess.run(driver, capture_output=True, text=True, timeout=PATIENCE)
     assert ended.returncode == REFUSED_TO_START and "A driver is already running" in ended.stderr

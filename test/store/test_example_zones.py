@@ -8,7 +8,7 @@ import pytest
 
 from fomo_ros.arm.zones import first_intrusion
 from fomo_ros.settings import CONFIG
-from fomo_ros.store.shelf import open_shelves
+from fomo_ros.store.named import open_stores
 from fomo_ros.store.zones import load_zones
 from support.robots import ROBOTS, model
 
@@ -19,8 +19,8 @@ SAVED = Path(__file__).parents[1] / "data" / "fomo-home"
 def test_every_pose_and_motion_passes_from_the_fold_and_back(name, tmp_path):
     shutil.copy(CONFIG / "zones.example.yaml", tmp_path / "zones.yaml")
     robot, zones = model(name), load_zones(tmp_path)
-    shelves = open_shelves(SAVED if name == "fomo" else tmp_path, robot.profile)
-    (poses, bad_poses), (motions, bad_motions) = (shelf.entries() for shelf in shelves)
+    stores = open_stores(SAVED if name == "fomo" else tmp_path, robot.profile)
+    (poses, bad_poses), (motions, bad_motions) = (store.entries() for store in stores)
     assert len(poses) > 1
     assert motions
     assert not bad_poses | bad_motions

@@ -20,7 +20,7 @@ from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from fomo_ros.bringup.plan import ARM_NODES, Arm, arm_plan, simulated_wires
+from fomo_ros.bringup.plan import ARM_NODES, ArmOptions, arm_plan, simulated_wires
 from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.nodes.messages import build, interface
 from fomo_ros.sim.nicla import SimNicla
@@ -253,7 +253,9 @@ def running_graph(
             board = SimNicla(profile, bus.servos, scratch / f"nicla-{folder.name}")
             stack.enter_context(board)
             camera = simulated_wires(bool(profile.head), port.path, board.url, board.path)
-        arm = Arm(port=port.path, namespace=namespace, i_know=i_know, robot=robot, home=str(home))
+        arm = ArmOptions(
+            port=port.path, namespace=namespace, i_know=i_know, robot=robot, home=str(home)
+        )
         plan = arm_plan(arm)
         processes = tuple(
             dataclasses.replace(

@@ -8,14 +8,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from fomo_ros.arm.keyframes import Keyframe
 from fomo_ros.arm.path import Leg, ramp
 from fomo_ros.bus.registers import Register
-from fomo_ros.control.guard.by_hand import Calibrating
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.vocabulary.commands import Keyframe
 from support.oracle import Oracle, Request
-from support.rig import Rig, frame
+from support.rig import Rig, calibrating, frame
 from support.robots import model
 from support.wiretap import TappedBus
 
@@ -140,7 +139,7 @@ class History:
             truth = true_calibration(rig.profile)
             ends = zip(rig.profile.names, truth.measured_low, truth.measured_high, strict=True)
             ends = [end for end in ends if not math.isnan(end[1])]
-            how = Calibrating("reset" if what == "reset" else "manual", 0, ends, "limits" in what)
+            how = calibrating("reset" if what == "reset" else "manual", 0, ends, "limits" in what)
             i_know |= what == "reset"
             self._call(Request("calibrate"), i_know, lambda: rig.guard.calibrate(how, [], i_know))
 

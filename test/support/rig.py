@@ -5,28 +5,27 @@ rig.bus[5].jammed = True
 assert rig.refusal(rig.move(pan=40)).code is Code.STALLED
 """
 
-import math
 from collections import deque
 from concurrent.futures import Future
 
 import numpy as np
 
 from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.keyframes import Keyframe, Reference, Target
 from fomo_ros.arm.trajectory import Trajectory
 from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.guard import following
-from fomo_ros.control.guard.desk import Guard
+from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.remote import RemoteArm
-from fomo_ros.control.guard.report import PlayReport
 from fomo_ros.errors import Refusal
 from fomo_ros.sim.servo_bus import MemoryWire, SimBus
 from fomo_ros.sim.servos import folded_servos, true_calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.commands import Keyframe, Reference, Target
+from fomo_ros.vocabulary.verbs import CalibrateRequest, JointRange
 
 CYCLE = 0.01
 UPRIGHT = {"shoulder_lift": 60, "elbow": -70}  # from home
@@ -113,8 +112,12 @@ class Rig:
     # What a caller does
 
     def play(self, *keyframes, **options):
-        self.report = PlayReport(self.profile.names)
-        return self.guard.play(keyframes, self.report, **options)
+        self.played = self.guard.play(keyframes, **options)
+        return self.played
+
+    @property
+    def report(self):
+        return self.played.report
 
     def move(self, speed=0.0, **from_home):
         return self.play(frame(speed, **from_home))
@@ -138,7 +141,7 @@ class Rig:
         times, offsets, speeds, bends = table.T
         home = Units.of(self.profile, self.calibration).radians(self.calibration.home)[joints]
         rows = home + np.radians(offsets), np.radians(speeds), np.radians(bends)
-        return following.Order(
+        return following.TrajectoryGoal(
             Trajectory(joints, times[:, 0], *rows),
             self.now + stamp,
             np.full(6, path or following.PATH_TOLERANCE),
@@ -197,7 +200,7 @@ class Rig:
         """The ids that were told to go limp."""
         return sorted({write.id for write in self.bus.writes if write.torque == 0})
 
-    # The guard's Surroundings
+    # The guard's GuardHost
 
     def send(self, leg):
         self.legs.append(leg)
@@ -239,6 +242,11 @@ class Rig:
         return MemoryWire(self.bus, self.clock)
 
 
+def calibrating(mode, hold_seconds=0.0, extremes=(), write_eeprom=False, **more):
+    ranges = [JointRange(*each) for each in extremes]
+    return CalibrateRequest(mode, True, hold_seconds, ranges, write_eeprom, **more)
+
+
 def frame(speed=0.0, seconds=0.0, hold_s=0.0, **from_home):
-    targets = [Target(name, math.radians(a), Reference.FROM_HOME) for name, a in from_home.items()]
+    targets = [Target(name, a, Reference.FROM_HOME) for name, a in from_home.items()]
     return Keyframe(targets, speed=speed, seconds=seconds, hold_s=hold_s)

@@ -13,7 +13,7 @@ from fomo_ros.arm.calibration import Calibration
 from fomo_ros.arm.path import Leg
 from fomo_ros.arm.profile import Profile
 from fomo_ros.arm.rules import IDLE_AFTER, near_home, windows
-from fomo_ros.arm.state import ArmState, CommandState
+from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.link import LinkError, Wire
 from fomo_ros.control.driver.command import Command
 from fomo_ros.control.driver.servo import SILENT_AFTER, Servo, Want
@@ -22,6 +22,7 @@ from fomo_ros.control.driver.wiring import Wiring
 from fomo_ros.control.tasks import Clock, Job, Task
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.vocabulary.state import CommandState
 
 T = TypeVar("T")
 

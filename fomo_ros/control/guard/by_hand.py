@@ -1,7 +1,6 @@
 """The work for which the arm goes limp: calibrating it, and being shown a motion."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple
 
 import numpy as np
 
@@ -14,21 +13,11 @@ from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.lerobot import find_calibration, imported_ranges
+from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 _STILL_FOR = 0.4  # seconds
 _STILL_WITHIN = 0.5  # degrees
 _STILL_LIMIT = 8.0  # seconds for a person to let go
-
-
-@dataclass(frozen=True)
-class Calibrating:
-    """A request to change the calibration."""
-
-    mode: str  # manual, import or reset
-    hold_seconds: float = 0.0
-    extremes: Sequence[tuple[str, float, float]] = ()
-    write_eeprom: bool = False
-    source: str = ""
 
 
 def reset(run: Run) -> Task[str]:
@@ -41,7 +30,7 @@ def reset(run: Run) -> Task[str]:
     return f"The calibration was reset; poses and motions stay. {run.arm.calibration_file.reset()}"
 
 
-def calibrate(run: Run, request: Calibrating, eeprom: list[int]) -> Task[str]:
+def calibrate(run: Run, request: CalibrateRequest, eeprom: list[int]) -> Task[str]:
     """Find the ranges, take the resting arm as home, and save. `eeprom` gets the ids written."""
     arm, profile = run.arm, run.arm.profile
     ranges, method = _given_ranges(run, request)
@@ -70,21 +59,21 @@ def record(run: Run, seconds: float) -> Task[tuple[Lesson, bool]]:
         raise Refusal(
             Code.BAD_ARGUMENT, f"seconds is {seconds:g}; record for 1 to {MAX_RECORD_SECONDS:.0f}."
         )
-    arm, situation = run.arm, run.arm.situation()
-    if not near_home(situation.calibration, situation.state.measured):
+    arm, scene = run.arm, run.arm.scene()
+    if not near_home(scene.calibration, scene.state.measured):
         raise Refusal(
             Code.UPRIGHT, "Rule 7: teaching starts from the fold. Send the arm home first."
         )
     yield from _go_limp(run)
     run.hint = "The arm is limp: move it by hand. If you leave it upright, it will hold there."
     times, shown = yield from _sample(run, seconds)
-    folded = near_home(situation.calibration, shown[-1])
+    folded = near_home(scene.calibration, shown[-1])
     if not folded:
-        yield from arm.answer(arm.surroundings.set_torque(True))
-    return (yield from arm.compute(lambda: learn(times, shown, situation))), folded
+        yield from arm.answer(arm.host.set_torque(True))
+    return (yield from arm.compute(lambda: learn(times, shown, scene))), folded
 
 
-def _given_ranges(run: Run, request: Calibrating) -> tuple[measuring.Ranges | None, str]:
+def _given_ranges(run: Run, request: CalibrateRequest) -> tuple[measuring.Ranges | None, str]:
     """Check all that can be checked before torque is touched."""
     profile, state = run.arm.profile, run.state()
     if request.mode not in ("manual", "import"):
@@ -92,29 +81,18 @@ def _given_ranges(run: Run, request: Calibrating) -> tuple[measuring.Ranges | No
             Code.BAD_ARGUMENT,
             f"mode is {request.mode[:40]!r}; the guard takes manual, import or reset.",
         )
-    if not 0 <= request.hold_seconds <= measuring.MAX_SWEEP_SECONDS:
-        raise Refusal(
-            Code.BAD_ARGUMENT,
-            f"hold_seconds is {request.hold_seconds:g}; "
-            f"it can be {measuring.MAX_SWEEP_SECONDS:.0f} at most.",
-        )
     check_readable(state)
     if request.mode == "import":
-        if request.write_eeprom or request.extremes:
-            raise Refusal(
-                Code.BAD_ARGUMENT,
-                "An import takes no extremes, and never writes to the servos that LeRobot shares.",
-            )
         path = find_calibration(request.source)
         return imported_ranges(path, profile, state), f"imported:{path.name}"
     if request.extremes:
-        return measuring.typed_ranges(profile, request.extremes), "typed"
+        return measuring.typed_ranges(profile, map(astuple, request.extremes)), "typed"
     return None, "manual"
 
 
 def _go_limp(run: Run) -> Task[None]:
     yield from run.at_rest()
-    yield from run.arm.answer(run.arm.surroundings.set_torque(False))
+    yield from run.arm.answer(run.arm.host.set_torque(False))
     if not (yield from run.until(lambda state: not state.powered, 1.0)):
         raise Refusal(Code.UNCONFIRMED, "The servos did not go limp, so nothing was changed.")
 
@@ -166,7 +144,7 @@ def _store_limits(run: Run, calibration: Calibration, eeprom: list[int]) -> Task
         for index, joint in enumerate(calibration.profile.joints)
         if joint.folds and not np.isnan(low[index])
     }
-    eeprom += yield from run.arm.answer(run.arm.surroundings.store_limits(limits))
+    eeprom += yield from run.arm.answer(run.arm.host.store_limits(limits))
     if failed := sorted(limits.keys() - eeprom):
         raise Refusal(
             Code.UNCONFIRMED,

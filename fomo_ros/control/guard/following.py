@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from fomo_ros.arm.path import STEP
+from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.situation import Situation
 from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.trajectory import ON_TIME, Course, Trajectory, approached, plan_trajectory
 from fomo_ros.control.guard.playing import ATTEMPTS
@@ -22,7 +22,7 @@ GOAL_TIME_TOLERANCE = 2.0  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class TrajectoryGoal:
     """A FollowJointTrajectory goal. Tolerances are radians for every joint; infinite is off."""
 
     trajectory: Trajectory
@@ -42,34 +42,34 @@ Feedback = Callable[[float, Angles, Angles], None]
 
 def follow(
     run: Run,
-    order: Order,
+    goal: TrajectoryGoal,
     running: Run | None,
     take_over: Callable[[int], None],
     feedback: Feedback,
 ) -> Task[str]:
-    """Validate an order, and only then displace the one that is `running`."""
+    """Validate a goal, and only then displace the one that is `running`."""
     arm = run.arm
     if running is None:
         yield from run.at_rest()
-    late, trajectory = arm.clock() - order.starts_at, order.trajectory
+    late, trajectory = arm.clock() - goal.starts_at, goal.trajectory
     if late > ON_TIME and late < trajectory.times[-1]:
         trajectory = trajectory.joined_late(late)
-    situation = arm.situation()
-    rest_step, start = running.next_rest() if running else (0, situation.state.commanded)
-    course = yield from arm.compute(partial(plan_trajectory, trajectory, start, situation))
+    scene = arm.scene()
+    rest_step, start = running.next_rest() if running else (0, scene.state.commanded)
+    course = yield from arm.compute(partial(plan_trajectory, trajectory, start, scene))
     run.state()
     take_over(rest_step)
 
-    waits = running is not None or order.starts_at > arm.clock()
+    waits = running is not None or goal.starts_at > arm.clock()
     for attempt in range(1, ATTEMPTS + 1):
         if waits or attempt > 1:
-            yield from run.until(lambda _: arm.clock() >= order.starts_at, np.inf)
+            yield from run.until(lambda _: arm.clock() >= goal.starts_at, np.inf)
             yield from run.until(lambda _: running is None or running.future.done(), np.inf)
             yield from run.at_rest()
-            situation = arm.situation()
-            start = situation.state.commanded
-            course = yield from arm.compute(partial(approached, course, start, situation))
-        judge = _Judge(run, order, course, situation, feedback)
+            scene = arm.scene()
+            start = scene.state.commanded
+            course = yield from arm.compute(partial(approached, course, start, scene))
+        judge = _Judge(run, goal, course, scene, feedback)
         try:
             yield from run.feed(course.rows, judge)
             break
@@ -86,13 +86,18 @@ def follow(
 
 
 class _Judge:
-    """Holds the measured arm to an order's tolerances."""
+    """Holds the measured arm to a goal's tolerances."""
 
     def __init__(
-        self, run: Run, order: Order, course: Course, situation: Situation, feedback: Feedback
+        self,
+        run: Run,
+        goal: TrajectoryGoal,
+        course: Course,
+        scene: PlanningScene,
+        feedback: Feedback,
     ) -> None:
-        self._run, self._order, self._course, self._feedback = run, order, course, feedback
-        self._units, self._names = situation.units, situation.profile.names
+        self._run, self._order, self._course, self._feedback = run, goal, course, feedback
+        self._units, self._names = scene.units, scene.profile.names
         self._under_way_at = run.arm.clock()
         self._shown = False
 
@@ -113,7 +118,7 @@ class _Judge:
         if not run.step:
             return
         if not self._shown:
-            run.arm.surroundings.show_path(self._units.radians(rows))
+            run.arm.host.show_path(self._units.radians(rows))
             self._shown = True
         desired = rows[round(run.step)]
         seconds = max(run.step * STEP - self._course.lead, 0.0)

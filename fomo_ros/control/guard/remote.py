@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from fomo_ros.arm.path import Leg
+from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.arm.rules import check_fit, check_zeros
-from fomo_ros.arm.situation import Situation
 from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.zones import Zones
 from fomo_ros.control.tasks import Clock, Task, until
@@ -25,7 +25,7 @@ STALE_AFTER = 1.0  # seconds; the driver speaks ten times as often
 _ANSWER_LIMIT = 15.0
 
 
-class Surroundings(Protocol):
+class GuardHost(Protocol):
     """What the guard needs from its node."""
 
     def send(self, leg: Leg) -> None:
@@ -50,12 +50,10 @@ class Surroundings(Protocol):
 class RemoteArm:
     """One arm, a message away."""
 
-    def __init__(
-        self, profile: Profile, folder: Path, surroundings: Surroundings, clock: Clock
-    ) -> None:
+    def __init__(self, profile: Profile, folder: Path, host: GuardHost, clock: Clock) -> None:
         self.profile = profile
         self.folder = folder
-        self.surroundings = surroundings
+        self.host = host
         self.clock = clock
         self.calibration_file = CalibrationFile(folder, profile)
         self.chain = load_chain(profile)
@@ -93,7 +91,7 @@ class RemoteArm:
             return self._zones[1]
         return zones.load_zones(self.folder)
 
-    def situation(self) -> Situation:
+    def scene(self) -> PlanningScene:
         """What a path that starts now is judged by, if the arm may move at all."""
         state = self.state
         if not state.connected:
@@ -101,7 +99,7 @@ class RemoteArm:
         calibration = self.calibration_file.load()
         check_fit(state)
         check_zeros(calibration, state)
-        return Situation(calibration, state, self.zones(), self.chain)
+        return PlanningScene(calibration, state, self.zones(), self.chain)
 
     def answer(self, future: "Future[T]") -> Task[T]:
         """Wait for the driver's, or a computation's, result."""
@@ -111,4 +109,4 @@ class RemoteArm:
 
     def compute(self, work: Callable[[], T]) -> Task[T]:
         """Wait for slow work to be done elsewhere."""
-        return self.answer(self.surroundings.compute(work))
+        return self.answer(self.host.compute(work))

@@ -1,4 +1,4 @@
-"""One request in the guard's hands: its progress, and the ways in which it can be cut short."""
+"""A running command: its progress, its legs, and the ways in which it can be cut short."""
 
 import random
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from fomo_ros.arm.state import ArmState
 from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.control.tasks import Task, until
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.commands import PlayReport
 
 _TAKE_LIMIT = 2.0  # seconds for the driver to take up a command, or to end an earlier one
 _REST_AHEAD = 2 * BRAKING_STEPS  # from the last known step: time for a message, and to brake
@@ -27,7 +28,8 @@ class Run:
         self.label = label
         self.foreign = foreign
         self.done_s = self.total_s = 0.0
-        self.hint = ""
+        self.hint = self.detail = ""
+        self.report = PlayReport(arm.profile.names)
         self.step = 0.0  # along the path that is being fed
         self.ending: Refusal | None = None
         self._epoch = arm.state.epoch if arm.heard else None
@@ -69,7 +71,7 @@ class Run:
         silent, no more are sent and the driver brakes.
         """
         epoch, command = self.state().epoch, random.SystemRandom().randrange(1, 2**63)
-        send, last = self.arm.surroundings.send, len(rows) - 1
+        send, last = self.arm.host.send, len(rows) - 1
         self._rows, self._sent, self.step, self.total_s = rows, 0, 0.0, last * STEP
         began, braking = self.arm.clock(), False
         try:

@@ -1,6 +1,7 @@
 """The kinds of value that the five verbs take, read as people and models really send them."""
 
 import json
+import re
 from abc import abstractmethod
 from numbers import Real
 from typing import Annotated, Any
@@ -15,9 +16,10 @@ from pydantic import (
     model_validator,
 )
 
-from fomo_ros.arm.repertoire import MAX_DESCRIPTION, NAME_RULE, NOT_TEXT
 from fomo_ros.tools.definition import Arguments
+from fomo_ros.vocabulary.limits import MAX_DESCRIPTION, NAME_RULE
 
+NOT_TEXT = re.compile("[\\0\\ud800-\\udfff]")  # what a ROS string cannot carry
 MAX_TEXT = 4096  # characters
 MAX_JSON_TEXT = 100_000
 

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictBool
 
-from fomo_ros.arm.repertoire import FRAME_SPEED, MAX_FRAME_HOLD, MAX_FRAMES
 from fomo_ros.tools.arm.fields import (
     Description,
     DryRun,
@@ -29,6 +28,7 @@ from fomo_ros.tools.arm.results import (
 )
 from fomo_ros.tools.definition import Arguments, Graph, Tool, ToolResult, from_outcome
 from fomo_ros.verbs.requests import MotionAction, MotionRequest, joint_degrees
+from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_FRAMES
 
 
 class Frame(Arguments):

@@ -13,3 +13,4 @@ CommandState command
 float64 loop_hz
 float64 longest_gap_s  # between two cycles, in the last second or two
 uint64 errors          # bad or missing replies
+bool locked            # a stop has locked it, and nothing moves until a person resumes

@@ -6,3 +6,5 @@ uint32 first_step        # of the whole path
 # Without rows, the leg says: come to rest at first_step, or as soon after it as you can.
 float64[] samples_deg
 bool last
+# A stream's leg may begin at a step that is queued already: it takes the place of all after it.
+bool streamed

@@ -16,3 +16,6 @@ float64 margin_deg        # the closest that a moving joint comes to the end of 
 string margin_joint
 float64 preview_step_s    # a dry run's path: a row of all joints for each step
 float64[] preview_deg
+float64[] tip             # where it ended, or would: metres in base_link
+float64[] refused_deg     # the pose in which a rule would have been broken
+string[] refused_links    # the links that would have hit something there

@@ -10,3 +10,6 @@ string busy        # the running command; empty if there is none
 float64 done_s     # its progress
 float64 total_s
 string hint        # what a person should do meanwhile
+string detail      # how that is going
+uint32 epoch       # the driver's, as the guard last saw it
+Limit[] limits     # what holds a stream back

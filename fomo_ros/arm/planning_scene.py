@@ -16,7 +16,7 @@ from fomo_ros.errors import Code
 
 
 @dataclass(frozen=True, eq=False)
-class Situation:
+class PlanningScene:
     """It never changes, so a path may be planned on another thread."""
 
     calibration: Calibration

@@ -15,7 +15,7 @@ _READINGS = {
 }
 
 
-class Offer(NamedTuple):
+class ToolSchema(NamedTuple):
     """One entry in the list that a model chooses from."""
 
     name: str
@@ -25,7 +25,7 @@ class Offer(NamedTuple):
     read_only: bool
 
 
-def offers(tools: Iterable[Tool[Any]], policy: Policy) -> list[Offer]:
+def offers(tools: Iterable[Tool[Any]], policy: Policy) -> list[ToolSchema]:
     """What a caller under this policy may see of these tools."""
     shown = []
     for tool in tools:
@@ -33,10 +33,10 @@ def offers(tools: Iterable[Tool[Any]], policy: Policy) -> list[Offer]:
             schema = plain_schema(tool)
             if not policy.caller_opens_gate:
                 schema["properties"].pop(GATE, None)
-            shown.append(Offer(tool.name, tool.description, schema, tool, tool.read_only))
+            shown.append(ToolSchema(tool.name, tool.description, schema, tool, tool.read_only))
         elif tool.name in _READINGS:
             nothing = {"type": "object", "properties": {}, "additionalProperties": False}
-            shown.append(Offer(*_READINGS[tool.name], nothing, tool, read_only=True))
+            shown.append(ToolSchema(*_READINGS[tool.name], nothing, tool, read_only=True))
     return shown
 
 

@@ -8,22 +8,23 @@ from pathlib import Path
 
 import pytest
 
-from fomo_ros.arm.repertoire import Frame, Motion
+from fomo_ros.arm.repertoire import Motion
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import MAX_FILE_BYTES
+from fomo_ros.store.named import open_stores
 from fomo_ros.store.profiles import load_profile
-from fomo_ros.store.shelf import open_shelves
+from fomo_ros.vocabulary.commands import MotionFrame
 from support.robots import edited_robot
 
 SAVED = Path(__file__).parents[1] / "data" / "fomo-home"
 PROFILE = load_profile("fomo")
-NOD = Motion((Frame({"tilt": -10.0}),))
+NOD = Motion((MotionFrame({"tilt": -10.0}),))
 
 
 @pytest.fixture
-def shelves(tmp_path):
+def stores(tmp_path):
     shutil.copytree(SAVED, tmp_path, dirs_exist_ok=True)
-    return open_shelves(tmp_path, PROFILE)
+    return open_stores(tmp_path, PROFILE)
 
 
 def refusal_of(function, *arguments):
@@ -33,21 +34,21 @@ def refusal_of(function, *arguments):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_from_notepad_reads_like_a_clean_one(shelves, encoding):
-    for shelf in shelves:
-        clean = shelf.entries()
-        shelf.path.write_bytes(shelf.path.read_text().replace("\n", "\r\n").encode(encoding))
-        assert shelf.entries() == clean
+def test_a_file_from_notepad_reads_like_a_clean_one(stores, encoding):
+    for store in stores:
+        clean = store.entries()
+        store.path.write_bytes(store.path.read_text().replace("\n", "\r\n").encode(encoding))
+        assert store.entries() == clean
 
 
-def test_an_entry_is_written_back_as_fomo_the_arm_wrote_it(shelves):
-    for shelf in shelves:
-        for name, entry in json.loads(shelf.path.read_text()).items():
-            assert shelf.dump(shelf.get(name)) == entry
+def test_an_entry_is_written_back_as_fomo_the_arm_wrote_it(stores):
+    for store in stores:
+        for name, entry in json.loads(store.path.read_text()).items():
+            assert store.dump(store.get(name)) == entry
 
 
-def test_unknown_keys_and_unusable_entries_survive_a_save(shelves):
-    _, motions = shelves
+def test_unknown_keys_and_unusable_entries_survive_a_save(stores):
+    _, motions = stores
     document = json.loads(motions.path.read_text())
     document["rise"]["author"] = "lab"
     document["double_take"]["frames"][0]["sound"] = "gasp"
@@ -60,8 +61,8 @@ def test_unknown_keys_and_unusable_entries_survive_a_save(shelves):
     assert motions.entries()[1].keys() == {"_note", "long"}
 
 
-def test_a_description_stays_whole_and_cannot_steer_a_terminal(shelves):
-    _, motions = shelves
+def test_a_description_stays_whole_and_cannot_steer_a_terminal(stores):
+    _, motions = stores
     description = "\x1b[2J" + "long ☕ " * 200
     motions.path.write_text(json.dumps({"a": {"frames": 3, "description": description}}))
     saved, _ = motions.save("a", NOD)
@@ -69,8 +70,8 @@ def test_a_description_stays_whole_and_cannot_steer_a_terminal(shelves):
     assert json.loads(motions.path.read_text())["a"]["description"] == description
 
 
-def test_a_saved_home_does_not_replace_the_fold(shelves):
-    poses, _ = shelves
+def test_a_saved_home_does_not_replace_the_fold(stores):
+    poses, _ = stores
     poses.path.write_text(json.dumps({"home": {"rel_deg": {"2": 66}}}))
     assert not any(poses.get("home").rel.values())
     assert "reserved" in poses.entries()[1]["home"]
@@ -78,22 +79,22 @@ def test_a_saved_home_does_not_replace_the_fold(shelves):
     assert json.loads(poses.path.read_text()) == {}
 
 
-def test_a_pose_typed_with_joint_names_is_told_the_ids(shelves):
-    poses, _ = shelves
+def test_a_pose_typed_with_joint_names_is_told_the_ids(stores):
+    poses, _ = stores
     poses.path.write_text(json.dumps({"a": {"rel_deg": {"pan": 5}}}))
     assert '"5"' in refusal_of(poses.get, "a").text
 
 
-def test_several_processes_that_save_at_once_keep_everything(shelves):
-    _, motions = shelves
+def test_several_processes_that_save_at_once_keep_everything(stores):
+    _, motions = stores
     names = [f"m{number}" for number in range(20)]
     with ProcessPoolExecutor(4, mp_context=get_context("spawn")) as processes:
         list(processes.map(motions.save, names, [NOD] * 20))
     assert json.loads(motions.path.read_text()).keys() == {*names, "rise", "double_take"}
 
 
-def test_a_file_never_grows_past_what_can_be_read(shelves):
-    _, motions = shelves
+def test_a_file_never_grows_past_what_can_be_read(stores):
+    _, motions = stores
     full = json.dumps({"_note": "x" * (MAX_FILE_BYTES - 50)})
     motions.path.write_text(full)
     assert refusal_of(motions.save, "nod", NOD).code is Code.STORAGE
@@ -113,6 +114,6 @@ def test_a_file_never_grows_past_what_can_be_read(shelves):
 )
 def test_a_slip_in_an_owners_built_ins_is_named(tmp_path, old, new, named):
     profile = load_profile(edited_robot(tmp_path, "builtins.yaml", old, new))
-    text = refusal_of(open_shelves, tmp_path, profile).text
+    text = refusal_of(open_stores, tmp_path, profile).text
     assert "builtins.yaml" in text
     assert named in text

@@ -11,10 +11,10 @@ import fomo.tools
 import fomo_ros.tools
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.catalogue import all_tools, find_tool
-from fomo_ros.tools.offers import offers, plain_schema
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.reference import markdown
 from fomo_ros.tools.results import from_json, to_json
+from fomo_ros.tools.schemas import offers, plain_schema
 from support.models import SENTENCE
 
 LOOK = {"actions": [{"look": {"pan": 10}}]}

@@ -3,19 +3,20 @@
 import logging
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.keyframes import Keyframe
 from fomo_ros.arm.rules import PathRefusal, hot_servos, near_home, overheated
 from fomo_ros.control.guard import by_hand, following, playing
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
-from fomo_ros.control.guard.report import PlayReport
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Job, Task
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.gate import bench_is_ok, check_bench
 from fomo_ros.store.log import Log
+from fomo_ros.vocabulary.commands import Keyframe
+from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 T = TypeVar("T")
 
@@ -55,22 +56,23 @@ class Guard:
     def play(
         self,
         keyframes: Sequence[Keyframe],
-        report: PlayReport,
         label: str = "play",
         i_know: bool = False,
         progress: playing.Progress = lambda *_: None,
     ) -> Run:
         """Play keyframes."""
         run = Run(self.arm, label)
-        task = playing.play(run, keyframes, report, progress)
-        return self._start(run, self._in_turn(run, task, i_know), report)
+        task = playing.play(run, keyframes, progress)
+        return self._start(run, self._in_turn(run, task, i_know))
 
-    def rehearse(self, keyframes: Sequence[Keyframe], report: PlayReport, label: str) -> Run:
+    def rehearse(self, keyframes: Sequence[Keyframe], label: str) -> Run:
         """Validate keyframes. That needs neither the gate nor a turn."""
         run = Run(self.arm, f"{label} (dry run)")
-        return self._start(run, playing.rehearse(run, keyframes, report), report)
+        return self._start(run, playing.rehearse(run, keyframes))
 
-    def follow(self, order: following.Order, feedback: following.Feedback = lambda *_: None) -> Run:
+    def follow(
+        self, goal: following.TrajectoryGoal, feedback: following.Feedback = lambda *_: None
+    ) -> Run:
         """Follow a foreign trajectory, in place of an earlier one if it is valid."""
         run = Run(self.arm, "trajectory", foreign=True)
         running = self.current if self.current and self.current.foreign else None
@@ -83,7 +85,7 @@ class Guard:
                 self.current.cancel(reason, rest_step if self.current is running else 0)
             self.current = run
 
-        task = following.follow(run, order, running, take_over, feedback)
+        task = following.follow(run, goal, running, take_over, feedback)
         return self._start(run, self._in_turn(run, task, False, queued=running is not None))
 
     def set_torque(self, on: bool, i_know: bool = False) -> Run:
@@ -95,11 +97,11 @@ class Guard:
             state = run.state()
             if on and state.folded and (hot := hot_servos(state)):
                 raise Refusal(Code.OVERHEATED, overheated(hot))
-            return (yield from self.arm.answer(self.arm.surroundings.set_torque(on)))
+            return (yield from self.arm.answer(self.arm.host.set_torque(on)))
 
         return self._start(run, self._in_turn(run, task(), i_know or not on))
 
-    def calibrate(self, request: by_hand.Calibrating, eeprom: list[int], i_know: bool) -> Run:
+    def calibrate(self, request: CalibrateRequest, eeprom: list[int], i_know: bool) -> Run:
         """Change the calibration."""
         run = Run(self.arm, f"calibrate {request.mode}")
         if request.mode == "reset":
@@ -127,22 +129,23 @@ class Guard:
             if self.current is run:
                 self.current = None
 
-    def _start(self, run: Run, task: Task[Any], report: PlayReport | None = None) -> Run:
+    def _start(self, run: Run, task: Task[Any]) -> Run:
         self._notice_freeze()
-        job = Job(self._logged(run, task, report))
+        job = Job(self._logged(run, task))
         run.future = job.future
         if job.step():
             self._jobs.append((run, job))
         return run
 
-    def _logged(self, run: Run, task: Task[T], report: PlayReport | None) -> Task[T]:
+    def _logged(self, run: Run, task: Task[T]) -> Task[T]:
         try:
             result = yield from task
         except Refusal as refusal:
-            self._write_log(run, report, ok=False, code=refusal.code.value, text=refusal.text)
+            self._write_log(run, ok=False, code=refusal.code.value, text=refusal.text)
             if isinstance(refusal, PathRefusal):
+                run.report = replace(run.report, refused_deg=refusal.pose.tolist())
                 units = Units.of(self.arm.profile, self.arm.calibration_file.load_if_valid())
-                self.arm.surroundings.show_refusal(units.radians(refusal.pose), refusal.text)
+                self.arm.host.show_refusal(units.radians(refusal.pose), refusal.text)
             raise
         except Exception as error:
             # No more legs are sent, so the driver brakes; the caller must still get an answer.
@@ -150,12 +153,12 @@ class Guard:
             raise Refusal(
                 Code.INTERNAL, f"The guard failed during {run.label}: {error!r}"
             ) from error
-        self._write_log(run, report, ok=True, text=result if isinstance(result, str) else "")
+        self._write_log(run, ok=True, text=result if isinstance(result, str) else "")
         return result
 
-    def _write_log(self, run: Run, report: PlayReport | None, **result: Any) -> None:
+    def _write_log(self, run: Run, **result: Any) -> None:
         targets: dict[str, float] = {}
-        if report and report.keyframes:
+        if (report := run.report).keyframes:
 
             def by_id(angles: Sequence[float]) -> dict[str, float]:
                 return {
@@ -199,4 +202,4 @@ class Guard:
             if calibration and not near_home(calibration, state.measured):
                 self._tried_cooling = True
                 fold = Keyframe(home=True, speed=COOLING_SPEED)
-                self.play([fold], PlayReport(self.arm.profile.names), "home (too hot)", i_know=True)
+                self.play([fold], "home (too hot)", i_know=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.repertoire import HOME, NAME, NAME_RULE, Motion, Pose
+from fomo_ros.arm.repertoire import HOME, Motion, Pose
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.builtins import load_builtins
 from fomo_ros.store.entries import (
@@ -20,6 +20,7 @@ from fomo_ros.store.entries import (
     printable,
 )
 from fomo_ros.store.files import locked, read_json, timestamp, write_json
+from fomo_ros.vocabulary.limits import NAME, NAME_RULE
 
 _SHOWN = 20  # names, in the refusal of an unknown one
 
@@ -27,7 +28,7 @@ Entry = TypeVar("Entry", Pose, Motion)
 
 
 @dataclass(frozen=True)
-class Shelf(Generic[Entry]):
+class NamedStore(Generic[Entry]):
     """One such file. A save changes one entry, and leaves all else as it was, usable or not."""
 
     kind: str
@@ -122,10 +123,10 @@ class Shelf(Generic[Entry]):
         return self.parse(stored)
 
 
-def open_shelves(folder: Path, profile: Profile) -> tuple[Shelf[Pose], Shelf[Motion]]:
+def open_stores(folder: Path, profile: Profile) -> tuple[NamedStore[Pose], NamedStore[Motion]]:
     """The poses and the motions of one state folder."""
     builtins = load_builtins(profile)
-    poses = Shelf(
+    poses = NamedStore(
         "pose",
         folder / "poses.json",
         builtins.poses,
@@ -134,4 +135,6 @@ def open_shelves(folder: Path, profile: Profile) -> tuple[Shelf[Pose], Shelf[Mot
         reserved=HOME,
     )
     parse = partial(parse_motion, profile=profile)
-    return poses, Shelf("motion", folder / "motions.json", builtins.motions, parse, motion_entry)
+    return poses, NamedStore(
+        "motion", folder / "motions.json", builtins.motions, parse, motion_entry
+    )

@@ -1,0 +1,61 @@
+"""What every request and every result has."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Generic, Literal, TypeVar, cast, get_args
+
+from fomo_ros.vocabulary.errors import Code, Refusal
+
+# Who answers a request. On the ROS host each is a node; the local host is all three.
+Role = Literal["driver", "guard", "bridge"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a request ended. `ok` means that what was asked happened, by measurement."""
+
+    ok: bool = True
+    code: str = ""
+    text: str = ""
+    simulated: bool = False
+
+    @classmethod
+    def of(cls, ending: Refusal | str) -> "Outcome":
+        """The outcome of a failure, or of a success with this text."""
+        if isinstance(ending, Refusal):
+            return cls(ok=False, code=ending.code.value, text=ending.text)
+        return cls(text=ending)
+
+    @property
+    def refusal(self) -> Refusal | None:
+        """Why it failed, if it did."""
+        return None if self.ok else Refusal(Code(self.code or Code.INTERNAL), self.text)
+
+    def worded(self, before: str = "", after: str = "") -> "Outcome":
+        """The same outcome, with more words around its text."""
+        return replace(self, text=f"{before}{self.text}{after}")
+
+
+@dataclass(frozen=True)
+class Result:
+    """An answer. One that failed still holds whatever was measured until then."""
+
+    outcome: Outcome = Outcome()
+
+
+R_co = TypeVar("R_co", bound=Result, covariant=True)
+
+
+class Request(Generic[R_co]):
+    """A question whose answer is an `R_co`. Making one checks what needs no robot to check."""
+
+    role: ClassVar[Role] = "bridge"
+
+    @classmethod
+    def result_type(cls) -> type[R_co]:
+        """The class of its answer."""
+        return cast(type[R_co], get_args(vars(cls)["__orig_bases__"][0])[0])
+
+    @classmethod
+    def refused(cls, refusal: Refusal) -> R_co:
+        """An answer that holds nothing but this refusal."""
+        return cls.result_type()(Outcome.of(refusal))

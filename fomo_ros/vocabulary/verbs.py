@@ -1,0 +1,292 @@
+"""The five verbs, each with one request and one result."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fomo_ros.vocabulary import limits
+from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.commands import MotionFrame, PlayReport
+from fomo_ros.vocabulary.limits import MAX_FRAMES, MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mistake
+from fomo_ros.vocabulary.state import Senses, ServoState
+from fomo_ros.vocabulary.steps import Step
+
+CalibrateMode = Literal["report", "manual", "reset", "import"]
+PhotoSource = Literal["auto", "lan", "usb", "dash", "local"]
+PoseAction = Literal["list", "show", "save", "goto", "nudge", "delete"]
+MotionAction = Literal["list", "show", "run", "save", "delete", "record"]
+
+Degrees = Mapping[str, float]  # by a joint's name or id
+
+
+@dataclass(frozen=True)
+class JointRange:
+    """The ends of one joint's travel."""
+
+    joint: str
+    min_deg: float
+    max_deg: float
+
+
+@dataclass(frozen=True)
+class JointCalibration:
+    """One servo's entry in calib.json."""
+
+    id: int
+    name: str
+    home_deg: float
+    min_deg: float  # as measured; NaN if the joint was given no range
+    max_deg: float
+    window_min_deg: float  # what the guard allows
+    window_max_deg: float
+    method: str = ""
+    verified: bool = False
+    t: str = ""
+
+
+@dataclass(frozen=True)
+class CalibrateResult(Result):
+    t: str = ""  # when the arm was calibrated; empty if it is not
+    joints: Sequence[JointCalibration] = ()
+    eeprom: Sequence[int] = ()  # the servos whose limits were saved
+
+
+@dataclass(frozen=True)
+class CalibrateRequest(Request[CalibrateResult]):
+    """Report the calibration, after any change to it."""
+
+    mode: str = "report"
+    i_know: bool = False
+    hold_seconds: float = 0.0
+    extremes: Sequence[JointRange] = ()
+    write_eeprom: bool = False
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        limits.check_choice("mode", self.mode, CalibrateMode)
+        limits.check_between("hold_seconds", self.hold_seconds, 0, MAX_SECONDS)
+        limits.check_count("extremes", self.extremes, MAX_TARGETS)
+        for ends in self.extremes:
+            for end in (ends.min_deg, ends.max_deg):
+                limits.check_between(f"extremes.{ends.joint[:40]}", end, 0, 360)
+        limits.only_with(
+            "mode",
+            self.mode,
+            extremes=(self.extremes, "manual"),
+            write_eeprom=(self.write_eeprom, "manual"),
+            source=(self.source, "import"),
+        )
+        if self.mode == "import" and not self.source:
+            raise mistake("source", "import needs LeRobot's calibration file, or its id")
+
+
+@dataclass(frozen=True)
+class PhotoResult(Result):
+    path: str = ""  # on the arm's host
+    source: str = ""
+    size: int = 0  # bytes
+    width: int = 0
+    height: int = 0
+    on_head: bool = False
+    jpeg: bytes = field(default=b"", repr=False)
+
+
+@dataclass(frozen=True)
+class PhotoRequest(Request[PhotoResult]):
+    """Take one photo, and save it."""
+
+    source: str = "auto"
+    quality: int = 0  # 0: the default
+    with_image: bool = False
+
+    def __post_init__(self) -> None:
+        limits.check_choice("source", self.source, PhotoSource)
+        limits.check_between("quality", self.quality, 0, 100)
+
+
+@dataclass(frozen=True)
+class MoveResult(Result):
+    joint_ids: Sequence[int] = ()
+    report: PlayReport = PlayReport()
+    torque_ids: Sequence[int] = ()  # the servos that confirmed a change of torque
+    tip: Sequence[float] = ()
+    # What a read found:
+    servos: Sequence[ServoState] = ()
+    folded: bool = False
+    busy: str = ""
+    senses: Senses = Senses()
+
+
+@dataclass(frozen=True)
+class MoveRequest(Request[MoveResult]):
+    """One ramp to all targets, then the steps, then torque, then a read. Empty, it only reads."""
+
+    to: Degrees = field(default_factory=dict)
+    by: Degrees = field(default_factory=dict)  # from where the joint is
+    rel: Degrees = field(default_factory=dict)  # from home
+    look: Degrees = field(default_factory=dict)  # pan and tilt, from home
+    look_at_pixel: Sequence[float] = ()
+    look_at_point: Sequence[float] = ()
+    home: bool = False  # the joints without a target go home
+    steps: Sequence[Step] = ()
+    torque_on: bool = False
+    torque_off: bool = False
+    read: bool = False
+    speed_dps: float = 0.0
+    seconds: float = 0.0
+    i_know: bool = False
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("to", "by", "rel", "look"):
+            limits.check_angles(name, getattr(self, name))  # the guard names the window
+        limits.check_coordinates("look_at.pixel", self.look_at_pixel, "u, v")
+        limits.check_coordinates("look_at.point", self.look_at_point, "x, y, z")
+        limits.check_count("steps", self.steps, MAX_TARGETS)
+        limits.check_pace(self.speed_dps, self.seconds)
+        if self.look_at_pixel and self.look_at_point:
+            raise mistake("look_at", "give a pixel or a point, not both")
+        if self.torque_on and self.torque_off:
+            raise mistake("torque", "it cannot be both on and off")
+        if self.dry_run and self.switches_torque:
+            raise mistake("dry_run", "a change of torque cannot be rehearsed; leave it out")
+
+    @property
+    def aims(self) -> bool:
+        """Whether it has a look_at."""
+        return bool(self.look_at_pixel or self.look_at_point)
+
+    @property
+    def ramps(self) -> bool:
+        """Whether it has a target for any joint."""
+        return bool(self.to or self.by or self.rel or self.look) or self.home or self.aims
+
+    @property
+    def moves(self) -> bool:
+        """Whether it asks for any motion."""
+        return self.ramps or bool(self.steps)
+
+    @property
+    def switches_torque(self) -> bool:
+        """Whether it turns torque on or off."""
+        return self.torque_on or self.torque_off
+
+    @property
+    def reads(self) -> bool:
+        """Whether it ends in a read, as a request for nothing else does."""
+        return self.read or not (self.moves or self.switches_torque)
+
+
+@dataclass(frozen=True)
+class StoredPose:
+    """A place, built in or saved."""
+
+    name: str
+    description: str = ""
+    builtin: bool = False
+    t: str = ""  # when it was saved
+    rel_deg: Sequence[float] = ()  # from home, for all joints
+    problem: str = ""  # why it is damaged; it then has only a name
+    out_of_reach: str = ""  # why the arm cannot go there as it is calibrated
+
+
+@dataclass(frozen=True)
+class PoseResult(Result):
+    joint_ids: Sequence[int] = ()
+    poses: Sequence[StoredPose] = ()  # all for list, else the one that was named
+    absolute_deg: Sequence[float] = ()
+    reachable: bool = False
+    report: PlayReport = PlayReport()
+
+
+@dataclass(frozen=True)
+class PoseRequest(Request[PoseResult]):
+    """List, show, save, go to, nudge or delete a named place."""
+
+    action: str = "list"
+    name: str = ""
+    description: str = ""
+    nudge: Degrees = field(default_factory=dict)
+    speed_dps: float = 0.0
+    seconds: float = 0.0
+    i_know: bool = False
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        limits.check_choice("action", self.action, PoseAction)
+        nameless = self.action in ("", "list") or (self.action == "nudge" and self.nudge)
+        limits.check_entry(self.name, self.description, self.action, needs_name=not nameless)
+        limits.check_angles("nudge", self.nudge, MAX_OFFSET)
+        limits.check_pace(self.speed_dps, self.seconds)
+        limits.only_with("action", self.action, nudge=(self.nudge, "goto or nudge"))
+
+
+@dataclass(frozen=True)
+class StoredMotion:
+    """Keyframes, built in or saved."""
+
+    name: str
+    description: str = ""
+    builtin: bool = False
+    t: str = ""
+    frames: Sequence[MotionFrame] = ()
+    stay: bool = False  # it ends in its last frame, not at home
+    problem: str = ""
+    out_of_reach: str = ""
+
+
+@dataclass(frozen=True)
+class MotionResult(Result):
+    motions: Sequence[StoredMotion] = ()  # all for list, else the one that was named
+    reachable: bool = False
+    stay: bool = False
+    report: PlayReport = PlayReport()
+
+
+@dataclass(frozen=True)
+class MotionRequest(Request[MotionResult]):
+    """List, show, run, save, record or delete a sequence of keyframes."""
+
+    action: str = "list"
+    name: str = ""
+    description: str = ""
+    frames: Sequence[MotionFrame] = ()
+    speed_dps: float = 0.0  # in place of every frame's own
+    stay: bool = False
+    go_home: bool = False  # even if the motion says stay
+    seconds: float = 0.0
+    i_know: bool = False
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        limits.check_choice("action", self.action, MotionAction)
+        nameless = self.action in ("", "list")
+        limits.check_entry(self.name, self.description, self.action, needs_name=not nameless)
+        limits.check_between("speed", self.speed_dps, 0, math.inf)
+        limits.check_between("seconds", self.seconds, 0, MAX_SECONDS)
+        limits.only_with(
+            "action",
+            self.action,
+            frames=(self.frames, "save"),
+            speed=(self.speed_dps, "run"),
+            seconds=(self.seconds, "record"),
+        )
+        if self.stay and self.go_home:
+            raise mistake("stay", "it contradicts go_home")
+        if self.action == "record" and self.dry_run:
+            raise mistake("dry_run", "a recording cannot be rehearsed")
+        if self.action == "save" and not self.frames:
+            raise mistake("frames", f"save needs 1 to {MAX_FRAMES} of them")
+        self._check_frames()
+
+    def _check_frames(self) -> None:
+        limits.check_count("frames", self.frames, MAX_FRAMES)
+        for index, frame in enumerate(self.frames):
+            if not frame.rel:
+                raise mistake(f"frames.{index}.rel", "name at least one joint")
+            limits.check_angles(f"frames.{index}.rel", frame.rel, MAX_OFFSET)
+            limits.check_between(f"frames.{index}.speed", frame.speed_dps, 0, math.inf)
+            limits.check_between(f"frames.{index}.hold_s", frame.hold_s, 0, limits.MAX_FRAME_HOLD)
+        if (held := sum(frame.hold_s for frame in self.frames)) >= MAX_SECONDS:
+            raise mistake("frames", f"they hold for {held:g} s; the limit is {MAX_SECONDS:g} s")

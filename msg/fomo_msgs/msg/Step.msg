@@ -1,0 +1,10 @@
+# An action that speaks of places, in metres in base_link and degrees.
+string kind            # reach, grip, pick or place
+float64[] point        # x, y, z
+float64[] by           # reach: from where the tip is
+float64[] pixel        # pick, place: u, v in the last photo
+float64[<=1] pitch     # 0 is level, -90 is down; empty: any
+float64[<=1] roll
+bool straight          # reach: keep to the line
+float64[<=1] open      # grip: per cent; 0 closes
+float64 speed_dps      # 0: the default
