@@ -5,7 +5,7 @@ it, given both of its ends and a bound on how far a link strays from the straigh
 them. The others are checked from row to row, the move between two rows included.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from fomo_ros.arm.profile import Angles, Mask
 from fomo_ros.errors import Code, Refusal
 
 TABLE = "table"
+BASE_UNDERSIDE = -0.0024  # metres in base_link: the top of a table that the arm stands on
 
 # Every link is this much larger on each side, in metres. That covers _GRAZE and the curve of a
 # corner's way from one row to the next.
@@ -42,9 +43,15 @@ class Zones:
 
     table: float | None = None  # the height of its top
     boxes: tuple[Zone, ...] = ()
+    no_table: bool = False  # the owner says that there is none, so none is assumed
 
     def __bool__(self) -> bool:
         return self.table is not None or bool(self.boxes)
+
+    def with_table(self) -> "Zones":
+        """These zones, with a table under the base unless the owner has said otherwise."""
+        said = self.no_table or self.table is not None
+        return self if said else replace(self, table=BASE_UNDERSIDE)
 
     @property
     def solids(self) -> tuple[Zone, ...]:

@@ -1,6 +1,7 @@
 """What the guard shows in rviz: the path it accepted, the point it refused, and the zones."""
 
 import textwrap
+from collections.abc import Collection
 
 import numpy as np
 from geometry_msgs.msg import Point
@@ -19,6 +20,7 @@ ZONES_TOPIC = "fomo/markers/zones"
 MAX_POINTS = 200
 
 _GREEN, _RED, _AMBER, _WHITE = (0.2, 0.8, 0.4), (0.95, 0.2, 0.2), (1.0, 0.55, 0.1), (1.0, 1.0, 1.0)
+_GHOST, _AT_FAULT = 0.2, 0.9  # opacity
 _LINE_WIDTH = 0.002  # metres, as are the next three
 _DOT = 0.015
 _LETTERS = 0.014
@@ -48,8 +50,11 @@ class Markers:
         end = self._marker("accepted", Marker.SPHERE, _at(points[-1]), (_DOT / 2,) * 3, _GREEN)
         self._show(self._path, [line, end])
 
-    def refused(self, radians_row: Angles | None, text: str) -> None:
-        """Draw the arm as it would have stood, and the reason. With no row, the reason alone."""
+    def refused(self, radians_row: Angles | None, text: str, links: Collection[str] = ()) -> None:
+        """Draw the arm as it would have stood, and the reason. With no row, the reason alone.
+
+        The links at fault, if the refusal names any, stand out from the rest.
+        """
         markers = []
         above = np.array([0.0, 0.0, 0.3])
         if radians_row is not None and np.isfinite(radians_row).all():
@@ -57,7 +62,8 @@ class Markers:
             for shape in self._chain.shapes:
                 pose = poses[shape.link] @ shape.origin
                 size = tuple(2 * shape.half)
-                markers.append(self._marker("refused", Marker.CUBE, pose, size, _RED, alpha=0.3))
+                alpha = _AT_FAULT if shape.link in links else _GHOST
+                markers.append(self._marker("refused", Marker.CUBE, pose, size, _RED, alpha))
             tip = poses[self._chain.tip]
             markers.append(self._marker("refused", Marker.SPHERE, tip, (_DOT,) * 3, _RED))
             above = tip[:3, 3] + [0, 0, 0.1]
