@@ -15,6 +15,7 @@ Angles = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 DEFAULT_FIELD_OF_VIEW = 65.0
+DEFAULT_STREAM_ACCELERATION = 600.0  # °/s², as rule 5 allows any path
 
 
 class Window(Enum):
@@ -41,6 +42,9 @@ class Joint:
     folds: bool = False  # must be at home before the arm may go limp
     lifts: bool = False  # raises the arm's weight
     grips: bool = False
+    plus: str = ""  # which way more servo degrees go, such as "right"; empty if nobody has said
+    stream_speed: float | None = None  # °/s at most in a stream; None: `speed`
+    stream_acceleration: float = DEFAULT_STREAM_ACCELERATION
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,16 @@ class Profile:
     def speeds(self) -> Angles:
         """Each joint's highest speed, in °/s."""
         return np.array([joint.speed for joint in self.joints], dtype=float)
+
+    @cached_property
+    def stream_speeds(self) -> Angles:
+        """Each joint's highest speed in a stream, in °/s."""
+        return np.array([joint.stream_speed or joint.speed for joint in self.joints], dtype=float)
+
+    @cached_property
+    def stream_accelerations(self) -> Angles:
+        """Each joint's highest acceleration in a stream, in °/s²."""
+        return np.array([joint.stream_acceleration for joint in self.joints], dtype=float)
 
     @cached_property
     def signs(self) -> Angles:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Code
+from fomo_ros.errors import Code, Refusal
 from support.rig import Rig, calibrating, frame
 
 ENDS = [("1", 66.4, 251.0), ("2", 83.2, 290.0), ("3", 68.7, 262.4), ("4", 84.3, 284.9)]
@@ -95,8 +95,6 @@ def test_a_bad_sweep_keeps_the_old_file(rig, hand, reason):
     ("ends", "reason"),
     [
         ((251, 66.4), "reversed"),
-        ((np.nan, np.nan), "0° to 360°"),
-        ((-50, 200), "0° to 360°"),
         ((175, 177), "apart"),
         ((1, 359), "full turn"),
         ((200, 250), "outside its range"),
@@ -140,8 +138,17 @@ def test_a_servo_that_is_given_another_zero_voids_the_calibration(rig):
     assert "Moved" in rig.result(rig.move(pan=5))
 
 
-def test_an_unknown_mode_is_refused(rig):
-    assert "mode is 'auto'" in rig.refusal(calibrate(rig, "auto")).text
+@pytest.mark.parametrize(
+    ("mode", "ends", "named"),
+    [
+        ("auto", (66, 251), "mode.*'auto'"),
+        ("manual", (np.nan, np.nan), "extremes.1: nan"),
+        ("manual", (-50, 200), "extremes.1: -50 is below 0"),
+    ],
+)
+def test_a_senseless_request_cannot_be_made(mode, ends, named):
+    with pytest.raises(Refusal, match=named):
+        calibrating(mode, extremes=[("1", *ends)])
 
 
 def test_nothing_is_powered_while_hands_are_on_the_arm(rig):

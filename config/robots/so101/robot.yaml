@@ -3,19 +3,25 @@ name: so101
 urdf: robot.urdf
 builtins: builtins.yaml
 joints:
-  - {name: shoulder_pan, id: 1, window: measured, zero: mid_range, speed: 90, folds: true,
+  - {name: shoulder_pan, id: 1, window: measured, zero: mid_range, plus: right, folds: true,
+     speed: 90, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 180, sim_travel: [70, 290]}
-  - {name: shoulder_lift, id: 2, window: measured, zero: mid_range, speed: 90, folds: true,
-     lifts: true, sim_rest: 80.5, sim_travel: [80, 280]}
-  - {name: elbow_flex, id: 3, window: measured, zero: mid_range, speed: 90, folds: true,
-     lifts: true, sim_rest: 276, sim_travel: [83.5, 276.5]}
-  - {name: wrist_flex, id: 4, window: measured, zero: mid_range, speed: 90, folds: true,
+  - {name: shoulder_lift, id: 2, window: measured, zero: mid_range, plus: forward, folds: true,
+     lifts: true, speed: 90, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 80.5, sim_travel: [80, 280]}
+  - {name: elbow_flex, id: 3, window: measured, zero: mid_range, plus: down, folds: true,
+     lifts: true, speed: 90, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 276, sim_travel: [83.5, 276.5]}
+  - {name: wrist_flex, id: 4, window: measured, zero: mid_range, plus: down, folds: true,
+     speed: 90, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 220, sim_travel: [85, 275]}
   # LeRobot stores no range for the roll, so the reach is the URDF's.
-  - {name: wrist_roll, id: 5, window: about_zero, reach: 157, zero: mid_range, speed: 90,
+  - {name: wrist_roll, id: 5, window: about_zero, reach: 157, zero: mid_range,
+     plus: anticlockwise from behind, speed: 90, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 180}
   # LeRobot has the gripper shut at the servo's centre, which is the URDF's zero too.
-  - {name: gripper, id: 6, window: measured, zero: 180, speed: 45, grips: true,
+  - {name: gripper, id: 6, window: measured, zero: 180, plus: opens, grips: true,
+     speed: 45, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 180, sim_travel: [178.5, 280]}
 
 # GUESSES: a common webcam, on a stand to the right of the base. Metres and degrees.
