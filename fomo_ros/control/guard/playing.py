@@ -14,7 +14,7 @@ from fomo_ros.control.guard.report import measured, planned, played, rehearsed
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.vocabulary.commands import Keyframe, PlayReport
+from fomo_ros.vocabulary.commands import Keyframe, PlayReport, PlayRequest
 
 ATTEMPTS = 3
 _PREVIEW_STEPS = 5
@@ -25,8 +25,9 @@ _TRAILING_STEPS = 3  # the shaft gets to a keyframe a little after its goal
 Progress = Callable[[PlayReport, int, Sequence[float]], None]
 
 
-def rehearse(run: Run, keyframes: Sequence[Keyframe]) -> Task[str]:
+def rehearse(run: Run, request: PlayRequest | Sequence[Keyframe]) -> Task[str]:
     """Validate as for a real run, and send nothing."""
+    keyframes = request.keyframes if isinstance(request, PlayRequest) else request
     scene = run.arm.scene()
     run.report = measured(run.report, scene.state)
     plan = yield from run.arm.compute(partial(plan_keyframes, keyframes, scene))
@@ -40,8 +41,9 @@ def rehearse(run: Run, keyframes: Sequence[Keyframe]) -> Task[str]:
     return rehearsed(run.report, plan, scene)
 
 
-def play(run: Run, keyframes: Sequence[Keyframe], progress: Progress) -> Task[str]:
+def play(run: Run, request: PlayRequest | Sequence[Keyframe], progress: Progress) -> Task[str]:
     """Take the arm through keyframes."""
+    keyframes = request.keyframes if isinstance(request, PlayRequest) else request
     arm, began = run.arm, run.arm.clock()
     try:
         for attempt in range(1, ATTEMPTS + 1):
