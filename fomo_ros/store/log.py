@@ -1,21 +1,32 @@
-"""fomo.log: a line of JSON for every command, refusal and stop."""
+"""fomo.log: a line of JSON for every command, refusal and stop.
 
+A thread does the writing, so that no stop waits for the file's lock or for the disk.
+"""
+
+import atexit
 import json
 import logging
 import math
+import os
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
-from fomo_ros.errors import Refusal
+from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import locked
 
 MAX_LOG_BYTES = 2_000_000
 OLD_LOGS = 3
+MAX_WAITING = 2000  # lines; more than these are dropped, and counted
+_BRIEFLY = 1.0  # seconds that a reader, or a process that ends, waits for the lines
 _TAIL_BYTES = 200_000
+
+_logger = logging.getLogger(__name__)
 
 
 class Log:
@@ -23,45 +34,107 @@ class Log:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "fomo.log"
+        _writer.start()
 
     def write(
-        self, route: str, result: Mapping[str, Any], targets: Mapping[str, Any] | None = None
+        self, route: str, result: Mapping[str, object], targets: Mapping[str, object] | None = None
     ) -> None:
-        """Add a line. A full disk must not fail the command, so that is only reported."""
+        """Add a line, without waiting. One that cannot be stored is only reported."""
         entry = {"t": time.time(), "route": route, "targets": targets or {}, "result": result}
-        try:
-            with locked(self.path):
-                self._rotate()
-                with self.path.open("a", encoding="utf-8") as file:
-                    file.write(json.dumps(_without_nan(entry)) + "\n")
-        except Refusal as failure:
-            logging.getLogger(__name__).warning("Not logged: %s", failure.text)
+        _writer.add(self.path, json.dumps(_without_nan(entry)).encode() + b"\n")
 
     def refusal(self, route: str, refusal: Refusal) -> None:
         """Add a line for a request that failed."""
         self.write(route, {"ok": False, "code": refusal.code.value, "text": refusal.text})
 
+    @staticmethod
+    def flush(timeout: float = 30.0) -> bool:
+        """Wait until this process's lines, of every folder, are written. False if they are not."""
+        return _writer.flush(timeout)
+
     def tail(self, count: int) -> list[dict[str, Any]]:
         """The last entries, oldest first. Lines that are not entries are passed over."""
+        self.flush(_BRIEFLY)
         entries = []
-        with suppress(OSError), self.path.open("rb") as file:
-            file.seek(max(self.path.stat().st_size - _TAIL_BYTES, 0))
-            for line in file:
-                with suppress(ValueError):
-                    entries.append(json.loads(line))
+        with suppress(OSError):
+            if self.path.is_file():
+                with self.path.open("rb") as file:
+                    file.seek(max(self.path.stat().st_size - _TAIL_BYTES, 0))
+                    for line in file.read(2 * _TAIL_BYTES).splitlines():
+                        with suppress(ValueError, RecursionError):
+                            entries.append(json.loads(line))
         return [entry for entry in entries if isinstance(entry, dict)][-count:]
 
-    def _rotate(self) -> None:
-        # Not logging's own rotating handler, which holds the file open in each process.
-        if not self.path.exists() or self.path.stat().st_size < MAX_LOG_BYTES:
-            return
-        names = [self.path, *(Path(f"{self.path}.{n}") for n in range(1, OLD_LOGS + 1))]
-        for newer, older in reversed(list(pairwise(names))):
-            if newer.exists():
-                newer.replace(older)
+
+class _Writer:
+    """The thread that writes all of a process's lines, in their order."""
+
+    def __init__(self) -> None:
+        self._queue: SimpleQueue[tuple[Path, bytes] | threading.Event] = SimpleQueue()
+        self._thread = threading.Thread(target=self._run, name="log", daemon=True)
+        self._unstarted = threading.Semaphore()
+        self._dropped = 0
+
+    def start(self) -> None:
+        if self._unstarted.acquire(blocking=False):
+            self._thread.start()
+            atexit.register(self.flush, _BRIEFLY)
+
+    def add(self, path: Path, line: bytes) -> None:
+        if self._queue.qsize() < MAX_WAITING:
+            self._queue.put((path, line))
+        else:
+            self._dropped += 1
+
+    def flush(self, timeout: float) -> bool:
+        self.start()
+        if self._queue.qsize() >= 2 * MAX_WAITING:  # flushes pile up too, on a disk that hangs
+            return False
+        self._queue.put(reached := threading.Event())
+        return reached.wait(timeout)
+
+    def _run(self) -> None:
+        while True:
+            item = self._queue.get()
+            if isinstance(item, threading.Event):
+                item.set()
+                continue
+            try:
+                _append(*item)
+            except Refusal as failure:
+                _logger.warning("Not logged: %s", failure.text)
+            if dropped := self._dropped:
+                self._dropped -= dropped
+                _logger.warning("Not logged: %d lines, while %s was held up.", dropped, item[0])
 
 
-def _without_nan(value: Any) -> Any:
+_writer = _Writer()
+
+
+def _append(path: Path, line: bytes) -> None:
+    with locked(path):
+        if path.exists() and not path.is_file():
+            raise Refusal(Code.STORAGE, f"{path} is not a file.")
+        _rotate(path)
+        with path.open("a+b") as file:
+            if file.tell():
+                file.seek(-1, os.SEEK_END)
+                if file.read(1) != b"\n":  # a full disk tore the last line
+                    line = b"\n" + line
+            file.write(line)
+
+
+def _rotate(path: Path) -> None:
+    # Not logging's own rotating handler, which holds the file open in each process.
+    if not path.exists() or path.stat().st_size < MAX_LOG_BYTES:
+        return
+    names = [path, *(Path(f"{path}.{n}") for n in range(1, OLD_LOGS + 1))]
+    for newer, older in reversed(list(pairwise(names))):
+        if newer.exists():
+            newer.replace(older)
+
+
+def _without_nan(value: object) -> object:
     if isinstance(value, Mapping):
         return {key: _without_nan(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

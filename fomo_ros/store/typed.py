@@ -1,14 +1,38 @@
 """YAML files that an owner types, and the slips in them that a schema cannot see."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
-from fomo_ros.store.files import Schema, damaged, read_yaml, storing
+from fomo_ros.store.files import Schema, read_document
 
 MAX_BYTES = 64_000  # YAML is slow to parse, and the guard reads such files
+_MAX_VALUES = MAX_BYTES // 2  # as many as fit without aliases, which can multiply without end
+
+
+class _Loader(Composer, yaml.CSafeLoader):
+    """libyaml's quick parser, with Python's composer: C's crashes on a file nested too deep."""
+
+    def __init__(self, content: bytes) -> None:
+        yaml.CSafeLoader.__init__(self, content)
+        Composer.__init__(self)
+
+    def construct_integer(self, node: yaml.ScalarNode) -> int:
+        padded = re.fullmatch(r"[-+]?0\d+", node.value)
+        return int(node.value) if padded else int(self.construct_yaml_int(node))
+
+
+# Numbers as YAML 1.2 has them. To PyYAML, -1e-2 and -.03 are text, and 045 is 37.
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float",
+    re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z", re.ASCII),
+    list("-+.0123456789"),
+)
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
 
 
 def triple(limit: float) -> Schema:
@@ -18,29 +42,42 @@ def triple(limit: float) -> Schema:
 
 
 def read_settings(path: Path, schema: Schema) -> Any:
-    """Like `read_yaml`, and refuses NaN and a key that stands twice, whose first would be lost."""
-    with storing(path):
-        if path.is_file() and path.stat().st_size > MAX_BYTES:
-            raise damaged(path, f"it is larger than {MAX_BYTES:,} bytes")
-        document = read_yaml(path, schema)
-        if document is None:
-            return None
-        if slip := next(_slips(yaml.compose(path.read_bytes(), yaml.SafeLoader), ()), None):
-            raise damaged(path, slip)
-    return document
+    """A YAML file's document, or None if there is no such file.
+
+    It refuses NaN, and a key that stands twice, whose first would be lost.
+    """
+    return read_document(path, schema, _parse, MAX_BYTES)
 
 
-def _slips(node: yaml.Node | None, field: tuple[str, ...]) -> Iterator[str]:
+def _parse(content: bytes) -> object:
+    loader = _Loader(content)
+    root = loader.get_single_node()
+    if root is None:
+        return None
+    for count, (field, node) in enumerate(_walk(root, "")):
+        if count > _MAX_VALUES:
+            raise ValueError(f"its aliases make more than {_MAX_VALUES:,} values")
+        if node.tag.endswith(":float") and "nan" in str(node.value).lower():
+            raise ValueError(f"at {field[1:]}, NaN is not a number")
+    try:
+        return loader.construct_document(root)
+    except (LookupError, AttributeError, TypeError) as error:  # as for "!!bool maybe"
+        raise ValueError("a value does not fit its !!tag") from error
+
+
+def _walk(node: yaml.Node, field: str) -> Iterator[tuple[str, yaml.Node]]:
+    yield field, node
     if isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise ValueError(f"line {line} has a list or a mapping for a key")
+            inner = f"{field}.{key.value}"
             if key.value in seen:
-                line = key.start_mark.line + 1
-                yield f"at {'.'.join((*field, key.value))}, line {line} repeats the key"
+                raise ValueError(f"at {inner[1:]}, line {line} repeats the key")
             seen.add(key.value)
-            yield from _slips(value, (*field, key.value))
+            yield from _walk(value, inner)
     elif isinstance(node, yaml.SequenceNode):
         for index, item in enumerate(node.value):
-            yield from _slips(item, (*field, str(index)))
-    elif node and node.tag.endswith(":float") and "nan" in node.value.lower():
-        yield f"at {'.'.join(field)}, NaN is not a number"
+            yield from _walk(item, f"{field}.{index}")

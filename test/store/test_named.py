@@ -13,6 +13,7 @@ from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import MAX_FILE_BYTES
 from fomo_ros.store.named import open_stores
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.store.trash import KEPT
 from fomo_ros.vocabulary.commands import MotionFrame
 from support.robots import edited_robot
 
@@ -117,3 +118,84 @@ def test_a_slip_in_an_owners_built_ins_is_named(tmp_path, old, new, named):
     text = refusal_of(open_stores, tmp_path, profile).text
     assert "builtins.yaml" in text
     assert named in text
+
+
+@pytest.mark.parametrize(
+    ("frame", "reason"),
+    [
+        (3, "frames.1, a frame must be"),
+        ({"speed": 3}, "frames.1, a frame must be"),
+        ({"rel": [1]}, "frames.1.rel, [1] is not an object"),
+        ({"rel": {"tilt": True}}, "frames.1.rel.tilt, True is not a number"),
+        ({"rel": {"tilt": "5"}}, "frames.1.rel.tilt, '5' is not a number"),
+        ({"rel": {"tilt": float("nan")}}, "frames.1.rel.tilt, NaN"),
+        ({"rel": {"tilt": 10**400}}, "greater than the maximum"),
+        ({"rel": {"tilt": 1, "6": 2}}, "tilt is there twice"),
+        ({"rel": {}, "speed": 0}, "frames.1.speed, it must be above 0"),
+        ({"rel": {}, "speed": None}, "frames.1.speed, None is not a number"),
+        ({"rel": {}, "hold_s": -1}, "frames.1.hold_s, -1 is less than"),
+    ],
+)
+def test_a_bad_frame_is_named(stores, frame, reason):
+    _, motions = stores
+    motions.path.write_text(json.dumps({"a": {"frames": [{"rel": {"tilt": 1}}, frame]}}))
+    assert reason in motions.entries()[1]["a"]
+
+
+def test_a_list_is_worked_out_once_for_each_change(stores):
+    _, motions = stores
+    assert motions.entries() is motions.entries()
+    motions.save("new", NOD)
+    assert "new" in motions.entries()[0]
+
+
+def test_a_file_that_only_fits_without_indents_can_still_be_changed(stores):
+    _, motions = stores
+    motions.path.write_text(json.dumps({"_note": [[0] * 1000] * 800, "a": 1}))
+    motions.delete("a")
+    assert json.loads(motions.path.read_text()).keys() == {"_note"}
+
+
+def test_a_replaced_entry_comes_back_and_so_does_its_replacement(stores):
+    _, motions = stores
+    original = motions.get("rise")
+    replacement, _ = motions.save("rise", NOD)
+    assert motions.restorable() == ["rise"]
+    motions.restore("rise", dry_run=True)
+    assert motions.get("rise") == replacement
+    for expected in (original, replacement, original):
+        motions.restore("rise")
+        assert motions.get("rise") == expected
+
+
+def test_a_deleted_entry_comes_back_after_a_restart_as_it_was_stored(stores, tmp_path):
+    _, motions = stores
+    before = json.loads(motions.path.read_text())
+    motions.delete("rise")
+    assert json.loads(motions.path.read_text()).keys() == {"double_take"}
+    _, motions = open_stores(tmp_path, PROFILE)
+    motions.restore("rise")
+    assert json.loads(motions.path.read_text()) == before
+    assert motions.restorable() == []
+    assert refusal_of(motions.restore, "rise").code is Code.NOT_FOUND
+
+
+def test_the_trash_forgets_the_oldest(stores):
+    _, motions = stores
+    names = [f"m{number}" for number in range(KEPT + 1)]
+    motions.path.write_text(json.dumps(dict.fromkeys(names, 0)))
+    for name in names:
+        motions.delete(name)
+    assert motions.restorable() == names[:0:-1]
+
+
+@pytest.mark.parametrize("name", ["my pose", "", "\x1b[2J", "\ud800", "long" * 30])
+def test_an_invalid_name_is_deleted_and_restored_as_it_is_listed(stores, name):
+    poses, _ = stores
+    document = {name: {"rel_deg": {}}}
+    poses.path.write_text(json.dumps(document))
+    (listed,) = poses.entries()[1]
+    assert poses.delete(listed).isprintable()
+    assert json.loads(poses.path.read_text()) == {}
+    poses.restore(listed)
+    assert json.loads(poses.path.read_text()) == document
