@@ -11,6 +11,7 @@ from typing import Any
 
 import rclpy
 from filelock import Timeout
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -19,15 +20,22 @@ from rclpy.task import Future
 from fomo_ros.bringup.network import claim
 from fomo_ros.bringup.plan import REFUSED_TO_START
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.wall_clock import watch_wall_clock
 
 _SPIN_TIMEOUT = 0.1  # seconds
 
 
 class FomoNode(Node):
-    """A node that is the only one of its name in its namespace and domain, on this host."""
+    """A node that is the only one of its name in its namespace and domain, on this host.
+
+    Its timers run on the steady clock, whatever the time of day and `use_sim_time` do. The clock
+    of `get_clock` is for stamps alone.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        watch_wall_clock(self._wake_middleware)
         self._claim = claim(name, self.context.get_domain_id(), self.get_namespace())
         try:
             self._claim.acquire()
@@ -37,6 +45,12 @@ class FomoNode(Node):
                 f"A {name} is already running in namespace {self.get_namespace()} of ROS domain "
                 f"{self.context.get_domain_id()}. Stop it, or give this robot its own namespace.",
             ) from None
+
+    def create_timer(
+        self, timer_period_sec: float, callback: Callable[[], object], callback_group: Any = None
+    ) -> Any:
+        """A timer on the steady clock."""
+        return super().create_timer(timer_period_sec, callback, callback_group, self._steady_clock)
 
     def open(self) -> None:
         """Start what needs the node's executor."""
@@ -51,6 +65,10 @@ class FomoNode(Node):
     def awaitable(self, work: "futures.Future[Any]") -> Future:
         """Let an `async def` callback wait for another thread without holding up the executor."""
         return awaitable(self.executor, work)
+
+    def _wake_middleware(self) -> None:
+        if executor := self.executor:
+            executor.wake()
 
 
 def awaitable(executor: SingleThreadedExecutor, work: "futures.Future[Any]") -> Future:
