@@ -1,7 +1,7 @@
 """Telling a whole JPEG from everything else, within stated limits."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -83,15 +83,15 @@ def validate(data: bytes) -> Layout:
     return found
 
 
-def decode(data: bytes, mode: int = cv2.IMREAD_COLOR) -> NDArray[Any]:
+def decode(data: bytes, mode: int = cv2.IMREAD_COLOR) -> NDArray[np.uint8]:
     """The pixels, as BGR rows."""
     image = cv2.imdecode(np.frombuffer(data, np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
     if image is None:
         raise failed("a frame cannot be decoded as a JPEG")
-    return image
+    return np.asarray(image, np.uint8)
 
 
-def encode(image: NDArray[Any], quality: int) -> bytes:
+def encode(image: NDArray[np.uint8], quality: int) -> bytes:
     """BGR rows as a JPEG."""
     return cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
 

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
-from typing import Any
 
 from fomo_ros.camera import web
 from fomo_ros.camera.jpeg import failed
@@ -89,6 +88,6 @@ class SensePoller:
             self._closed.wait(PERIOD)
 
 
-def _number(document: Any, key: str) -> float:
+def _number(document: object, key: str) -> float:
     value = document.get(key) if isinstance(document, dict) else None
     return value if isinstance(value, float) and abs(value) < 1e12 else math.nan

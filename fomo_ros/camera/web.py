@@ -13,9 +13,11 @@ from urllib.parse import unquote, urlsplit
 from fomo_ros.camera.jpeg import failed
 from fomo_ros.camera.mjpeg import Splitter
 from fomo_ros.camera.source import SILENCE, Frame, Frames
+from fomo_ros.errors import Refusal
 
 _CHUNK = 65536
 _MAX_BEHIND = 0.5  # seconds of reading without once catching up
+_MAX_DAMAGED = 10  # frames in a row
 _CONNECTIONS = {"http": HTTPConnection, "https": HTTPSConnection}
 
 
@@ -74,6 +76,7 @@ def mjpeg_frames(url: str, nicla: bool) -> Frames:
     # socket was seen empty was at least sent after that.
     last_frame = caught_up = drained = begun = monotonic()
     splitter = Splitter()
+    damaged: list[Refusal] = []
     with get(url) as reply:
         while not reply.isclosed():
             if empty := not select.select((reply,), (), (), 0)[0]:
@@ -85,14 +88,22 @@ def mjpeg_frames(url: str, nicla: bool) -> Frames:
             if empty:
                 caught_up = monotonic()
             for part in splitter.feed(data):
-                yield Frame(part, begun, nicla)
+                try:
+                    frame = Frame(part, begun, nicla)
+                except Refusal as refusal:
+                    damaged.append(refusal)
+                    if len(damaged) == _MAX_DAMAGED:
+                        raise
+                    continue
+                damaged.clear()
+                yield frame
                 begun, last_frame = drained, monotonic()
                 if last_frame - caught_up > _MAX_BEHIND:
                     return
             if monotonic() - last_frame > SILENCE:
                 raise failed(f"{shown(url)} sent no whole frame for {SILENCE:g} s")
     ending = "in the middle of a frame" if splitter.in_frame else "without a new frame"
-    raise failed(f"{shown(url)} ended {ending}")
+    raise damaged[-1] if damaged else failed(f"{shown(url)} ended {ending}")
 
 
 def _complaint(reply: HTTPResponse) -> str:

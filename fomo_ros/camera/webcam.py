@@ -5,12 +5,15 @@ from pathlib import Path
 from time import monotonic, sleep
 
 import cv2
+import numpy as np
 
 from fomo_ros.camera import jpeg, web
 from fomo_ros.camera.source import SILENCE, Frame, Frames, Quality
 
 _VIDEO_DEVICE_MAJOR = 81
-_WARM_UP_FRAMES = 5  # a webcam's first frames are dark
+_SETTLING_FRAMES = 5  # with any light in them, before a webcam's exposure can be trusted
+_WARM_UP_FRAMES = 45  # at most: a webcam's first 20 or so are black, but so is a dark room
+_BLACK = 20  # of 255; video's black is 16
 _QUEUE_TIME = 0.2  # seconds that a frame may have spent in the system's buffers
 _TIMEOUTS = (
     *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, round(SILENCE * 1000)),
@@ -34,10 +37,22 @@ def webcam_frames(webcam: str, quality: Quality) -> Frames:
         if path.is_file():
             yield from _play(path, quality)
         elif path.is_char_device() and major == _VIDEO_DEVICE_MAJOR:
-            device = cv2.VideoCapture(str(path), cv2.CAP_V4L2)
-            yield from _read(device, str(path), quality, _WARM_UP_FRAMES)
+            yield from device_frames(cv2.VideoCapture(str(path), cv2.CAP_V4L2), str(path), quality)
         else:  # it could be the servos' port
             raise jpeg.failed(f"{path} is neither a video device nor a file")
+
+
+def device_frames(device: cv2.VideoCapture, name: str, quality: Quality) -> Frames:
+    """The frames of a webcam that has just been opened, once it sees."""
+    # Uncompressed, one webcam fills a USB 2 bus. One that has no MJPG keeps its format.
+    device.set(cv2.CAP_PROP_FOURCC, int.from_bytes(b"MJPG", "little"))
+    lit, deadline = 0, monotonic() + SILENCE
+    for _ in range(_WARM_UP_FRAMES):
+        good, image = device.read()
+        lit += good and bool(image.mean() > _BLACK)
+        if lit == _SETTLING_FRAMES or monotonic() > deadline:
+            break
+    yield from _read(device, name, quality)
 
 
 def _play(path: Path, quality: Quality) -> Frames:
@@ -48,15 +63,13 @@ def _play(path: Path, quality: Quality) -> Frames:
         sleep(period)
 
 
-def _read(video: cv2.VideoCapture, name: str, quality: Quality, skip: int = 0) -> Frames:
+def _read(video: cv2.VideoCapture, name: str, quality: Quality) -> Frames:
     """Yield at least one frame, or raise."""
     try:
         opened = monotonic()
         jpeg.check_size(
             int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT))
         )
-        for _ in range(skip):
-            video.grab()
         good, image = video.read()
         if not good:
             raise jpeg.failed(
@@ -64,7 +77,8 @@ def _read(video: cv2.VideoCapture, name: str, quality: Quality, skip: int = 0) -
             )
         while good:
             exposed_after, chosen = max(monotonic() - _QUEUE_TIME, opened), quality()
-            yield Frame(jpeg.encode(image, chosen), exposed_after, nicla=False, quality=chosen)
+            data = jpeg.encode(np.asarray(image, np.uint8), chosen)
+            yield Frame(data, exposed_after, nicla=False, quality=chosen)
             good, image = video.read()
     finally:
         video.release()

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import cv2
 import numpy as np
 import pytest
@@ -43,6 +45,30 @@ def test_frames_come_out_whole_however_the_bytes_arrive(style, size):
     assert split(b"".join(map(PARTS[style], FRAMES)), size) == FRAMES
 
 
+def is_good(frame):
+    with suppress(Refusal):
+        return jpeg.validate(frame)
+
+
+LARGE = with_thumbnail(noise(320, 240))
+DAMAGE = {
+    "part cut short": lambda part: part(LARGE)[: len(LARGE) // 2],
+    "picture cut short": lambda part: part(LARGE[: len(LARGE) // 2]),
+    "cut in its header": lambda part: part(LARGE[:4]),
+    "joined in its middle": lambda part: part(LARGE)[-len(LARGE) // 2 :],
+    "junk": lambda part: part(jpeg.START + b"junk" + jpeg.END),
+}
+
+
+@pytest.mark.parametrize("size", [61, 10**6])
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("style", PARTS)
+def test_the_frames_after_a_damaged_one_come_out_and_no_thumbnail_does(style, damage, size):
+    frames = split(DAMAGE[damage](PARTS[style]) + PARTS[style](LARGE) * 4, size)
+    assert not is_good(frames[0]) or damage == "joined in its middle"
+    assert list(filter(is_good, frames)) in ([LARGE] * 3, [LARGE] * 4)
+
+
 def test_a_parts_length_is_respected():
     padded = PLAIN + b"\0" * 9 + jpeg.START + b"trailer"
     assert split(PARTS["lengths"](padded) * 2, 100) == [padded, padded]
@@ -80,9 +106,8 @@ def test_what_is_no_picture_is_refused(data, reason):
         (b"--a\r\nContent-Length: 8000001\r\n", "limit of 8,000,000 bytes"),
         (PLAIN[:-2] + bytes(jpeg.MAX_BYTES), "limit of 8,000,000 bytes"),
         (b"x" * (MAX_GAP + 1), "no JPEG in"),
-        (jpeg.START + b"junk" + jpeg.END, "junk"),
     ],
-    ids=["announced", "endless", "no start", "junk"],
+    ids=["announced", "endless", "no start"],
 )
 def test_a_bad_stream_is_refused_without_waiting_for_more(stream, reason):
     with pytest.raises(Refusal, match=reason):

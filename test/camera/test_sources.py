@@ -9,6 +9,7 @@ import serial
 
 from fomo_ros.bus.ports import ADAPTER_USB_ID
 from fomo_ros.camera import cameras, jpeg, usb
+from fomo_ros.camera.webcam import device_frames
 from fomo_ros.errors import Refusal
 from fomo_ros.sim.terminal import Terminal
 from support.pictures import marker_pixel, noise, with_thumbnail
@@ -96,6 +97,12 @@ class TestLan:
         wait_for(lambda: camera.shots)
         shown[0] = noise(640, 480, seed=1)
         assert camera.photo().frame.data == shown[0]
+
+    @pytest.mark.parametrize("length", [b"", b"Content-Length: %d\r\n" % len(PICTURE)])
+    def test_a_first_frame_that_is_cut_short_is_passed_over(self, rig, serve, length):
+        part = b"\r\n--frame\r\n%b\r\n%b" % (length, PICTURE)
+        url = serve(lambda _: [OK, b"\r\n", part[:-500], part])
+        assert rig(camera_url=url, stream="off").photo().frame.data == PICTURE
 
     def test_a_chunked_stream_is_read(self, rig, serve):
         head = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
@@ -229,6 +236,18 @@ class TestLocal:
         wait_for(lambda: len(camera.shots) >= 5)
         shades = [round(jpeg.decode(shot.frame.data).mean(), -2) for shot in camera.shots[:5]]
         assert shades == [0, 100, 200, 0, 100]
+
+    @pytest.mark.parametrize(("black_frames", "shade"), [(0, 100), (25, 100), (60, 0)])
+    def test_a_webcams_black_frames_are_passed_over_unless_the_room_is_dark(
+        self, tmp_path, black_frames, shade
+    ):
+        path = str(tmp_path / "clip.avi")
+        video = cv2.VideoWriter(path, cv2.VideoWriter_fourcc(*"MJPG"), 30, (64, 48))
+        for each in [0] * black_frames + [100] * 10:
+            video.write(np.full((48, 64, 3), each, np.uint8))
+        video.release()
+        frame = next(device_frames(cv2.VideoCapture(path), path, lambda: 60))
+        assert round(jpeg.decode(frame.data).mean(), -2) == shade
 
     def test_a_network_cameras_password_is_sent_but_never_shown(self, rig, serve):
         def guarded(request):
