@@ -30,7 +30,7 @@ class Ball(NamedTuple):
     radius: float = 0.018
 
 
-class TrajectoryGoal(NamedTuple):
+class Shot(NamedTuple):
     """A picture to be drawn."""
 
     lens: Pose  # of the optical frame

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from fomo_ros.arm.kinematics import Pose, Vector
 from fomo_ros.camera.jpeg import encode
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.sim.scene import BACKDROP, BALLS, BOXES, HIGHS, LOWS, Ball, Colour, TrajectoryGoal
+from fomo_ros.sim.scene import BACKDROP, BALLS, BOXES, HIGHS, LOWS, Ball, Colour, Shot
 
 WIDTH, HEIGHT = 320, 240
 _NEAR = 0.02  # metres; nothing closer to the lens is drawn
@@ -32,7 +32,7 @@ _CORNERS = np.array(
 _COLOURS = np.array([box.colour for box in BOXES])[:, None] * np.array(_SHADES)[:, None]
 
 
-def draw(order: TrajectoryGoal) -> bytes:
+def draw(order: Shot) -> bytes:
     """The picture, as a JPEG."""
     canvas = _Canvas(order.lens, order.field_of_view)
     eye = order.lens[:3, 3]

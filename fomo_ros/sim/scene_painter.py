@@ -5,7 +5,7 @@ import subprocess
 from contextlib import suppress
 
 from fomo_ros.bringup.start import python_command
-from fomo_ros.sim.scene import TrajectoryGoal
+from fomo_ros.sim.scene import Shot
 
 
 class Painter:
@@ -25,7 +25,7 @@ class Painter:
         with suppress(BrokenPipeError), self._child as child:
             child.kill()
 
-    def paint(self, order: TrajectoryGoal) -> bytes:
+    def paint(self, order: Shot) -> bytes:
         """Wait for one picture."""
         orders, pictures = self._child.stdin, self._child.stdout
         assert orders and pictures

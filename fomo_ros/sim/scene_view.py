@@ -9,7 +9,7 @@ import numpy as np
 from fomo_ros.arm.calibration import Units
 from fomo_ros.arm.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, Pose, transform
 from fomo_ros.arm.profile import Angles, Profile
-from fomo_ros.sim.scene import Limb, TrajectoryGoal, distance_along
+from fomo_ros.sim.scene import Limb, Shot, distance_along
 from fomo_ros.sim.servo import SimServo
 from fomo_ros.sim.servos import true_calibration
 from fomo_ros.store.urdf import load_chain
@@ -22,7 +22,7 @@ class View:
     """The head's view; for a robot without a head, that of a fixed webcam, with the arm in it."""
 
     def __init__(
-        self, profile: Profile, servos: Sequence[SimServo], paint: Callable[[TrajectoryGoal], bytes]
+        self, profile: Profile, servos: Sequence[SimServo], paint: Callable[[Shot], bytes]
     ) -> None:
         self._paint = paint
         self._profile = profile
@@ -41,7 +41,7 @@ class View:
                 poses = self._chain.poses(radians)
                 limbs = [] if self._profile.head else self._limbs(poses)
                 lens = poses.get(OPTICAL_FRAME, _STAND)
-                order = TrajectoryGoal(lens, self._profile.field_of_view, limbs, quality)
+                order = Shot(lens, self._profile.field_of_view, limbs, quality)
                 self._latest = (state, self._paint(order))
             return self._latest[1]
 

@@ -31,6 +31,10 @@ _MAX_STEP = 0.0101  # seconds; one step for each cycle of a 100 Hz host
 _SENSORS = struct.Struct("<HHHBBBBB2xH")  # POSITION to CURRENT
 # Plain ints, because arithmetic on flags is slow.
 _VOLTAGE, _SENSOR, _HEAT, _CURRENT, _OVERLOAD = map(int, Fault)
+# Likewise the addresses of the one-byte registers that every cycle looks at.
+_ID, _BAUD_INDEX = Register.ID.address, Register.BAUD_INDEX.address
+_TORQUE, _MODE, _PHASE = Register.TORQUE.address, Register.MODE.address, Register.PHASE.address
+_MIN_VOLTAGE, _MAX_VOLTAGE = Register.MIN_VOLTAGE.address, Register.MAX_VOLTAGE.address
 
 
 class SimServo(Shaft):
@@ -52,6 +56,7 @@ class SimServo(Shaft):
         self.goal_turns_torque_on = True
         self.jumps_to_stale_goal = False
         self._memory = Memory(servo_id)
+        self._live = self._memory.live
         self._random = random.Random(servo_id)
         self._lock = threading.RLock()
         self._now: float | None = None
@@ -63,12 +68,12 @@ class SimServo(Shaft):
     @property
     def id(self) -> int:
         """The id that it answers to."""
-        return self._memory[Register.ID]
+        return self._live[_ID]
 
     @property
     def torque(self) -> bool:
         """Whether it is switched on."""
-        return self._memory[Register.TORQUE] != 0
+        return self._live[_TORQUE] != 0
 
     @property
     def goal_degrees(self) -> float:
@@ -95,15 +100,14 @@ class SimServo(Shaft):
     @property
     def status(self) -> int:
         """The Fault bits of its next reply."""
-        memory = self._memory
-        fed = memory[Register.MIN_VOLTAGE] <= self.voltage * 10 <= memory[Register.MAX_VOLTAGE]
+        fed = self._live[_MIN_VOLTAGE] <= self.voltage * 10 <= self._live[_MAX_VOLTAGE]
         sensed = (0 if fed else _VOLTAGE) | (_SENSOR if self.misreads_by else 0)
         return self._tripped | int(self.forced_status) | sensed
 
     @property
     def listening(self) -> bool:
         """Whether a request would reach it."""
-        return not self.silent and self._booting <= 0 and self._memory[Register.BAUD_INDEX] == 0
+        return not self.silent and self._booting <= 0 and self._live[_BAUD_INDEX] == 0
 
     @property
     def moving(self) -> bool:
@@ -160,7 +164,7 @@ class SimServo(Shaft):
             position = round(self._ticks) - self._zero + self.misreads_by
             if self.noise_ticks:
                 position += self._random.randint(-self.noise_ticks, self.noise_ticks)
-            if not memory[Register.PHASE] & PHASE_COUNTS_TURNS:
+            if not self._live[_PHASE] & PHASE_COUNTS_TURNS:
                 position %= TICKS_PER_TURN
             _SENSORS.pack_into(
                 memory.live,
@@ -168,8 +172,8 @@ class SimServo(Shaft):
                 _word(position, 15),
                 _word(round(self._speed / 50) * 50, 15),
                 _word(round(self._duty), 10),
-                _word(round(self.voltage * 10), 8) & 0xFF,
-                _word(round(self.temperature), 8) & 0xFF,
+                min(abs(round(self.voltage * 10)), 0xFF),
+                min(abs(round(self.temperature)), 0xFF),
                 memory[Register.WRITE_PARKED],
                 self.status,
                 self.torque and self.moving,
@@ -200,15 +204,39 @@ class SimServo(Shaft):
             if left <= 0:
                 return
             self._now = now
-            self._booting -= left
-            if self.voltage < BROWN_OUT_VOLTAGE:
-                self._power_up(BOOT_TIME)
+            self._keep_power(left)
             steps = math.ceil(left / _MAX_STEP)
             for _ in range(steps):
                 tripped = self._tripped
                 self._step(left / steps)
                 if not (self.moving or self._straining or self._tripped != tripped):
                     break  # at rest: the remaining steps would change nothing
+
+    def drive(self, degrees: float, dt: float) -> float:
+        """In place of `advance`, for a shaft that a physics engine turns: one step of the firmware.
+
+        Takes where the shaft is now, and returns the motor's duty, from -1 to 1.
+        """
+        with self._lock:
+            self._keep_power(dt)
+            start, self._ticks = self._ticks, degrees / DEGREES_PER_TICK
+            moved = self._ticks - start
+            self._speed = moved / dt if abs(moved) > dt else 0.0  # under a tick a second is rest
+            limit = self._limit()
+            if limit is None:
+                self._let_go()
+                self._regulate(0.0, 0.0, dt)
+            else:
+                self._ramp(dt)
+                # A guess: the D gain's scale is not published. This one damps the arm well.
+                damping = (self._target_speed - self._speed) * self._memory[Register.D_GAIN] / 100
+                self._regulate(self._demand() + damping, limit, dt)
+            return self._duty / 1000
+
+    def _keep_power(self, seconds: float) -> None:
+        self._booting -= seconds
+        if self.voltage < BROWN_OUT_VOLTAGE:
+            self._power_up(BOOT_TIME)
 
     def _power_up(self, boot_time: float) -> None:
         self._memory.power_up()
@@ -238,10 +266,10 @@ class SimServo(Shaft):
     def _react(self, address: int, size: int, before: bytes) -> None:
         """Do what a write sets off, beyond changing the registers."""
         memory = self._memory
-        if memory[Register.MODE] != before[Register.MODE.address]:
+        if self._live[_MODE] != before[_MODE]:
             for register in (Register.TORQUE, Register.ACCELERATION, Register.GOAL_SPEED):
                 memory[register] = 0
-        if memory[Register.TORQUE] == RECENTRE:
+        if self._live[_TORQUE] == RECENTRE:
             offset = round(self._ticks) % TICKS_PER_TURN - TICKS_PER_TURN // 2
             memory.save(Register.OFFSET, max(offset, -2047))
             memory.commits += 1
@@ -251,37 +279,53 @@ class SimServo(Shaft):
             self._find_zero()
             self._aim += self._zero - old_zero  # the same goal now means another angle
         if address - 2 < Register.GOAL.address < address + size:
-            if self.goal_turns_torque_on and memory[Register.MODE] == 0:
-                memory[Register.TORQUE] = 1
+            if self.goal_turns_torque_on and self._live[_MODE] == 0:
+                self._live[_TORQUE] = 1
             self._take_goal()
-        elif self.jumps_to_stale_goal and not before[Register.TORQUE.address]:
+        elif self.jumps_to_stale_goal and not before[_TORQUE]:
             self._take_goal()
         if not self.torque:
             self._let_go()
 
     def _step(self, dt: float) -> None:
-        memory, start = self._memory, self._ticks
-        cut = self._tripped & memory[Register.PROTECTIONS]
-        demand = limit = 0.0
-        if self.torque and not cut & _HEAT and memory[Register.MODE] == 0:
-            limit = min(memory[Register.TORQUE_LIMIT], 1000)
-            if cut & _OVERLOAD:
-                limit = min(limit, memory[Register.OVERLOAD_DUTY] * 10)
-            if self._target != self._aim:
-                self._ramp(dt)
-            too_weak = cut & _OVERLOAD or self.voltage < self.lift_voltage
-            if too_weak and self.rest_degrees is not None:
+        start, limit, demand = self._ticks, self._limit(), 0.0
+        if limit is None:
+            self._fall(dt)
+            self._let_go()
+        else:
+            self._ramp(dt)
+            if self.rest_degrees is not None and (
+                self._cut() & _OVERLOAD or self.voltage < self.lift_voltage
+            ):
                 self._fall(dt)
             else:
                 self._follow(self._target, NO_LOAD_SPEED * limit / 1000, dt)
-            error = self._target - self._ticks
-            if abs(error) > memory[Register.DEAD_ZONE_CW]:
-                demand = error * memory[Register.P_GAIN] / 4
-                demand += math.copysign(memory[Register.START_DUTY], error)
-        else:
-            self._fall(dt)
-            self._let_go()
+            demand = self._demand()
         self._speed = (self._ticks - start) / dt
+        self._regulate(demand, limit or 0.0, dt)
+
+    def _cut(self) -> int:
+        """The faults that cut the output now."""
+        return self._tripped and self._tripped & self._memory[Register.PROTECTIONS]
+
+    def _limit(self) -> float | None:
+        """The most duty that it may use, per mille; None while it drives nothing."""
+        cut = self._cut()
+        if not self._live[_TORQUE] or cut & _HEAT or self._live[_MODE]:
+            return None
+        most = self._memory[Register.OVERLOAD_DUTY] * 10 if cut & _OVERLOAD else 1000
+        return min(self._memory[Register.TORQUE_LIMIT], most, 1000)
+
+    def _demand(self) -> float:
+        """The duty that the position's error asks for, per mille."""
+        memory, error = self._memory, self._target - self._ticks
+        if not error or abs(error) <= memory[Register.DEAD_ZONE_CW]:
+            return 0.0
+        start = math.copysign(memory[Register.START_DUTY], error)
+        return error * memory[Register.P_GAIN] / 4 + start
+
+    def _regulate(self, demand: float, limit: float, dt: float) -> None:
+        memory = self._memory
         if self._tripped & _OVERLOAD and (
             abs(demand) < memory[Register.OVERLOAD_DUTY] * 10 or demand * self._duty < 0
         ):
@@ -292,6 +336,8 @@ class SimServo(Shaft):
         self._protect(dt)
 
     def _ramp(self, dt: float) -> None:
+        if self._target == self._aim:
+            return
         memory = self._memory
         cap = memory[Register.MAX_ACCELERATION] or 254
         rate = min(memory[Register.ACCELERATION], cap) or (
@@ -311,10 +357,10 @@ class SimServo(Shaft):
     def _protect(self, dt: float) -> None:
         memory = self._memory
         hot = self.temperature > memory[Register.MAX_TEMPERATURE]
-        if not (hot or self._duty or self._tripped or self._straining):
+        forcing = self._duty and abs(self._duty) > memory[Register.OVERLOAD_THRESHOLD] * 10
+        drawing = self._current and self._current > memory[Register.MAX_CURRENT]
+        if not (hot or forcing or drawing or self._tripped or self._straining):
             return
-        forcing = abs(self._duty) > memory[Register.OVERLOAD_THRESHOLD] * 10
-        drawing = self._current > memory[Register.MAX_CURRENT]
         if self.temperature < memory[Register.MAX_TEMPERATURE] - 5:
             self._tripped &= ~_HEAT
         if self.torque and not drawing:
@@ -333,10 +379,12 @@ class SimServo(Shaft):
                 self._tripped |= fault
             elif cause and not self._tripped & fault:
                 self._straining[fault] = lasted
-        if self._tripped & memory[Register.PROTECTIONS] & _CURRENT:
+        if self._cut() & _CURRENT:
             memory[Register.TORQUE] = 0
 
 
 def _word(value: int, sign_bit: int) -> int:
     sign = 1 << sign_bit
+    if 0 <= value < sign:
+        return value
     return min(abs(value), sign - 1) | (sign if value < 0 else 0)

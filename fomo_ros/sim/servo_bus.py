@@ -49,6 +49,7 @@ class SimBus:
         self._outgoing: list[tuple[float, bytes]] = []
         self._delays: dict[int, float] = {}
         self._free_at = 0.0
+        self._now: float | None = None
         self._writes: deque[Write] = deque(maxlen=record)
         self._reads: deque[Read] = deque(maxlen=record)
 
@@ -106,8 +107,10 @@ class SimBus:
 
     def advance(self, now: float) -> None:
         """Let the servos move until `now`, in seconds."""
-        for servo in self.servos:
-            servo.advance(now)
+        if now != self._now:  # on a virtual clock, a cycle's requests all come at one instant
+            self._now = now
+            for servo in self.servos:
+                servo.advance(now)
 
     def receive(self, data: bytes, now: float) -> None:
         """Take bytes from the host."""

@@ -52,6 +52,8 @@ class Memory:
     def __getitem__(self, register: Register) -> int:
         if register.size == 1:
             return self.live[register.address]
+        if register.sign_bit is None:
+            return self.live[register.address] | self.live[register.address + 1] << 8
         return register.decode(self.live[register.span])
 
     def __setitem__(self, register: Register, value: int) -> None:
