@@ -7,28 +7,37 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+from fomo_ros.arm.profile import Profile
 from fomo_ros.bringup.plan import REFUSED_TO_START
 from fomo_ros.errors import Refusal
 from fomo_ros.settings import DEFAULT_ROBOT
 from fomo_ros.sim.arm_state import ArmStateFile
-from fomo_ros.sim.nicla import SimNicla
+from fomo_ros.sim.nicla import SimNicla, ViewMaker
+from fomo_ros.sim.physics import require_mujoco
+from fomo_ros.sim.servo import SimServo
 from fomo_ros.sim.servo_bus import SimBus
 from fomo_ros.sim.servo_port import ServoPort
 from fomo_ros.sim.servos import true_calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.wall_clock import watch_wall_clock
 
 LINGER = 0.5  # seconds for the driver to leave the arm safe
 _SAVE_PERIOD = 0.2  # seconds
+_WARM_UP_AFTER = 0.3  # seconds, in which the host finishes its own start
+
+_Simulation = tuple[SimBus, ViewMaker | None, Callable[[], None]]  # the last saves its things
 
 
 def main() -> None:
     """Serve until SIGINT, SIGTERM or the death of the supervisor in FOMO_PARENT_PID."""
+    watch_wall_clock()
     ending = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: ending.set())
@@ -49,6 +58,7 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument(
         "--seed-calibration", action="store_true", help="save the true calibration if none exists"
     )
+    parser.add_argument("--physics", action="store_true", help="with weight, cubes and a bowl")
     return parser.parse_args(list(takewhile(lambda word: word != "--ros-args", words)))
 
 
@@ -61,21 +71,45 @@ def _serve(options: argparse.Namespace, ending: threading.Event) -> None:
     calibration = CalibrationFile(folder, profile)
     if options.seed_calibration and not calibration.path.exists():
         calibration.save(true_calibration(profile), "simulated", range(len(servos)))
+    simulate = _with_physics if options.physics else _plain
+    bus, view, save_things = simulate(profile, servos, folder)
+    nicla = SimNicla(profile, servos, options.camera_port, options.http_port, view=view, warm=False)
     with ExitStack() as devices:
-        devices.enter_context(SimNicla(profile, servos, options.camera_port, options.http_port))
+        devices.enter_context(nicla)
         # Last, so that the servos' link means that everything is ready.
-        devices.enter_context(ServoPort(SimBus(servos, record=0), options.port))
+        devices.enter_context(ServoPort(bus, options.port))
+        # Not before: the painter takes as long to start as all the rest.
+        threading.Timer(_WARM_UP_AFTER, nicla.warm_up).start()
         gc.freeze()  # a full collection would hold up the servos' replies, and later the exit
         complaint = ""
         while not ending.is_set() and parent in (None, str(os.getppid())):
             time.sleep(_SAVE_PERIOD)
             try:
                 state.save(servos)
+                save_things()
             except Refusal as refusal:  # a full disk must not pull the servos' cable
                 if refusal.text != complaint:
                     print(complaint := refusal.text, file=sys.stderr)
         time.sleep(LINGER)
         state.save(servos)
+        save_things()
+
+
+def _plain(profile: Profile, servos: Sequence[SimServo], folder: Path) -> _Simulation:
+    return SimBus(servos, record=0), None, lambda: None
+
+
+def _with_physics(profile: Profile, servos: Sequence[SimServo], folder: Path) -> _Simulation:
+    require_mujoco()
+    from fomo_ros.sim.physics.view import WorldView
+    from fomo_ros.sim.physics.world import World
+    from fomo_ros.sim.physics.world_state import WorldStateFile
+
+    world = World(profile, servos, record=0)
+    things = WorldStateFile(folder, world)
+    things.restore()
+    things.save()
+    return world.bus, partial(WorldView, world), things.save
 
 
 if __name__ == "__main__":

@@ -3,9 +3,11 @@
 Colours are BGR. Only the markers have pure ones, so that they can be found in a photo.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fomo_ros.arm.kinematics import Pose, Vector
 
@@ -30,6 +32,16 @@ class Ball(NamedTuple):
     radius: float = 0.018
 
 
+class Solids(NamedTuple):
+    """Boxes and cylinders at any angle, one to a row."""
+
+    centres: Vector
+    turns: NDArray[np.float64]  # 3×3
+    halves: Vector  # half of each side; a cylinder's axis is z
+    colours: Vector
+    rounded: NDArray[np.bool_]  # which are cylinders
+
+
 class Shot(NamedTuple):
     """A picture to be drawn."""
 
@@ -37,6 +49,8 @@ class Shot(NamedTuple):
     field_of_view: float  # degrees across the width
     limbs: list[Limb]  # none, unless the arm shows
     quality: int
+    solids: Solids | None = None  # what stands on the table, in place of THINGS
+    size: tuple[int, int] = (320, 240)
 
 
 MARKERS = {
@@ -122,13 +136,16 @@ LOWS, HIGHS = np.array([box.low for box in BOXES]), np.array([box.high for box i
 BALLS = tuple(thing for thing in THINGS if isinstance(thing, Ball))
 
 
-def distance_along(origin: Vector, direction: Vector) -> float:
-    """How far a ray goes before it meets something. `direction` has length 1."""
+def distance_along(
+    origin: Vector, direction: Vector, things: Sequence[Box | Ball] = BACKDROP + THINGS
+) -> float:
+    """How far a ray goes before it meets one of `things`. `direction` has length 1."""
+    ends = np.array([(thing.low, thing.high) for thing in things if isinstance(thing, Box)])
     inverse = 1 / np.where(direction == 0, 1e-12, direction)
-    crossings = np.array([(LOWS - origin) * inverse, (HIGHS - origin) * inverse])
+    crossings = (ends.swapaxes(0, 1) - origin) * inverse
     enters, leaves = crossings.min(axis=0).max(axis=1), crossings.max(axis=0).min(axis=1)
     hits = list(enters[(enters > 0) & (enters <= leaves)])
-    for ball in BALLS:
+    for ball in (thing for thing in things if isinstance(thing, Ball)):
         offset = np.array(ball.centre) - origin
         along = offset @ direction
         half_chord_squared = ball.radius**2 - (offset @ offset - along**2)

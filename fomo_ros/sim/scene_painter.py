@@ -2,6 +2,7 @@
 
 import pickle
 import subprocess
+import threading
 from contextlib import suppress
 
 from fomo_ros.bringup.start import python_command
@@ -9,29 +10,40 @@ from fomo_ros.sim.scene import Shot
 
 
 class Painter:
-    """While entered, turns orders into JPEGs. For one thread at a time."""
+    """Turns shots into JPEGs, for one thread at a time. Its process starts with the first."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+        self._closed = False
+        self._lock = threading.Lock()
 
     def __enter__(self) -> "Painter":
-        # Out of Ctrl-C's way: it ends with its input, so also when we are killed.
-        self._child = subprocess.Popen(
-            python_command("fomo_ros.sim.scene_drawing"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        )
+        self._child, self._closed = None, False
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(BrokenPipeError), self._child as child:
-            child.kill()
+        with self._lock:
+            self._closed = True
+        if self._child:
+            self._child.kill()  # first: closing a pipe waits for whoever is reading it
+            with suppress(BrokenPipeError), self._child:
+                pass
 
-    def paint(self, order: Shot) -> bytes:
+    def paint(self, shot: Shot) -> bytes:
         """Wait for one picture."""
-        orders, pictures = self._child.stdin, self._child.stdout
-        assert orders and pictures
-        try:
-            pickle.dump(order, orders)
-            orders.flush()
-            return bytes(pickle.load(pictures))
-        except (EOFError, ValueError, pickle.UnpicklingError) as error:
-            raise OSError("The process that draws the room has ended.") from error
+        with self._lock:
+            if not (self._child or self._closed):
+                # Out of Ctrl-C's way: it ends with its input, so also when we are killed.
+                self._child = subprocess.Popen(
+                    python_command("fomo_ros.sim.scene_drawing"),
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    start_new_session=True,
+                )
+        child = self._child
+        with suppress(EOFError, ValueError, pickle.UnpicklingError):
+            if child and child.stdin and child.stdout:
+                pickle.dump(shot, child.stdin)
+                child.stdin.flush()
+                return bytes(pickle.load(child.stdout))
+        raise OSError("The process that draws the room has ended.")

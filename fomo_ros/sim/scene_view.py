@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, Pose, transform
+from fomo_ros.arm.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, Pose, Vector, transform
 from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.sim.scene import Limb, Shot, distance_along
 from fomo_ros.sim.servo import SimServo
@@ -33,16 +33,14 @@ class View:
         self._latest: tuple[object, bytes] = (None, b"")
 
     def jpeg(self, quality: int) -> bytes:
-        """The picture now. It is drawn only if the arm has moved."""
+        """The picture now. It is drawn only if something has moved."""
         with self._lock:
             radians = self._radians()
-            state = (radians.round(4).tolist(), quality)
+            state = (radians.round(4).tolist(), self._loose_things(), quality)
             if self._latest[0] != state:
                 poses = self._chain.poses(radians)
-                limbs = [] if self._profile.head else self._limbs(poses)
-                lens = poses.get(OPTICAL_FRAME, _STAND)
-                order = Shot(lens, self._profile.field_of_view, limbs, quality)
-                self._latest = (state, self._paint(order))
+                shot = self._shot(poses.get(OPTICAL_FRAME, _STAND), poses, quality)
+                self._latest = (state, self._paint(shot))
             return self._latest[1]
 
     def senses(self) -> dict[str, Any]:
@@ -54,9 +52,20 @@ class View:
             up = poses[IMU_FRAME][2, :3].round(4).tolist()
             felt["imu"] = dict(zip(("ax", "ay", "az"), up, strict=True))
         if RANGE_FRAME in poses:
-            metres = distance_along(poses[RANGE_FRAME][:3, 3], poses[RANGE_FRAME][:3, 0])
+            metres = self._distance_along(poses[RANGE_FRAME][:3, 3], poses[RANGE_FRAME][:3, 0])
             felt["tof_mm"] = round(1000 * metres) if np.isfinite(metres) else None
         return felt
+
+    def _loose_things(self) -> object:
+        """Where everything is that can move without the arm."""
+        return None
+
+    def _shot(self, lens: Pose, poses: dict[str, Pose], quality: int) -> Shot:
+        limbs = [] if self._profile.head else self._limbs(poses)
+        return Shot(lens, self._profile.field_of_view, limbs, quality)
+
+    def _distance_along(self, origin: Vector, direction: Vector) -> float:
+        return distance_along(origin, direction)
 
     def _radians(self) -> Angles:
         return self._units.radians(np.array([servo.degrees for servo in self._servos]))

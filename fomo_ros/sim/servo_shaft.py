@@ -70,4 +70,4 @@ class Shaft:
 
 def clamp(value: float, bound: float) -> float:
     """Keep `value` within ±`bound`."""
-    return bound if value > bound else -bound if value < -bound else value
+    return bound if value > bound else max(value, -bound)

@@ -12,6 +12,8 @@ import scservo_sdk
 from fomo_ros.bus.registers import Register
 from fomo_ros.errors import Refusal
 from fomo_ros.sim.arm_state import ArmStateFile
+from fomo_ros.sim.physics.props import CUBES
+from fomo_ros.sim.physics.world_state import whereabouts
 from fomo_ros.store.profiles import load_profile
 from support.waiting import PATIENCE, wait_for
 
@@ -80,6 +82,20 @@ def test_a_signal_ends_it_quietly_and_takes_the_links_away(start, tmp_path, numb
     assert ending(process) == (0, "")
     assert not (tmp_path / "servos").is_symlink()
     assert not (tmp_path / "nicla").is_symlink()
+
+
+def test_the_physics_runs_behind_the_same_wires_and_says_where_things_are(start, tmp_path):
+    process = start("--physics", "--robot", "so101")
+    servos = servos_at(tmp_path / "servos")
+    goal = servos.ReadPos(3)[0] - 500
+    servos.WritePosEx(3, goal, 2000, 100)
+    wait_for(lambda: 3 < servos.ReadPos(3)[0] - goal < 40 and not servos.ReadMoving(3)[0])
+    servos.portHandler.closePort()
+    red = whereabouts(tmp_path)["red"]
+    assert red.position[:2] == pytest.approx([CUBES[0].x, CUBES[0].y], abs=1e-3)
+    assert not red.in_bowl
+    process.terminate()
+    assert ending(process) == (0, "")
 
 
 def test_an_orphan_ends_and_a_calibration_is_never_replaced(start, tmp_path):
