@@ -1,9 +1,10 @@
 # Keep-out zones. Copy this file to zones.yaml in the robot's state folder, such as ~/.fomo.
 # Metres in base_link: x forward, y left, z up. docs/zones.md has the rules.
 
-# No moving link goes below this height. The base's underside is at z = -0.002.
+# No moving link goes below this height. The base's underside is at z = -0.0024.
+# For no table at all, write "table: none".
 table:
-  z: 0.0
+  z: -0.0024
 
 # Up to 32 boxes, each given by two opposite corners:
 # boxes:

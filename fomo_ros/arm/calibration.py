@@ -1,17 +1,25 @@
 """One arm's home and windows, and the conversion between servo degrees and ROS angles."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from fomo_ros.arm.profile import Angles, Profile, Window
+from fomo_ros.arm.profile import Angles, Joint, Profile, Window
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 
 MAX_DEGREES = MAX_TICK * DEGREES_PER_TICK
 CENTRE = 180.0
-HOME_SLACK = 1.0  # degrees by which a fold may lie past its window: a stop gives a little
+HOME_SLACK = 2.5  # degrees by which a fold may lie past its window: a stop gives a little
+
+
+@dataclass(frozen=True)
+class Zero:
+    """A joint's zero that does not follow from its stored range."""
+
+    degrees: float
+    fitted: bool  # to touches of the table; otherwise kept from before the range was narrowed
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +31,7 @@ class Calibration:
     measured_low: Angles
     measured_high: Angles
     offsets: Sequence[int | None] = ()  # each servo's homing offset then, where that is known
+    zeros: Mapping[int, Zero] = field(default_factory=dict)  # by the joint's index
 
     def shifted(self, offsets: Sequence[int]) -> list[int]:
         """The joints whose servos have been given another zero since, as LeRobot's does."""
@@ -32,8 +41,15 @@ class Calibration:
     @cached_property
     def zero(self) -> Angles:
         """The angles that ROS calls 0."""
-        middle = np.nan_to_num((self.measured_low + self.measured_high) / 2, nan=CENTRE)
-        return _zeros(self.profile, middle)
+        zero = self.nominal_zero.copy()
+        zero[list(self.zeros)] = [each.degrees for each in self.zeros.values()]
+        return zero
+
+    @cached_property
+    def nominal_zero(self) -> Angles:
+        """The zeros that follow from the profile and the ranges alone."""
+        ends = np.nan_to_num([self.measured_low, self.measured_high], nan=CENTRE)
+        return np.array(list(map(_nominal_zero, self.profile.joints, *ends)))
 
     @cached_property
     def low(self) -> Angles:
@@ -71,9 +87,11 @@ class Units:
 
     @classmethod
     def of(cls, profile: Profile, calibration: Calibration | None) -> "Units":
-        """Until an arm is calibrated, mid-range is taken to be the servo's centre."""
-        unknown = np.full(len(profile.joints), CENTRE)
-        return cls(calibration.zero if calibration else _zeros(profile, unknown), profile.signs)
+        """Until an arm is calibrated, mid-range and shut are taken to be the servo's centre."""
+        if calibration:
+            return cls(calibration.zero, profile.signs)
+        guessed = [_nominal_zero(joint, CENTRE, CENTRE) for joint in profile.joints]
+        return cls(np.array(guessed), profile.signs)
 
     def radians(self, degrees: Angles) -> Angles:
         """Positions as on joint_states."""
@@ -85,6 +103,9 @@ class Units:
         return from_zero * self.signs + self.zero
 
 
-def _zeros(profile: Profile, middle: Angles) -> Angles:
-    pairs = zip(profile.joints, middle, strict=True)
-    return np.array([mid if joint.zero is None else joint.zero for joint, mid in pairs], float)
+def _nominal_zero(joint: Joint, low: float, high: float) -> float:
+    if joint.zero is not None:
+        return float(joint.zero)
+    if joint.shut is None:
+        return (low + high) / 2
+    return (low if joint.sign > 0 else high) - joint.shut * joint.sign

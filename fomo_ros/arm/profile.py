@@ -37,7 +37,8 @@ class Joint:
     sim_rest: float
     sim_travel: tuple[float, float] | None = None
     reach: float = 0.0  # to either side, for a window about home or zero
-    zero: float | None = None  # the angle that ROS calls 0; None: mid-range
+    zero: float | None = None  # the angle that ROS calls 0; None: it follows from the travel
+    shut: float | None = None  # ROS's degrees at the measured shut end; None: 0 is mid-range
     sign: int = 1  # -1 if ROS counts the other way
     folds: bool = False  # must be at home before the arm may go limp
     lifts: bool = False  # raises the arm's weight

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fomo_ros.arm.calibration import HOME_SLACK, Calibration
+from fomo_ros.arm.calibration import HOME_SLACK, Calibration, Zero
 from fomo_ros.arm.profile import Joint, Profile, Window
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import (
+    Cached,
     damaged,
     locked,
     read_json,
@@ -19,7 +19,9 @@ from fomo_ros.store.files import (
     write_bytes,
     write_json,
 )
+from fomo_ros.store.zones import default_table
 
+_KEPT = "wider_range"
 _END = {"type": ["number", "null"]}
 SCHEMA = {
     "type": "object",
@@ -36,6 +38,8 @@ SCHEMA = {
                     "min_deg": _END,
                     "max_deg": _END,
                     "homing_offset": {"type": "integer"},
+                    "zero_deg": _END,
+                    "zero_from": {"type": "string"},
                 },
             },
         }
@@ -50,28 +54,11 @@ class CalibrationFile:
         self.path = folder / "calib.json"
         self._backup = folder / "calib.json.bak"
         self._profile = profile
-        self._cached: tuple[object, Calibration] | None = None
+        self._cached = Cached(self.path, self._parse)
 
     def load(self) -> Calibration:
         """The calibration, or a refusal that says how to get one."""
-        version = None
-        with suppress(OSError):
-            status = self.path.stat()
-            version = (status.st_ino, status.st_mtime_ns, status.st_size)
-        cached = self._cached
-        if cached and cached[0] == version:
-            return cached[1]
-        document = self.document()
-        if not document["servos"]:
-            raise Refusal(
-                Code.NOT_CALIBRATED,
-                f"Rule 4: the arm is not calibrated (no {self.path}), so nothing may move. "
-                "Fold it by hand and run `fomo calibrate --manual --i-know`, or take LeRobot's "
-                "with `fomo calibrate --import FILE_OR_ID --i-know`.",
-            )
-        calibration = parse_calibration(self.path, document, self._profile)
-        self._cached = (version, calibration)
-        return calibration
+        return self._cached.get()
 
     def load_if_valid(self) -> Calibration | None:
         """The calibration, for those who can do without."""
@@ -79,6 +66,11 @@ class CalibrationFile:
             return self.load()
         except Refusal:
             return None
+
+    @property
+    def ever_saved(self) -> bool:
+        """Whether this folder has a calibration, or a trace of one that was reset or damaged."""
+        return any(self.path.parent.glob(f"{self.path.name}*"))
 
     def document(self) -> dict[str, Any]:
         """The file as it is, unknown keys included."""
@@ -108,7 +100,20 @@ class CalibrationFile:
                 )
                 if calibration.offsets and (offset := calibration.offsets[index]) is not None:
                     entry["homing_offset"] = offset
+                for key in ("zero_deg", "zero_from"):
+                    entry.pop(key, None)
+                if zero := calibration.zeros.get(index):
+                    source = "touch" if zero.fitted else _KEPT
+                    entry.update(zero_deg=round(zero.degrees, 2), zero_from=source)
             write_json(self.path, {**document, "t": now})
+        return remark
+
+    def adopt(self, calibration: Calibration, method: str, measured: Collection[int]) -> str:
+        """As `save`, and a folder's first calibration brings the table with it."""
+        if self.ever_saved:
+            return self.save(calibration, method, measured)
+        with default_table(self.path.parent) as remark:
+            self.save(calibration, method, measured)
         return remark
 
     def reset(self) -> str:
@@ -117,8 +122,19 @@ class CalibrationFile:
             if not self.path.exists():
                 return "There was no calibration."
             _, remark = self._keep_earlier()
-            self.path.unlink()
+            self.path.unlink(missing_ok=True)
         return remark or f"It was kept as {self._backup}."
+
+    def _parse(self) -> Calibration:
+        document = self.document()
+        if not document["servos"]:
+            raise Refusal(
+                Code.NOT_CALIBRATED,
+                f"Rule 4: the arm is not calibrated (no {self.path}), so nothing may move. "
+                "Fold it by hand and run `fomo calibrate --manual --i-know`, or take LeRobot's "
+                "with `fomo calibrate --import FILE_OR_ID --i-know`.",
+            )
+        return parse_calibration(self.path, document, self._profile)
 
     def _keep_earlier(self) -> tuple[dict[str, Any], str]:
         """Copy the present file to the backup, unless it is damaged and would spoil a good one."""
@@ -132,7 +148,7 @@ class CalibrationFile:
             number = 1
             while (aside := self.path.with_name(f"calib.json.damaged-{number}")).exists():
                 number += 1
-            write_bytes(aside, self.path.read_bytes())
+            self.path.replace(aside)  # unread: it may be of any size
             return empty, f"The earlier file could not be used; it was kept as {aside}."
         write_bytes(self._backup, self.path.read_bytes())
         return document, ""
@@ -142,8 +158,14 @@ def parse_calibration(path: Path, document: dict[str, Any], profile: Profile) ->
     """Check a document that fits SCHEMA against a robot."""
     rows = [_row(path, document["servos"], joint, profile) for joint in profile.joints]
     fold, low, high = np.array(rows, dtype=float).T
-    offsets = [document["servos"][str(servo)].get("homing_offset") for servo in profile.ids]
-    return Calibration(profile, fold, low, high, offsets)
+    entries = [document["servos"][str(servo)] for servo in profile.ids]
+    zeros = {
+        index: Zero(float(entry["zero_deg"]), fitted=entry.get("zero_from") != _KEPT)
+        for index, entry in enumerate(entries)
+        if entry.get("zero_deg") is not None
+    }
+    offsets = [entry.get("homing_offset") for entry in entries]
+    return Calibration(profile, fold, low, high, offsets, zeros)
 
 
 def _row(path: Path, servos: dict[str, Any], joint: Joint, profile: Profile) -> list[float]:
@@ -158,8 +180,9 @@ def _row(path: Path, servos: dict[str, Any], joint: Joint, profile: Profile) -> 
             f"{joint.name}. Choose the right robot with --robot, or another FOMO_HOME.",
         )
     home, low, high = entry["home_deg"], entry.get("min_deg"), entry.get("max_deg")
-    if not 0 <= home <= 360:
-        raise damaged(path, f"{field}.home_deg is {home}, outside 0 to 360")
+    for key in ("home_deg", "zero_deg"):
+        if entry.get(key) is not None and not 0 <= entry[key] <= 360:
+            raise damaged(path, f"{field}.{key} is {entry[key]}, outside 0 to 360")
     if low is None and high is None and joint.window is not Window.MEASURED:
         return [home, math.nan, math.nan]
     if low is None or high is None or not 0 <= low < high <= 360:

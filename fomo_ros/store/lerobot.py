@@ -1,9 +1,11 @@
 """Calibrations made by other programs: LeRobot's, or a calib.json from another folder."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.arm.measuring import Ranges, typed_ranges
+from fomo_ros.arm.measuring import Measurement, typed_ranges
 from fomo_ros.arm.profile import Profile
 from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
@@ -13,12 +15,9 @@ from fomo_ros.store import calibration
 from fomo_ros.store.files import damaged, read_json, storing
 from fomo_ros.vocabulary.state import ServoState
 
-_FOLDERS = (
-    "robots/so_follower",
-    "robots/so101_follower",
-    "teleoperators/so_leader",
-    "teleoperators/so101_leader",
-)
+# Such as so_follower, so101_follower and so100_leader.
+_FILES = ("robots/*so*_follower*/*.json", "teleoperators/*so*_leader*/*.json")
+_MOTORS = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
 _TICK = {"type": "integer", "minimum": 0, "maximum": MAX_TICK}
 _LEROBOT = {
     "type": "object",
@@ -27,59 +26,116 @@ _LEROBOT = {
         "required": ["id", "homing_offset", "range_min", "range_max"],
         "properties": {
             "id": {"type": "integer"},
+            "drive_mode": {"enum": [0, 1]},
             "homing_offset": {"type": "integer"},
             "range_min": _TICK,
             "range_max": _TICK,
         },
     },
 }
-_EITHER = {"type": "object", "if": {"required": ["servos"]}}
-_EITHER |= {"then": calibration.SCHEMA, "else": _LEROBOT}
+_OLD_KEY = "motor_names"
+_ANY_FORMAT = {
+    "type": "object",
+    "if": {"required": ["servos"]},
+    "then": calibration.SCHEMA,
+    "else": {"if": {"required": [_OLD_KEY]}, "else": _LEROBOT},
+}
 
 
-def find_calibration(source: str) -> Path:
-    """The file that `source` names, directly or as an id in LeRobot's cache."""
+def import_calibration(source: str, profile: Profile, state: ArmState) -> Measurement:
+    """The ranges in the file that `source` names, directly or as an id in LeRobot's cache."""
+    found = _find(source)
+    # A leader and its follower often share an id, and the servos tell which is meant.
+    fitting = found if len(found) == 1 else fitting_files(profile, state, found)
+    if not fitting:
+        raise _not_imported(
+            f"LeRobot has {source!r} more than once, and none fits this arm. To learn why, name "
+            f"one of {', '.join(map(str, found))}."
+        )
+    return _read(fitting[0], profile, state)
+
+
+def fitting_files(profile: Profile, state: ArmState, among: list[Path] | None = None) -> list[Path]:
+    """The files that were made for this very arm; by default, of all in LeRobot's cache."""
+    fitting = []
+    for path in _cached_files() if among is None else among:
+        with suppress(Refusal):
+            _read(path, profile, state)
+            fitting.append(path)
+    return fitting
+
+
+def _find(source: str) -> list[Path]:
     if not source.strip() or "\0" in source:
         raise Refusal(Code.BAD_ARGUMENT, "Name the file, or the LeRobot id, to import.")
-    path, cache = Path(source).expanduser(), _cache()
+    path = _expanded(source)
     with storing(path):
         if path.is_file():
-            return path
-    known = [file for folder in _FOLDERS for file in sorted((cache / folder).glob("*.json"))]
+            return [path]
+    known = _cached_files()
     found = [file for file in known if source.lower() in (file.stem.lower(), file.name.lower())]
-    if len(found) > 1:
-        listed = ", ".join(map(str, found))
-        raise Refusal(Code.BAD_ARGUMENT, f"LeRobot has {source!r} twice. Name one of: {listed}.")
     if not found:
         ids = ", ".join(file.stem for file in known) or "none"
         raise Refusal(
             Code.NOT_FOUND,
-            f"{source[:200]!r} is neither a file nor an id in {cache}. The ids there: {ids}.",
+            f"{source[:200]!r} is neither a file nor an id in {_cache()}. The ids there: {ids}.",
         )
-    return found[0]
+    return found
 
 
-def imported_ranges(path: Path, profile: Profile, state: ArmState) -> Ranges:
-    """The ranges in a file. One of LeRobot's must agree with what it stored in these servos."""
-    document = read_json(path, _EITHER) or {}
+def _read(path: Path, profile: Profile, state: ArmState) -> Measurement:
+    document, method = read_json(path, _ANY_FORMAT) or {}, f"imported:{path.name}"
     if "servos" in document:
         ours = calibration.parse_calibration(path, document, profile)
+        for index in ours.shifted(state.offsets):
+            servo = state.servos[index]
+            raise _another_arms(path, servo, "homing_offset", servo.offset, ours.offsets[index])
         ends = enumerate(zip(ours.measured_low, ours.measured_high, strict=True))
-        return {index: (low, high) if low < high else None for index, (low, high) in ends}
+        ranges = {index: (low, high) if low < high else None for index, (low, high) in ends}
+        return Measurement(ranges, method, ours.zeros)
+    if _OLD_KEY in document:
+        raise _not_imported(
+            f"{path} is in LeRobot's older format, which holds no ranges. Calibrate the arm with a "
+            "present LeRobot (`lerobot-calibrate`) and import that file, or measure it by hand."
+        )
     by_id = {entry["id"]: (name, entry) for name, entry in document.items()}
     if len(by_id) < len(document):
         raise damaged(path, "two joints have the same id")
+    _check_ids(path, document, profile)
     extremes = []
-    for servo in state.servos:
+    for joint, servo in zip(profile.joints, state.servos, strict=True):
         if servo.id not in by_id:
             raise damaged(path, f"no joint has id {servo.id}, which is {servo.name}")
         name, entry = by_id[servo.id]
         if entry["range_min"] >= entry["range_max"]:
             raise damaged(path, f"at {name}, range_min is not below range_max")
+        if entry.get("drive_mode") and joint.sign > 0:
+            raise _not_imported(
+                f"{path} gives {name} drive_mode 1, so that joint turns the other way than on "
+                f"{profile.name}. If it really does, copy the profile and give {joint.name} "
+                "`sign: -1`; if not, calibrate with LeRobot again."
+            )
         _check_registers(path, entry, servo)
-        ends_deg = (entry[end] * DEGREES_PER_TICK for end in ("range_min", "range_max"))
-        extremes.append((servo.name, next(ends_deg), next(ends_deg)))
-    return typed_ranges(profile, extremes)
+        low, high = (entry[end] * DEGREES_PER_TICK for end in ("range_min", "range_max"))
+        extremes.append((servo.name, low, high))
+    return Measurement(typed_ranges(profile, extremes), method)
+
+
+def _check_ids(path: Path, document: dict[str, Any], profile: Profile) -> None:
+    """A joint is known by the profile's name, or else by its place in LeRobot's arm."""
+    by_place = zip(_MOTORS, profile.ids, strict=True) if len(profile.ids) == len(_MOTORS) else ()
+    expected = dict(by_place) | dict(zip(profile.names, profile.ids, strict=True))
+    wrong = [
+        f"{name} has id {entry['id']} and not {expected[name.lower()]}"
+        for name, entry in document.items()
+        if expected.get(name.lower(), entry["id"]) != entry["id"]
+    ]
+    if wrong:
+        raise _not_imported(
+            f"{path} numbers the servos otherwise than {profile.name}, so a command would turn the "
+            f"wrong joint: {'; '.join(wrong)}. Give the servos their ids with `fomo setup --ids` "
+            "and calibrate again, or copy the profile and change its ids."
+        )
 
 
 def _check_registers(path: Path, entry: dict[str, Any], servo: ServoState) -> None:
@@ -90,15 +146,32 @@ def _check_registers(path: Path, entry: dict[str, Any], servo: ServoState) -> No
     }
     for field, held in registers.items():
         if entry[field] != held:
-            raise Refusal(
-                Code.BAD_CALIBRATION,
-                f"{path} was made for another arm, or this one has been calibrated since: "
-                f"{servo} holds {field} {held}, and the file says {entry[field]}. "
-                "Nothing was changed. Import this arm's own file.",
-            )
+            raise _another_arms(path, servo, field, held, entry[field])
+
+
+def _another_arms(
+    path: Path, servo: ServoState, field: str, held: int, stored: int | None
+) -> Refusal:
+    return _not_imported(
+        f"{path} was made for another arm, or this one has been calibrated since: {servo} holds "
+        f"{field} {held}, and the file says {stored}. Import this arm's own file."
+    )
+
+
+def _not_imported(reason: str) -> Refusal:
+    return Refusal(Code.BAD_CALIBRATION, f"{reason} Nothing was changed.")
+
+
+def _cached_files() -> list[Path]:
+    return [file for pattern in _FILES for file in sorted(_cache().glob(pattern))]
 
 
 def _cache() -> Path:
     hub = variable("HF_HOME", f"{variable('XDG_CACHE_HOME', '~/.cache')}/huggingface")
     home = variable("HF_LEROBOT_HOME", f"{hub}/lerobot")
-    return Path(variable("HF_LEROBOT_CALIBRATION", f"{home}/calibration")).expanduser()
+    return _expanded(variable("HF_LEROBOT_CALIBRATION", f"{home}/calibration"))
+
+
+def _expanded(path: str) -> Path:
+    """Path.expanduser would raise for an unknown user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

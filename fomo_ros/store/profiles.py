@@ -15,6 +15,12 @@ FILE = "robot.yaml"
 
 _NAME = {"type": "string", "pattern": r"^[a-z][a-z0-9_]*\Z"}
 _DEGREES = {"type": "number", "minimum": 0, "maximum": 360}
+_SHUT = {
+    "type": "object",
+    "required": ["shut"],
+    "additionalProperties": False,
+    "properties": {"shut": {"type": "number", "minimum": -180, "maximum": 180}},
+}
 _JOINT = {
     "type": "object",
     "required": ["name", "id", "window", "zero", "speed", "sim_rest"],
@@ -24,7 +30,7 @@ _JOINT = {
         "id": {"type": "integer", "minimum": 1, "maximum": 252},
         "window": {"enum": [window.value for window in Window]},
         "reach": {"type": "number", "exclusiveMinimum": 0, "maximum": 180},
-        "zero": {"anyOf": [_DEGREES, {"const": "mid_range"}]},
+        "zero": {"anyOf": [_DEGREES, {"const": "mid_range"}, _SHUT]},
         "sign": {"enum": [1, -1]},
         "speed": {"type": "number", "minimum": 1, "maximum": 90},
         "stream_speed": {"type": "number", "minimum": 1, "maximum": 360},
@@ -119,10 +125,12 @@ def _head(path: Path, document: dict[str, Any]) -> tuple[int, int] | None:
 
 
 def _joint(entry: dict[str, Any]) -> Joint:
+    zero = entry["zero"]
     converted: dict[str, Any] = {
         "id": int(entry["id"]),
         "window": Window(entry["window"]),
-        "zero": None if entry["zero"] == "mid_range" else entry["zero"],
+        "zero": None if isinstance(zero, str | dict) else zero,
+        "shut": zero["shut"] if isinstance(zero, dict) else None,
         "sim_travel": tuple(entry.get("sim_travel", ())) or None,
     }
     return Joint(**(entry | converted))

@@ -1,12 +1,16 @@
 """zones.yaml: the table and the boxes that an owner wants the arm to keep out of."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import yaml
 
-from fomo_ros.arm.zones import TABLE, Zone, Zones
-from fomo_ros.store.files import damaged
+from fomo_ros.arm.zones import BASE_UNDERSIDE, TABLE, Zone, Zones
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.files import damaged, locked, read_bytes, write_bytes
 from fomo_ros.store.typed import read_settings, triple
 
 FILE = "zones.yaml"
@@ -23,17 +27,26 @@ _BOX = {
         "max": triple(EXTENT),
     },
 }
+_TABLE = {
+    "type": "object",
+    "required": ["z"],
+    "additionalProperties": False,
+    "properties": {"z": {"type": "number", "minimum": -EXTENT, "maximum": EXTENT}},
+}
+_NONE = r"(?i)^none\Z"
+_NEW_FILE = """\
+# Keep-out zones, in metres in base_link: x forward, y left, z up.
+# No moving link goes below the table's z. For no table, write "table: none" in place of both lines.
+"""
 _ZONES = {
     "type": "object",
     "additionalProperties": False,
     "properties": {
         "table": {
-            "type": "object",
-            "required": ["z"],
-            "additionalProperties": False,
-            "properties": {"z": {"type": "number", "minimum": -EXTENT, "maximum": EXTENT}},
+            "if": {"anyOf": [{"const": False}, {"type": "string", "pattern": _NONE}]},
+            "else": _TABLE,
         },
-        "boxes": {"type": "array", "items": _BOX},
+        "boxes": {"type": "array", "maxItems": MAX_BOXES, "items": _BOX},
     },
 }
 
@@ -49,17 +62,85 @@ def load_zones(folder: Path) -> Zones:
             raise damaged(stray, f"zones are read only under the name {FILE}")
         return Zones()
     entries = document.get("boxes", [])
-    if len(entries) > MAX_BOXES:
-        raise damaged(path, f"at boxes, there are {len(entries)} and the limit is {MAX_BOXES}")
-    names = [TABLE] if "table" in document else []
+    table = document["table"]["z"] if isinstance(document.get("table"), dict) else None
+    names = [] if table is None else [TABLE]
     for index, entry in enumerate(entries):
         if entry["name"] in names:
             raise damaged(path, f"at boxes.{index}.name, another zone is called {entry['name']!r}")
         names.append(entry["name"])
     return Zones(
-        table=float(document["table"]["z"]) if "table" in document else None,
+        table=None if table is None else float(table),
         boxes=tuple(_box(path, index, entry) for index, entry in enumerate(entries)),
+        no_table="table" in document and table is None,
     )
+
+
+@contextmanager
+def default_table(folder: Path) -> Iterator[str]:
+    """As `table_at`, under the base, unless the file speaks of the table. Gives a remark."""
+    zones = load_zones(folder)
+    if zones.no_table or zones.table is not None or TABLE in (box.name for box in zones.boxes):
+        yield ""
+        return
+    with table_at(folder, BASE_UNDERSIDE):
+        yield (
+            "The arm now keeps above a table at its base's underside. To move that, change table.z "
+            f'in {folder / FILE}; to remove it, write "table: none" there.'
+        )
+
+
+@contextmanager
+def table_at(folder: Path, height: float) -> Iterator[None]:
+    """Store the table's height, and change no other byte. A failure of the body undoes that."""
+    path = folder / FILE
+    with locked(path):
+        load_zones(folder)
+        before = read_bytes(path)
+        encoding = yaml.reader.Reader(before or b"").encoding or "utf-8"
+        text = _NEW_FILE if before is None else before.decode(encoding)
+        body = text.removeprefix("\ufeff")
+        edited = text.removesuffix(body) + _with_table(body, f"{height:.4f}")
+        write_bytes(path, edited.encode(encoding))
+        try:
+            _check_edit(path)
+            yield
+        except BaseException:
+            if before is None:
+                path.unlink()
+            else:
+                write_bytes(path, before)
+            raise
+
+
+def _check_edit(path: Path) -> None:
+    try:
+        load_zones(path.parent)
+    except Refusal as refusal:
+        raise Refusal(
+            Code.STORAGE,
+            f"The table's height cannot be stored in {path}, since the table shares its name or "
+            "its z with a box. Nothing was changed. Give it its own, and try again.",
+        ) from refusal
+
+
+def _with_table(text: str, z: str) -> str:
+    """Edits the text at the parser's marks: writing the document out would lose its comments."""
+    root = yaml.compose(text, yaml.CSafeLoader)
+    if table := _value(root, "table"):
+        node = _value(table, "z") or table
+        new = f"{{z: {z}}}" if node is table else z
+        return text[: node.start_mark.index] + new + text[node.end_mark.index :]
+    if isinstance(root, yaml.MappingNode) and root.flow_style:
+        inside = text.index("{", root.start_mark.index) + 1
+        return f"{text[:inside]}table: {{z: {z}}}, {text[inside:]}"
+    end, indent = (root.end_mark.index, " " * root.start_mark.column) if root else (len(text), "")
+    lines = ["", f"{indent}table:", f"{indent}  z: {z}", ""][text[:end].endswith("\n") :]
+    return text[:end] + ("\r\n" if "\r\n" in text else "\n").join(lines) + text[end:]
+
+
+def _value(mapping: yaml.Node | None, key: str) -> yaml.Node | None:
+    pairs = mapping.value if isinstance(mapping, yaml.MappingNode) else []
+    return next((value for name, value in pairs if name.value == key), None)
 
 
 def _box(path: Path, index: int, entry: dict[str, Any]) -> Zone:

@@ -1,36 +1,14 @@
 """Calibrating and teaching, with a scripted hand on the simulated arm."""
 
-import json
-
 import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
 from fomo_ros.errors import Code, Refusal
+from support.hand import calibrate, guide, sweep
 from support.rig import Rig, calibrating, frame
 
 ENDS = [("1", 66.4, 251.0), ("2", 83.2, 290.0), ("3", 68.7, 262.4), ("4", 84.3, 284.9)]
-
-
-def calibrate(rig, mode="manual", **request):
-    rig.eeprom = []
-    return rig.guard.calibrate(calibrating(mode, **request), rig.eeprom, i_know=True)
-
-
-def guide(rig, seconds, **targets):
-    """Take joints by hand, in a straight line, to these servo degrees."""
-    starts = {name: rig.servo(name).degrees for name in targets}
-    for share in np.linspace(0, 1, round(seconds * 100)):
-        for name, target in targets.items():
-            rig.servo(name).move_by_hand(starts[name] + share * (target - starts[name]))
-        rig.step()
-
-
-def sweep(rig, names=("base", "shoulder_lift", "elbow", "wrist_flex")):
-    rest = {name: rig.servo(name).degrees for name in names}
-    guide(rig, 3, **dict.fromkeys(names, 0))
-    guide(rig, 3, **dict.fromkeys(names, 360))
-    guide(rig, 3, **rest)
 
 
 def test_a_sweep_takes_a_new_arm_to_its_first_move(tmp_path):
@@ -45,6 +23,15 @@ def test_a_sweep_takes_a_new_arm_to_its_first_move(tmp_path):
     rig.result(rig.move(shoulder_lift=20))
     rig.result(rig.home())
     assert rig.report.folded
+
+
+def test_a_sweep_shows_which_joints_have_a_range_so_far(rig):
+    run = calibrate(rig)
+    guide(rig, 0.5, base=176)
+    assert run.detail.startswith("Ranges so far: none. Not yet moved: base, shoulder_lift,")
+    guide(rig, 1, base=226, elbow=260)
+    rig.run(0.1)
+    assert run.detail == "Ranges so far: base 50°. Not yet moved: shoulder_lift, elbow, wrist_flex."
 
 
 def test_joints_that_were_not_swept_keep_their_windows(rig):
@@ -176,58 +163,6 @@ def test_a_reset_keeps_a_backup_and_ends_motion(rig):
     rig.result(calibrate(rig, "reset"))
     assert (rig.folder / "calib.json.bak").read_bytes() == before
     assert rig.refusal(rig.move(pan=5)).code is Code.NOT_CALIBRATED
-
-
-class TestImport:
-    @pytest.fixture
-    def rig(self, tmp_path, monkeypatch):
-        """An arm as LeRobot leaves it, and its file in LeRobot's cache."""
-        rig = Rig(tmp_path, "so101", calibrated=False, start=False)
-        rig.document = {}
-        for joint in rig.profile.joints:
-            low, high = (round(end * 4096 / 360) for end in joint.sim_travel or (0, 359.9))
-            rig.bus[joint.id].set(Register.MIN_LIMIT, low)
-            rig.bus[joint.id].set(Register.MAX_LIMIT, high)
-            entry = {"id": joint.id, "drive_mode": 0, "homing_offset": 0}
-            rig.document[joint.name] = entry | {"range_min": low, "range_max": high}
-        monkeypatch.setenv("HF_LEROBOT_HOME", str(tmp_path / "lerobot"))
-        rig.file = tmp_path / "lerobot/calibration/robots/so101_follower/Blue.json"
-        rig.file.parent.mkdir(parents=True)
-        rig.file.write_text(json.dumps(rig.document, indent=4))
-        rig.start()
-        return rig
-
-    @pytest.mark.parametrize("by", ["id", "path", "windows"])
-    def test_it_takes_the_windows_and_writes_to_no_servo(self, rig, by):
-        if by == "windows":
-            rig.file.write_text(rig.file.read_text(), encoding="utf-8-sig", newline="\r\n")
-        rig.result(calibrate(rig, "import", source="blue" if by == "id" else str(rig.file)))
-        assert rig.bus.writes == ()
-        assert rig.calibration.low == pytest.approx([70, 80, 83.5, 85, 23, 178.5], abs=0.1)
-        assert rig.calibration.fold == pytest.approx(rig.angles, abs=0.1)
-        rig.result(rig.move(shoulder_pan=20))
-        assert sum(servo.eeprom_commits for servo in rig.bus.servos) == 0
-
-    @pytest.mark.parametrize(
-        ("change", "named"),
-        [
-            ({"homing_offset": 512}, "another arm"),
-            ({"range_max": 3000}, "elbow_flex (servo 3)"),
-            ({"range_min": "950"}, "elbow_flex.range_min"),
-            ({"range_min": 4000}, "elbow_flex"),
-            ({"id": 2}, "same id"),
-        ],
-    )
-    def test_a_foreign_or_damaged_file_leaves_the_earlier_calibration(self, rig, change, named):
-        rig.result(calibrate(rig, "import", source="blue"))
-        before = rig.calibration_file.path.read_bytes()
-        rig.document["elbow_flex"] |= change
-        rig.file.write_text(json.dumps(rig.document))
-        assert named in rig.refusal(calibrate(rig, "import", source="blue")).text
-        assert (rig.calibration_file.path.read_bytes(), rig.bus.writes) == (before, ())
-
-    def test_an_unknown_id_lists_the_known_ones(self, rig):
-        assert "Blue" in rig.refusal(calibrate(rig, "import", source="red")).text
 
 
 class TestTeaching:

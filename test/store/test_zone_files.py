@@ -42,7 +42,7 @@ def test_the_example_has_the_table_and_a_box_to_uncomment(tmp_path):
     example = (CONFIG / "zones.example.yaml").read_text()
     zones = loaded(tmp_path, example)
     assert zones
-    assert (zones.table, zones.boxes) == (0, ())
+    assert (zones.table, zones.boxes) == (-0.0024, ())
     uncommented = example.replace("# boxes:", "boxes:").replace("#   ", "  ")
     assert [box.name for box in loaded(tmp_path, uncommented).boxes] == ["monitor"]
 

@@ -19,10 +19,10 @@ joints:
   - {name: wrist_roll, id: 5, window: about_zero, reach: 157, zero: mid_range,
      plus: anticlockwise from behind, speed: 90, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 180}
-  # LeRobot has the gripper shut at the servo's centre, which is the URDF's zero too.
-  - {name: gripper, id: 6, window: measured, zero: 180, plus: opens, grips: true,
+  # Wherever the servo has its shut end, that is the published model's lower limit.
+  - {name: gripper, id: 6, window: measured, zero: {shut: -10}, plus: opens, grips: true,
      speed: 45, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 180, sim_travel: [178.5, 280]}
+     sim_rest: 180, sim_travel: [178.5, 290]}
 
 # GUESSES: a common webcam, on a stand to the right of the base. Metres and degrees.
 field_of_view: 65  # across the image's width

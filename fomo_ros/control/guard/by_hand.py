@@ -1,18 +1,21 @@
 """The work for which the arm goes limp: calibrating it, and being shown a motion."""
 
+from collections.abc import Callable
 from dataclasses import astuple
 
 import numpy as np
 
 from fomo_ros.arm import measuring
 from fomo_ros.arm.calibration import Calibration
+from fomo_ros.arm.measuring import Measurement
 from fomo_ros.arm.profile import Angles
 from fomo_ros.arm.rules import check_readable, near_home
 from fomo_ros.arm.teaching import MAX_RECORD_SECONDS, Lesson, learn
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.store.lerobot import find_calibration, imported_ranges
+from fomo_ros.store.lerobot import import_calibration
+from fomo_ros.store.zones import load_zones
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 _STILL_FOR = 0.4  # seconds
@@ -27,27 +30,26 @@ def reset(run: Run) -> Task[str]:
         check_readable(state)  # a servo that does not answer may be holding the arm up
     if state.powered:
         yield from _go_limp(run)
-    return f"The calibration was reset; poses and motions stay. {run.arm.calibration_file.reset()}"
+    remark = yield from run.arm.compute(run.arm.calibration_file.reset)
+    return f"The calibration was reset; poses and motions stay. {remark}"
 
 
 def calibrate(run: Run, request: CalibrateRequest, eeprom: list[int]) -> Task[str]:
     """Find the ranges, take the resting arm as home, and save. `eeprom` gets the ids written."""
-    arm, profile = run.arm, run.arm.profile
-    ranges, method = _given_ranges(run, request)
+    arm, file = run.arm, run.arm.calibration_file
+    given = yield from _given(run, request)
     yield from _go_limp(run)
-    if ranges is None:
-        run.hint = "Take each joint by hand to both ends of its travel, then fold the arm."
-        seconds = max(request.hold_seconds, measuring.MIN_SWEEP_SECONDS)
-        ranges = measuring.swept_ranges(profile, (yield from _sample(run, seconds))[1])
+    measurement = given or (yield from _sweep(run, request.hold_seconds))
     run.hint = "Let go: the arm as it rests becomes home."
     fold = yield from _resting(run)
-    earlier = arm.calibration_file.load_if_valid()
-    calibration = measuring.calibrate(profile, fold, ranges, earlier, run.state().offsets)
-    remark = arm.calibration_file.save(calibration, method, ranges.keys())
-    kept = [j.name for i, j in enumerate(profile.joints) if j.folds and i not in ranges]
-    texts = ["Calibrated; home is the arm as it rests.", remark]
-    if kept:
-        texts.append(f"The earlier window stays for {', '.join(kept)}.")
+    earlier = yield from arm.compute(file.load_if_valid)
+    calibration, remarks = measuring.calibrate(
+        arm.profile, fold, measurement, earlier, run.state().offsets
+    )
+    saved = yield from arm.compute(
+        lambda: file.adopt(calibration, measurement.method, measurement.ranges.keys())
+    )
+    texts = ["Calibrated; home is the arm as it rests.", saved, *remarks]
     if request.write_eeprom:
         texts.append((yield from _store_limits(run, calibration, eeprom)))
     return " ".join(filter(None, texts))
@@ -73,21 +75,22 @@ def record(run: Run, seconds: float) -> Task[tuple[Lesson, bool]]:
     return (yield from arm.compute(lambda: learn(times, shown, scene))), folded
 
 
-def _given_ranges(run: Run, request: CalibrateRequest) -> tuple[measuring.Ranges | None, str]:
-    """Check all that can be checked before torque is touched."""
-    profile, state = run.arm.profile, run.state()
+def _given(run: Run, request: CalibrateRequest) -> Task[Measurement | None]:
+    """Check all that can be checked before torque is touched, or a person's time is taken."""
+    arm, profile, state = run.arm, run.arm.profile, run.state()
     if request.mode not in ("manual", "import"):
         raise Refusal(
             Code.BAD_ARGUMENT,
-            f"mode is {request.mode[:40]!r}; the guard takes manual, import or reset.",
+            f"mode is {request.mode[:40]!r}; the guard takes manual, import, touch or reset.",
         )
     check_readable(state)
+    # A first calibration must be able to store its table.
+    yield from arm.compute(lambda: arm.calibration_file.ever_saved or load_zones(arm.folder))
     if request.mode == "import":
-        path = find_calibration(request.source)
-        return imported_ranges(path, profile, state), f"imported:{path.name}"
+        return (yield from arm.compute(lambda: import_calibration(request.source, profile, state)))
     if request.extremes:
-        return measuring.typed_ranges(profile, map(astuple, request.extremes)), "typed"
-    return None, "manual"
+        return Measurement(measuring.typed_ranges(profile, map(astuple, request.extremes)), "typed")
+    return None
 
 
 def _go_limp(run: Run) -> Task[None]:
@@ -105,7 +108,23 @@ def _reading(run: Run) -> Angles:
     return state.measured
 
 
-def _sample(run: Run, seconds: float) -> Task[tuple[Angles, Angles]]:
+def _sweep(run: Run, seconds: float) -> Task[Measurement]:
+    profile = run.arm.profile
+    low, high = _reading(run).copy(), _reading(run).copy()
+
+    def show(row: Angles) -> None:
+        np.minimum(low, row, out=low)
+        np.maximum(high, row, out=high)
+        run.detail = measuring.sweep_progress(profile, low, high)
+
+    run.hint = "Take each joint by hand to both ends of its travel, then fold the arm."
+    _, samples = yield from _sample(run, max(seconds, measuring.MIN_SWEEP_SECONDS), show)
+    return Measurement(measuring.swept_ranges(profile, samples), "manual")
+
+
+def _sample(
+    run: Run, seconds: float, show: Callable[[Angles], None] = lambda _: None
+) -> Task[tuple[Angles, Angles]]:
     began, run.total_s = run.arm.clock(), seconds
     times: list[float] = []
     rows: list[Angles] = []
@@ -114,6 +133,7 @@ def _sample(run: Run, seconds: float) -> Task[tuple[Angles, Angles]]:
         if not rows or row is not rows[-1]:
             times.append(run.done_s)
             rows.append(row)
+            show(row)
         yield
     return np.array(times), np.array(rows)
 
