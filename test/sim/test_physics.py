@@ -101,7 +101,7 @@ def test_a_heavy_pose_is_no_stall_but_a_jam_is(tmp_path, profile, gain):
         servo.set(Register.P_GAIN, gain)
     rig = Rig(tmp_path, profile.name, bus=world.bus)
     home = rig.calibration.home
-    stretched = dict(zip(profile.names[1:4], np.array([240, 120, 200]) - home[1:4], strict=True))
+    stretched = dict(zip(profile.names[1:4], np.array([200, 150, 200]) - home[1:4], strict=True))
     rig.result(rig.move(90, **stretched))
     world.servos[0].jammed = True
     assert rig.refusal(rig.move(**{profile.names[0]: 30})).code is Code.STALLED
