@@ -23,8 +23,7 @@ from fomo_ros.sim.physics import require_mujoco
 from fomo_ros.sim.servo import SimServo
 from fomo_ros.sim.servo_bus import SimBus
 from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import true_calibration
-from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.sim.servos import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.wall_clock import watch_wall_clock
 
@@ -68,9 +67,8 @@ def _serve(options: argparse.Namespace, ending: threading.Event) -> None:
     state = ArmStateFile(folder, profile)
     servos = state.load()
     state.save(servos)
-    calibration = CalibrationFile(folder, profile)
-    if options.seed_calibration and not calibration.path.exists():
-        calibration.save(true_calibration(profile), "simulated", range(len(servos)))
+    if options.seed_calibration:
+        seed_calibration(folder, profile)
     simulate = _with_physics if options.physics else _plain
     bus, view, save_things = simulate(profile, servos, folder)
     nicla = SimNicla(profile, servos, options.camera_port, options.http_port, view=view, warm=False)

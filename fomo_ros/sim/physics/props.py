@@ -31,8 +31,8 @@ class Bowl(NamedTuple):
 
     x: float
     y: float
-    floor_radius: float = 0.048
-    rim_radius: float = 0.062
+    floor_radius: float = 0.052
+    rim_radius: float = 0.066
     height: float = 0.022
 
     def holds(self, point: Sequence[float]) -> bool:
@@ -46,6 +46,6 @@ class Bowl(NamedTuple):
 CUBES = (
     Cube("red", 0.22, -0.10, -20),
     Cube("green", 0.13, -0.15, 25),
-    Cube("blue", 0.32, -0.05, 10),
+    Cube("blue", 0.295, -0.03, 10),
 )
-BOWL = Bowl(0.22, 0.12)
+BOWL = Bowl(0.21, 0.13)
