@@ -20,13 +20,17 @@ BRAKING_STEPS = 10  # the stretch of a path over which the driver comes to rest
 
 @dataclass(frozen=True, eq=False)
 class Leg:
-    """A piece of a path. One without rows asks the driver to come to rest at `first_step`."""
+    """A piece of a path. One without rows asks the driver to come to rest at `first_step`.
+
+    A streamed leg ends at rest, and takes the place of all that is queued after `first_step`.
+    """
 
     command: int
     epoch: int
     first_step: int
     samples_deg: Angles  # flat, row after row
     last: bool = False
+    streamed: bool = False
 
 
 def count_legs(steps: float) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Calibration
+from fomo_ros.arm.calibration import HOME_SLACK, Calibration
 from fomo_ros.arm.path import MAX_ACCELERATION, STEP
 from fomo_ros.arm.profile import Angles, Mask, Profile, Window
 from fomo_ros.arm.state import ArmState
@@ -24,7 +24,8 @@ MIN_LIFT_VOLTAGE = 5.0
 WARM = 55.0  # °C
 HOT = 65.0
 
-LIMIT_SLACK = 0.3  # degrees past a servo's own limit that count as on it
+# Degrees past a servo's own limit from which it may start. It jumps to the limit as it does.
+LIMIT_SLACK = HOME_SLACK
 _AT_HOME = 0.5  # degrees from home within which a move is no lift
 _ROUNDING = 1e-6
 
@@ -32,9 +33,10 @@ _ROUNDING = 1e-6
 class PathRefusal(Refusal):
     """A refusal that can be shown: `pose` is where the arm would have broken the rule."""
 
-    def __init__(self, code: Code, text: str, pose: Angles) -> None:
+    def __init__(self, code: Code, text: str, pose: Angles, links: tuple[str, ...] = ()) -> None:
         super().__init__(code, text)
         self.pose = pose
+        self.links = links  # those that would have hit something
 
 
 def windows(calibration: Calibration, state: ArmState) -> tuple[Angles, Angles]:
@@ -60,6 +62,15 @@ def check_readable(state: ArmState) -> None:
     """Refuse unless every servo answers (rule 10)."""
     if refusal := state.unreadable:
         raise refusal
+
+
+def check_unlocked(state: ArmState) -> None:
+    """Refuse while a stop's lock stands."""
+    if state.locked:
+        raise Refusal(
+            Code.LOCKED,
+            "The arm was stopped and locked, so nothing moves until a person runs `fomo resume`.",
+        )
 
 
 def check_fit(state: ArmState) -> None:
@@ -97,18 +108,24 @@ def check_zeros(calibration: Calibration, state: ArmState) -> None:
 
 
 def check_path(
-    rows: Angles, calibration: Calibration, state: ArmState, first_step: int = 0
+    rows: Angles,
+    calibration: Calibration,
+    state: ArmState,
+    first_step: int = 0,
+    streamed: bool = False,
 ) -> None:
     """Refuse a path, or a leg of one, that breaks rule 3, 4, 5, 8 or 10."""
     profile = calibration.profile
     times = (first_step + np.arange(len(rows))) * STEP
     check_windows(rows, times, profile, windows(calibration, state))
-    steps = np.diff(rows, axis=0)
-    check_speeds(rows[1:], times[1:], steps / STEP, profile)
-    sharpness = np.abs(np.diff(steps, axis=0)) / STEP**2
-    if found := first(~(sharpness <= MAX_ACCELERATION * 1.001)):
+    steps = rows[1:] - rows[:-1]
+    check_speeds(rows[1:], times[1:], steps / STEP, profile, streamed)
+    sharpness = np.abs(steps[1:] - steps[:-1]) / STEP**2
+    most = profile.stream_accelerations if streamed else np.full(rows.shape[1], MAX_ACCELERATION)
+    if found := first(~(sharpness <= most * 1.001)):
         row, joint = found
-        raise too_sharp(profile.names[joint], sharpness[found], times[row + 1], rows[row + 1])
+        name = profile.names[joint]
+        raise too_sharp(name, sharpness[found], times[row + 1], rows[row + 1], most[joint])
     _check_power_and_heat(rows, times, calibration, state)
 
 
@@ -125,13 +142,15 @@ def check_windows(
         raise out_of_window(profile, joint, rows[row], window, f" at {times[row]:.2f} s")
 
 
-def check_speeds(rows: Angles, times: Angles, speeds: Angles, profile: Profile) -> None:
+def check_speeds(
+    rows: Angles, times: Angles, speeds: Angles, profile: Profile, streamed: bool = False
+) -> None:
     """Refuse speeds, in °/s at each of `rows`, above the joints' limits."""
-    speeds = np.abs(speeds)
-    if found := first(~(speeds <= profile.speeds * 1.001)):
+    speeds, limits = np.abs(speeds), profile.stream_speeds if streamed else profile.speeds
+    if found := first(~(speeds <= limits * 1.001)):
         joint = found[1]
         row = int(np.argmax(speeds[:, joint]))
-        speed, limit = speeds[row, joint], profile.speeds[joint]
+        speed, limit = speeds[row, joint], limits[joint]
         raise PathRefusal(
             Code.TOO_FAST,
             f"Rule 5: {profile.names[joint]} would move at {speed:.1f}°/s "
@@ -141,13 +160,14 @@ def check_speeds(rows: Angles, times: Angles, speeds: Angles, profile: Profile) 
         )
 
 
-def too_sharp(joint: str, acceleration: float, time: float, pose: Angles) -> PathRefusal:
+def too_sharp(
+    joint: str, acceleration: float, time: float, pose: Angles, limit: float = MAX_ACCELERATION
+) -> PathRefusal:
     """The refusal of too high an acceleration."""
     return PathRefusal(
         Code.TOO_FAST,
         f"Rule 5: {joint} would accelerate at {acceleration:.0f}°/s² at {time:.2f} s; the limit is "
-        f"{MAX_ACCELERATION:.0f}°/s² ({np.radians(MAX_ACCELERATION):.2f} rad/s²). "
-        "Give it more time.",
+        f"{limit:.0f}°/s² ({np.radians(limit):.2f} rad/s²). Give it more time.",
         pose,
     )
 

@@ -1,10 +1,9 @@
 """Turning a foreign trajectory into a validated path, in its own time or not at all."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.interpolate import BPoly
 
 from fomo_ros.arm import rules
 from fomo_ros.arm.path import MAX_ACCELERATION, STEP, accelerations, ramp, top_speed
@@ -18,13 +17,14 @@ ON_TIME = 0.25  # seconds by which a stamp may be past and still mean "now"
 
 # What is taken for a planner's rounding, in degrees:
 _SAME = 0.2  # past a window, or from where a joint that does not move already is
+_STANDING = 0.6  # a second, of such a joint's speed
 _SPEED_RIPPLE = 0.1  # of a spline through points that are exactly at the speed limit
 _CORNER = 1.0  # of a spline through points that are exactly at the acceleration limit
 
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Waypoints in ROS's units, a column for each of `joints`. NaN: the point gave none."""
+    """Waypoints in degrees as the URDF counts, a column for each of `joints`. NaN: not given."""
 
     joints: list[int]  # indexes in the profile
     times: Angles
@@ -48,6 +48,7 @@ class Course:
     rows: Angles
     lead: float
     rounded_by: float  # degrees, at its sharpest corner
+    joints: list[int]  # those that the trajectory names; the others stay wherever they are
 
 
 def plan_trajectory(trajectory: Trajectory, start: Angles, scene: PlanningScene) -> Course:
@@ -64,16 +65,16 @@ def plan_trajectory(trajectory: Trajectory, start: Angles, scene: PlanningScene)
     rows = _curve(times, points, speeds, bends, grid)
     rows = _within_speed(_inside(rows, grid, low, high, scene), scene)
     rows, rounded_by = _round_corners(rows, scene, smooth=not np.isnan(speeds[1:]).any())
-    return approached(Course(rows, 0.0, rounded_by), start, scene)
+    return approached(Course(rows, 0.0, rounded_by, trajectory.joints), start, scene)
 
 
 def approached(course: Course, start: Angles, scene: PlanningScene) -> Course:
     """A course with a ramp before it, from where the arm is to where it begins."""
-    begin = course.rows[0]
-    approach = ramp(start, begin, top_speed(start, begin, scene.profile.speeds))
-    rows = np.vstack([start, approach, course.rows[1:]])
+    rows = np.where(np.isin(range(len(start)), course.joints), course.rows, start)
+    approach = ramp(start, rows[0], top_speed(start, rows[0], scene.profile.speeds))
+    rows = np.vstack([start, approach, rows[1:]])
     scene.check(rows)
-    return Course(rows, course.lead + len(approach) * STEP, course.rounded_by)
+    return replace(course, rows=rows, lead=course.lead + len(approach) * STEP)
 
 
 def _waypoints(
@@ -83,17 +84,17 @@ def _waypoints(
     units, state, given = scene.units, scene.state, trajectory.joints
     signs = units.signs[given]
     points = np.tile(start, (len(trajectory.times), 1))
-    points[:, given] = np.degrees(trajectory.positions) * signs + units.zero[given]
+    points[:, given] = trajectory.positions * signs + units.zero[given]
     # A planner sends a joint that it does not move as it read it: sagged below its goal.
     unmoved = np.zeros(len(start), dtype=bool)
     for reading in (start, state.measured):
         unmoved |= (np.abs(points - reading) <= _SAME).all(axis=0)
-    unmoved[given] &= ~(np.abs(trajectory.velocities) > 1e-2).any(axis=0)
+    unmoved[given] &= ~(np.abs(trajectory.velocities) > _STANDING).any(axis=0)
     points[:, unmoved] = start[unmoved]
 
     def spread(values: Angles) -> Angles:
         everyone = np.zeros_like(points)
-        everyone[:, given] = np.degrees(values) * signs
+        everyone[:, given] = values * signs
         everyone[:, unmoved] = 0
         everyone[np.isnan(values[:, 0])] = np.nan
         return everyone
@@ -160,10 +161,20 @@ def _curve(times: Angles, points: Angles, speeds: Angles, bends: Angles, grid: A
     v1 = np.where(cubic, speeds[1:] * spans, travel)
     a0 = np.where(quintic, bends[:-1] * spans**2, 6 * travel - 4 * v0 - 2 * v1)
     a1 = np.where(quintic, bends[1:] * spans**2, 2 * v0 + 4 * v1 - 6 * travel)
-    # Bézier control points: BPoly.from_derivatives finds the same, a segment at a time.
-    leaving = [points[:-1], points[:-1] + v0 / 5, points[:-1] + 2 * v0 / 5 + a0 / 20]
-    arriving = [points[1:] - 2 * v1 / 5 + a1 / 20, points[1:] - v1 / 5, points[1:]]
-    rows: Angles = BPoly(np.array(leaving + arriving), times)(np.minimum(grid, times[-1]))
+    powers = (
+        6 * travel - 3 * (v0 + v1) + (a1 - a0) / 2,
+        -15 * travel + 8 * v0 + 7 * v1 + 1.5 * a0 - a1,
+        10 * travel - 6 * v0 - 4 * v1 - 1.5 * a0 + a1 / 2,
+        a0 / 2,
+        v0,
+        points[:-1],
+    )
+    segment = np.searchsorted(times[1:-1], grid, side="right")
+    share = np.minimum((grid - times[segment])[:, np.newaxis] / spans[segment], 1.0)
+    rows = np.zeros((len(grid), points.shape[1]))
+    for coefficients in powers:  # Horner's rule
+        rows *= share
+        rows += coefficients[segment]
     rows[-1] = points[-1]
     return rows
 

@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from functools import lru_cache
 
 from fomo_ros.bus.registers import (
     AMPERES_PER_COUNT,
@@ -34,6 +35,7 @@ class Telemetry:
     current: float  # A
 
     @classmethod
+    @lru_cache(maxsize=64)  # a servo at rest says the same again and again
     def decode(cls, status: int, data: bytes) -> "Telemetry":
         """Read the registers from TORQUE to CURRENT."""
         torque, goal, lock, position, speed, load, decivolts, celsius, moving, current = (

@@ -16,14 +16,17 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from fomo_ros.arm.profile import Angles
-from fomo_ros.control.guard.following import GoalMissed, TrajectoryGoal
+from fomo_ros.control.guard.following import GoalMissed
+from fomo_ros.control.guard.goals import BadGoal, BadJoints, OldStamp, TrajectoryGoal
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.nodes.guard_goals import cancelled, end, key, serve
-from fomo_ros.nodes.guard_orders import BadGoal, Result, read_order
+from fomo_ros.nodes.guard_orders import read_order
 from fomo_ros.nodes.runtime import FomoNode, awaitable
 from fomo_ros.store.log import Log
+
+Result = FollowJointTrajectory.Result
 
 _FEEDBACK_PERIOD = 0.05  # seconds
 
@@ -101,12 +104,12 @@ class Controller:
         if handle.is_cancel_requested:
             run.cancel(cancelled())
 
-        def finish(ended: "Future[str]") -> None:
+        def finish(ended: "Future[object]") -> None:
             del self._runs[key(handle)]
             if error := ended.exception():
                 result.set_exception(error)
             else:
-                result.set_result(ended.result())
+                result.set_result(str(ended.result()))
 
         run.future.add_done_callback(finish)
 
@@ -145,8 +148,10 @@ class _Feedback:
 def _error_code(ending: Refusal | str) -> int:
     if not isinstance(ending, Refusal) or ending.code is Code.CANCELLED:
         return int(Result.SUCCESSFUL)
-    if isinstance(ending, BadGoal):
-        return ending.error_code
+    if isinstance(ending, BadJoints):
+        return int(Result.INVALID_JOINTS)
+    if isinstance(ending, OldStamp):
+        return int(Result.OLD_HEADER_TIMESTAMP)
     if isinstance(ending, GoalMissed):
         return int(Result.GOAL_TOLERANCE_VIOLATED)
     astray = ending.code in (Code.OFF_PATH, Code.STALLED)

@@ -35,6 +35,7 @@ class GuardLink:
         """Give the driver a leg."""
         message = LegMessage(command=leg.command, epoch=leg.epoch, first_step=leg.first_step)
         message.samples_deg, message.last = leg.samples_deg.tolist(), leg.last
+        message.streamed = leg.streamed
         self._legs.publish(message)
 
     def set_torque(self, on: bool) -> "Future[str]":
@@ -60,9 +61,9 @@ class GuardLink:
         """Draw an accepted path."""
         self._planner.submit(self._markers.accepted, radians)
 
-    def show_refusal(self, radians: Angles, text: str) -> None:
+    def show_refusal(self, radians: Angles, text: str, links: tuple[str, ...]) -> None:
         """Draw the pose in which a path was refused."""
-        self._planner.submit(self._markers.refused, radians, text)
+        self._planner.submit(self._markers.refused, radians, text, links)
 
     def _ask(self, client: Any, request: Any, read: Callable[[Any], T]) -> "Future[T]":
         answer: Future[T] = Future()

@@ -43,6 +43,7 @@ class CommandState:
     code: str = ""
     text: str = ""
     blocked: tuple[str, ...] = ()
+    leg_step: int = 0  # where the newest streamed leg that it took began
 
     @property
     def failure(self) -> Refusal | None:

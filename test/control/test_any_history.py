@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from fomo_ros.store.log import Log
 from support.history import FAULTS, History
 
 HISTORIES = int(os.environ.get("HISTORIES", "20"))
@@ -140,6 +141,7 @@ class AnyHistory(RuleBasedStateMachine):
         if history := self.history:
             with history.folder:
                 history.recover()
+                Log.flush()
             TOTALS.update(history.oracle.outcomes, histories=1, cycles=history.cycles)
             TOTALS.update(steps=history.steps)
 
@@ -165,6 +167,7 @@ def history():
     history = History("fomo", "worn", zones=True, gate="node", thinking=0, upright=True)
     with history.folder:
         yield history
+        Log.flush()
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -197,7 +197,7 @@ def test_a_second_request_is_busy_and_the_first_goes_on(rig):
 
 def test_a_rehearsal_needs_no_gate_writes_nothing_and_foretells_the_run(tmp_path):
     rig = Rig(tmp_path, i_know=False)
-    rehearsal = rig.guard.rehearse([frame(tilt=70)], "move")
+    rehearsal = rig.play(frame(tilt=70), label="move", dry_run=True)
     text, report = rig.result(rehearsal), rehearsal.report
     assert rig.bus.writes == ()
     assert (report.margin_joint, report.margin_deg) == ("tilt", pytest.approx(10))

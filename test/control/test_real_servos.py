@@ -1,10 +1,14 @@
 """What real STS3215s do and ideal ones don't: noise, play, sag, soft gains, their own cut-outs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from fomo_ros.bus.registers import DEGREES_PER_TICK as TICK
 from fomo_ros.bus.registers import Fault, Register
 from fomo_ros.errors import Code
+from fomo_ros.sim.servos import true_calibration
 from support.rig import UPRIGHT, Rig, frame
 
 
@@ -177,3 +181,49 @@ def test_full_speed_with_the_slowest_ramp_that_servos_ship_with_is_no_stall(tmp_
     swings = [frame(90, base=side * 20, pan=side * 15) for side in (1, -1) * 3]
     rig.result(rig.play(*swings))
     assert np.ptp(rig.goals("base")[1]) == pytest.approx(40, abs=0.2)
+
+
+@pytest.mark.parametrize(("past", "starts"), [(11, True), (23, True), (35, False)])
+@pytest.mark.parametrize("goal_gives_torque", [True, False])
+def test_an_arm_that_rests_a_little_past_a_limit_can_start(
+    tmp_path, past, starts, goal_gives_torque
+):
+    rig = Rig(tmp_path, "so101", calibrated=False, start=False)
+    shoulder, truth = rig.servo("shoulder_lift"), true_calibration(rig.profile)
+    rest = shoulder.rest_degrees = shoulder.degrees
+    shoulder.goal_turns_torque_on = goal_gives_torque
+    shoulder.set(Register.MIN_LIMIT, round(rest / TICK) + past)
+    low = truth.measured_low.copy()
+    low[1] = min(shoulder.get(Register.MIN_LIMIT) * TICK, rest + 2.4)
+    rig.calibration_file.save(replace(truth, measured_low=low), "imported", range(6))
+    rig.start()
+    if not starts:
+        assert "by hand" in rig.refusal(rig.move(shoulder_pan=10)).text and rig.bus.writes == ()
+        return
+    rig.result(rig.move(90, shoulder_pan=10))
+    assert rig.goals("shoulder_lift")[1].max() - rest <= (past + 1) * TICK
+    rig.result(rig.move(90, shoulder_lift=20, elbow_flex=-20))
+    rig.result(rig.home(90))
+    rig.result(rig.stop())
+    rig.run(0.3)
+    assert shoulder.degrees == pytest.approx(rest, abs=0.1)
+    assert "Moved" in rig.result(rig.move(90, shoulder_lift=10, elbow_flex=-10))
+
+
+@pytest.mark.parametrize("speed", [30, 90])
+@pytest.mark.parametrize("after", [0, 0.03, 0.06, 0.12, 0.4])
+def test_a_jam_is_given_way_to_within_170_ms(rig, speed, after):
+    rig.move(speed, pan=60)
+    rig.until(lambda: rig.bus.writes)
+    rig.run(after)
+    rig.servo("pan").jammed = True
+    assert rig.until(lambda: not rig.driver.running) < 0.175
+    assert rig.state.command.blocked == ("pan",)
+
+
+def test_a_shoulder_that_is_stretched_out_may_sag_further(rig):
+    rig.result(rig.move(90, shoulder_lift=60, elbow=-150, wrist_flex=-80))
+    shoulder = rig.servo("shoulder_lift")
+    rig.before_cycle = lambda: setattr(shoulder, "sag_ticks", -(shoulder.degrees - 144) / 2)
+    assert "Moved" in rig.result(rig.move(90, shoulder_lift=150))
+    assert rig.offset("shoulder_lift") > 154

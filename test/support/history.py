@@ -232,7 +232,7 @@ class History:
         self._runs[request] = run = start()
         request.future, request.allowed = run.future, i_know or self.gate != "closed"
         if not request.allowed:
-            assert run.future.done() and run.future.exception().code is Code.GATE_CLOSED, "rule 1"
+            request.refused_as = {"gate_closed", "locked", "interrupted"}
         if set(rivals) - {"follow"}:
             assert run.future.done() and run.future.exception(), f"rule 11: busy with {rivals}"
         return self.oracle.note(request).future

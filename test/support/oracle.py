@@ -39,6 +39,7 @@ class Request:
     age: int = 0  # the driver's cycles since it was answered
     proved: set = field(default_factory=set)
     depths: object = None
+    refused_as: set = field(default_factory=set)  # the codes of which it must end with one
 
 
 class Oracle:
@@ -119,6 +120,7 @@ class Oracle:
         code = error.code.value if error else "ok"
         self.outcomes[request.kind, code] += 1
         assert code != "internal", error.text
+        assert code in (request.refused_as or {code}), f"rule 1: {request.kind} ended as {code}"
         assert code != "preempted" or request.kind == "follow", "rule 11: a verb was pre-empted"
         assert not (request.moved and code in _BEFORE_THE_FIRST_WRITE), f"rule 2: {error}"
         if code == "stalled":

@@ -6,7 +6,8 @@ assert rig.refusal(rig.move(pan=40)).code is Code.STALLED
 """
 
 from collections import deque
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
+from functools import cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.loop import Driver
-from fomo_ros.control.guard import following
+from fomo_ros.control.guard import goals
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.errors import Refusal
@@ -24,18 +25,43 @@ from fomo_ros.sim.servo_bus import MemoryWire, SimBus
 from fomo_ros.sim.servos import folded_servos, true_calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
-from fomo_ros.vocabulary.commands import Keyframe, Reference, Target
+from fomo_ros.vocabulary.commands import Keyframe, PlayRequest, Reference, Target
 from fomo_ros.vocabulary.verbs import CalibrateRequest, JointRange
 
 CYCLE = 0.01
 UPRIGHT = {"shoulder_lift": 60, "elbow": -70}  # from home
 
 
+def _profile(robot):
+    return _shipped(robot) if robot in ("fomo", "so101") else load_profile(robot)
+
+
+_shipped = cache(load_profile)
+
+
+class Disk(Executor):
+    """The driver's thread for files. Work is done at once, unless the disk hangs."""
+
+    def __init__(self):
+        self.hangs, self._waiting = False, deque()
+
+    def submit(self, work, *arguments):
+        self._waiting.append((future := Future(), lambda: work(*arguments)))
+        if not self.hangs:
+            self.recover()
+        return future
+
+    def recover(self):
+        self.hangs = False
+        while self._waiting:
+            _finish(*self._waiting.popleft())
+
+
 class Rig:
     """Messages take a cycle to arrive. A node that is frozen or None (dead) is passed over."""
 
     def __init__(self, folder, robot="fomo", calibrated=True, i_know=True, bus=None, start=True):
-        self.folder, self.profile, self.i_know = folder, load_profile(robot), i_know
+        self.folder, self.profile, self.i_know = folder, _profile(robot), i_know
         self.bus = bus or SimBus(folded_servos(self.profile), record=None)
         self.calibration_file = CalibrationFile(folder, self.profile)
         if calibrated and not self.calibration_file.path.exists():
@@ -46,8 +72,11 @@ class Rig:
         self.before_cycle = self.after_cycle = lambda: None
         self.thinking = 0.0  # seconds that the guard takes to validate a path
         self._thoughts = deque()
+        self.disk = Disk()
+        self.delay = lambda: 0  # cycles that a message takes beyond the usual one
+        self._news, self._stated_at = None, 0.0
         self.driver = self.guard = None
-        self._to_driver, self._to_guard = deque(), deque(maxlen=1)
+        self._to_driver, self._to_guard = deque(), deque(maxlen=10)
         if start:
             self.start()
 
@@ -59,7 +88,7 @@ class Rig:
     def start_driver(self):
         self._to_driver.clear()
         file = CalibrationFile(self.folder, self.profile)
-        self.driver = Driver(self.profile, file, self._open_wire, self.clock)
+        self.driver = Driver(self.profile, file, self._open_wire, self.clock, file_worker=self.disk)
 
     def start_guard(self):
         self.guard = Guard(RemoteArm(self.profile, self.folder, self, self.clock), self.i_know)
@@ -72,16 +101,16 @@ class Rig:
         self.bus.advance(self.now)
         self.before_cycle()
         while self._thoughts and self._thoughts[0][0] <= self.now:
-            self._finish(*self._thoughts.popleft()[1:])
+            _finish(*self._thoughts.popleft()[1:])
         if self.guard and "guard" not in self.frozen:
-            while self._to_guard:
-                self.guard.arm.see(self._to_guard.pop())
+            for state in self._arrived(self._to_guard):
+                self.guard.arm.see(state)
             self.guard.tick()
         if self.driver and "driver" not in self.frozen:
-            while self._to_driver:
-                self.driver.take(self._to_driver.popleft())
+            for leg in self._arrived(self._to_driver):
+                self.driver.take(leg)
             self.driver.cycle()
-            self._to_guard.append(self.driver.state())
+            self._publish()
         self.after_cycle()
 
     def run(self, seconds):
@@ -111,8 +140,8 @@ class Rig:
 
     # What a caller does
 
-    def play(self, *keyframes, **options):
-        self.played = self.guard.play(keyframes, **options)
+    def play(self, *keyframes, progress=lambda *_: None, **options):
+        self.played = self.guard.play(PlayRequest(keyframes, **options), progress)
         return self.played
 
     @property
@@ -140,17 +169,20 @@ class Rig:
         table = np.array([[(*p, np.nan, np.nan)[:4] for p in each] for each in points.values()])
         times, offsets, speeds, bends = table.T
         home = Units.of(self.profile, self.calibration).radians(self.calibration.home)[joints]
-        rows = home + np.radians(offsets), np.radians(speeds), np.radians(bends)
-        return following.TrajectoryGoal(
+        rows = np.degrees(home) + offsets, speeds, bends
+        return goals.TrajectoryGoal(
             Trajectory(joints, times[:, 0], *rows),
             self.now + stamp,
-            np.full(6, path or following.PATH_TOLERANCE),
-            np.full(6, goal or following.GOAL_TOLERANCE),
+            np.full(6, np.degrees(path) if path else goals.PATH_TOLERANCE),
+            np.full(6, np.degrees(goal) if goal else goals.GOAL_TOLERANCE),
             **options,
         )
 
-    def stop(self):
-        return self.driver.request(requests.stop(self.driver))
+    def stop(self, lock=False):
+        return self.driver.request(requests.stop(self.driver, lock=lock))
+
+    def resume(self):
+        return self.driver.request(requests.resume(self.driver))
 
     def release(self):
         return self.driver.request(requests.release(self.driver))
@@ -205,7 +237,7 @@ class Rig:
     def send(self, leg):
         self.legs.append(leg)
         if self.driver:
-            self._to_driver.append(leg)
+            self._post(self._to_driver, leg)
 
     def set_torque(self, on):
         return self._ask(requests.hold if on else requests.relax)
@@ -218,20 +250,29 @@ class Rig:
         if self.thinking:
             self._thoughts.append((self.now + self.thinking, future, work))
         else:
-            self._finish(future, work)
+            _finish(future, work)
         return future
 
     def show_path(self, radians):
         self.shown_paths.append(radians)
 
-    def show_refusal(self, radians, text):
+    def show_refusal(self, radians, text, links):
         self.shown_refusals.append(text)
 
-    def _finish(self, future, work):
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
+    def _publish(self):
+        """As the hosts do: seldom while nothing happens."""
+        driver, news = self.driver, self.driver.news
+        quiet = not driver.running and all(servo.still for servo in driver.servos)
+        if not quiet or news != self._news or self.now - self._stated_at > 0.045:
+            self._news, self._stated_at = news, self.now
+            self._post(self._to_guard, driver.state())
+
+    def _post(self, queue, message):
+        queue.append((self.now + (self.delay() - 0.5) * CYCLE, message))
+
+    def _arrived(self, queue):
+        while queue and queue[0][0] <= self.now - (queue is self._to_guard) * CYCLE:
+            yield queue.popleft()[1]
 
     def _ask(self, task):
         return self.driver.request(task(self.driver)) if self.driver else Future()
@@ -240,6 +281,13 @@ class Rig:
         if self.bus.unplugged:
             raise LinkError("The simulated servo port is unplugged.")
         return MemoryWire(self.bus, self.clock)
+
+
+def _finish(future, work):
+    try:
+        future.set_result(work())
+    except Exception as error:
+        future.set_exception(error)
 
 
 def calibrating(mode, hold_seconds=0.0, extremes=(), write_eeprom=False, **more):

@@ -44,7 +44,7 @@ class Trace:
         self.grips = robot == "so101" and self.index == 5
         self.reach = {"fomo": {4: 160, 5: 80}, "so101": {4: 157}}[robot].get(self.index, math.inf)
         self.about_home = robot == "fomo"
-        self.max_sag = 3 * 32 / servo.get(Register.P_GAIN)
+        self.softness = 32 / servo.get(Register.P_GAIN)
         self.shafts = deque([servo.degrees], maxlen=25)
         self.goal, self.sent_at, self.creep = servo.degrees, -math.inf, 0.0
         self.home = self.low = self.high = self.zero = math.nan
@@ -61,7 +61,8 @@ class Trace:
             return
         entry = json.loads(path.read_text())["servos"][str(self.servo.id)]
         low, high = entry["min_deg"] or 0, entry["max_deg"] or 360
-        self.zero = 180 if self.about_home or self.grips else (low + high) / 2
+        zero = 180 if self.about_home else low + 10 if self.grips else (low + high) / 2
+        self.zero = entry.get("zero_deg", zero)
         centre = entry["home_deg"] if self.about_home else self.zero
         self.low, self.high = max(low, centre - self.reach), min(high, centre + self.reach)
         self.home = min(max(entry["home_deg"], self.low), self.high)
@@ -69,6 +70,11 @@ class Trace:
     @property
     def limits(self):
         return [self.servo.get(end) * TICK for end in (Register.MIN_LIMIT, Register.MAX_LIMIT)]
+
+    @property
+    def max_sag(self):
+        stretched = self.lifts and abs(self.shaft - self.home) > 90
+        return (5 if stretched else 3) * self.softness
 
     def is_still(self, cycles=10):
         recent = list(self.shafts)[-cycles:]

@@ -1,21 +1,19 @@
 """One cycle of the driver: read, react, follow the legs, write."""
 
-import math
 import random
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from typing import Any, TypeVar
-
-import numpy as np
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
 
 from fomo_ros.arm.calibration import Calibration
 from fomo_ros.arm.path import Leg
 from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.rules import IDLE_AFTER, near_home, windows
+from fomo_ros.arm.rules import FOLD_TOLERANCE, IDLE_AFTER, windows
 from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.link import LinkError, Wire
 from fomo_ros.control.driver.command import Command
+from fomo_ros.control.driver.files import DriverFiles
 from fomo_ros.control.driver.servo import SILENT_AFTER, Servo, Want
 from fomo_ros.control.driver.stall import SETTLE_LIMIT, Watch, stalled
 from fomo_ros.control.driver.wiring import Wiring
@@ -28,8 +26,16 @@ T = TypeVar("T")
 
 MAX_GAP = 0.5  # seconds between cycles after which nothing that was queued is trusted
 _MAX_ADVANCE = 0.05  # seconds of path in one cycle: after a hiccup the arm is late, not fast
+_FILE_PATIENCE = 1.0  # seconds for which a command's first leg waits for the calibration
 _READ_BACK = 0.3  # seconds for servos that answer to show a write, or to come to rest
-_CALIBRATION_AGE = 0.5
+
+
+class _Arrival(NamedTuple):
+    """A leg, and for a command's first the calibration as it was when the leg came."""
+
+    leg: Leg
+    calibration: "Future[Calibration] | None"
+    time: float
 
 
 class Driver:
@@ -42,37 +48,40 @@ class Driver:
         open_wire: Callable[[], Wire],
         clock: Clock,
         silent_after: float = SILENT_AFTER,
+        file_worker: Executor | None = None,
     ) -> None:
         self.wiring = Wiring(profile, open_wire, clock, silent_after)
         self.patience = silent_after + _READ_BACK
         self.servos = self.wiring.servos
         self.clock = clock
-        self.calibration: Calibration | None = None
+        self.files = DriverFiles(calibration_file, file_worker or ThreadPoolExecutor(1, "files"))
         self.epoch = _new_epoch()
-        self._calibration_file = calibration_file
-        self._legs: deque[Leg] = deque()
-        self._arrivals: deque[Job[Any]] = deque()
-        self._jobs: list[Job[Any]] = []
+        self._legs: deque[_Arrival] = deque()
+        self._requests: deque[Callable[[], bool]] = deque()
+        self._jobs: list[Callable[[], bool]] = []
         self._command: Command | None = None
+        self._told: Calibration | None = None
         self._watches: list[Watch] = []
         self._ended = CommandState()
         self._cycled_at = self._began_at = self._far_at = clock()
         self._idle_at = clock() + IDLE_AFTER
-        self._loaded_at = -math.inf
 
     def take(self, leg: Leg) -> None:
         """Queue a leg for the next cycle."""
-        self._legs.append(leg)
+        begins = leg.first_step == 0 and len(leg.samples_deg)
+        calibration = self.files.read_calibration() if begins else None
+        self._legs.append(_Arrival(leg, calibration, self.clock()))
 
     def request(self, task: Task[T]) -> "Future[T]":
         """Run one of `requests`' tasks, from the next cycle on."""
         job = Job(task)
-        self._arrivals.append(job)
+        self._requests.append(job.step)
         return job.future
 
     def cycle(self) -> None:
         """Do everything once."""
         dropped = []
+        self._tell_homes()
         try:
             if self.wiring.connect():
                 self._idle_at = self.clock() + IDLE_AFTER
@@ -83,17 +92,17 @@ class Driver:
         now = self.clock()
         elapsed, self._cycled_at = now - self._cycled_at, now
         self._react(dropped, elapsed)
-        while self._legs:
-            self._accept(self._legs.popleft())
-        while self._arrivals:
-            self._jobs.append(self._arrivals.popleft())
-        self._jobs = [job for job in self._jobs if job.step()]
+        while self._legs and self._accept(self._legs[0]):
+            self._legs.popleft()
+        while self._requests:
+            self._jobs.append(self._requests.popleft())
+        self._jobs = [step for step in self._jobs if step()]
         if self._command:
             self._follow(self._command, now, elapsed)
         else:
             self._idle()
         try:
-            self.wiring.write(streaming=self.running)
+            self.wiring.write(self.running, brisk=self.streaming)
         except LinkError as error:
             self._lose_port(error)
 
@@ -103,18 +112,27 @@ class Driver:
         return self._command is not None
 
     @property
+    def streaming(self) -> bool:
+        """Whether the command is a stream's, whose guard needs the state of every cycle."""
+        return self._command is not None and self._command.streamed
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """The running command's, or else the file's of a moment ago."""
+        return self._command.calibration if self._command else self.files.calibration
+
+    @property
     def near_home(self) -> bool:
         """Whether the joints of the fold, and their goals, are at home."""
         calibration = self.calibration
-        offsets = [servo.settings.offset if servo.settings else 0 for servo in self.servos]
-        if calibration is None or any(
-            self.servos[index].joint.folds for index in calibration.shifted(offsets)
-        ):
+        if calibration is None:
             return False
-        return all(
-            near_home(calibration, np.array([getattr(servo, angle) for servo in self.servos]))
-            for angle in ("position", "goal")
-        )
+        for servo, home in zip(self.servos, calibration.home.tolist(), strict=True):
+            away = (abs(servo.position - home), abs(servo.goal - home))
+            if servo.joint.folds and not (away[0] <= FOLD_TOLERANCE and away[1] <= FOLD_TOLERANCE):
+                return False
+        offsets = [servo.settings.offset if servo.settings else 0 for servo in self.servos]
+        return not any(self.servos[index].joint.folds for index in calibration.shifted(offsets))
 
     @property
     def folded(self) -> bool:
@@ -132,18 +150,22 @@ class Driver:
     def news(self) -> object:
         """Something that changes whenever others should be told at once."""
         servos = [(servo.fresh, servo.torque, servo.still) for servo in self.servos]
-        return self.epoch, self.running, self._ended, self.wiring.bus is None, servos
+        flags = self.running, self.files.locked, self.wiring.bus is None
+        return self.epoch, self._ended, flags, servos
 
     def state(self) -> ArmState:
         """What others are told."""
-        command = self._command
+        command = self._ended
+        if running := self._command:
+            command = CommandState(running.id, True, running.step, leg_step=running.leg_step)
         return ArmState(
             connected=self.wiring.bus is not None,
             problem=self.wiring.problem,
             epoch=self.epoch,
             folded=self.folded,
             servos=tuple(servo.state() for servo in self.servos),
-            command=CommandState(command.id, True, command.step) if command else self._ended,
+            command=command,
+            locked=self.files.locked,
         )
 
     def halt(self, reason: Refusal) -> None:
@@ -158,14 +180,15 @@ class Driver:
             servo.want = Want.HOLD if servo.driven else Want.POWER
         self._idle_at = self.clock() + IDLE_AFTER
 
-    def reload_calibration(self) -> None:
-        """See the file as it is now."""
-        self.calibration = self._calibration_file.load_if_valid()
-        self._loaded_at = self.clock()
-
     def forgive_gap(self) -> None:
         """Say that the time since the last cycle went on the driver's own work."""
         self._cycled_at = self.clock()
+
+    def _tell_homes(self) -> None:
+        if (calibration := self.calibration) and calibration is not self._told:
+            self._told = calibration
+            for servo, home in zip(self.servos, calibration.home.tolist(), strict=True):
+                servo.home = home
 
     def _react(self, dropped: Sequence[Servo], elapsed: float) -> None:
         if elapsed > MAX_GAP:
@@ -185,32 +208,43 @@ class Driver:
         self.wiring.disconnect(error)
         self._fail(Refusal(Code.NO_ARM, f"{error} The servos hold their last goals."))
 
-    def _accept(self, leg: Leg) -> None:
-        command = self._command
+    def _accept(self, arrival: _Arrival) -> bool:
+        """Deal with a leg, unless it has yet to wait for its calibration."""
+        command, (leg, calibration, came_at) = self._command, arrival
         if leg.epoch != self.epoch or leg.command == self._ended.id:
-            return
-        if command is None and leg.first_step == 0 and len(leg.samples_deg):
-            self._begin(leg)
-        elif command is None or leg.command != command.id or command.ending:
-            return
+            return True
+        if command is None:
+            if calibration and calibration.done():
+                self._begin(leg, calibration)
+            elif calibration and self.clock() - came_at > _FILE_PATIENCE:
+                text = "The driver could not read the calibration in time; nothing moved."
+                self._ended = CommandState(leg.command, code=Code.STORAGE.value, text=text)
+            elif calibration:
+                return False
+        elif leg.command != command.id or command.ending:
+            pass
         elif not len(leg.samples_deg):
             command.brake(Refusal(Code.CANCELLED, "Cancelled; the arm holds."), leg.first_step)
         else:
             try:
-                command.extend(leg, self._calibration_file.load(), self.state())
+                command.extend(leg, self.state())
             except Refusal as refusal:
                 command.brake(refusal)
+        return True
 
-    def _begin(self, leg: Leg) -> None:
-        command, state = Command(leg.command), self.state()
+    def _begin(self, leg: Leg, calibration: "Future[Calibration]") -> None:
+        state = self.state()
         try:
-            self.calibration = self._calibration_file.load()
-            command.extend(leg, self.calibration, state)
+            command = Command(leg.command, calibration.result(), leg.streamed)
+            command.extend(leg, state)
         except Refusal as refusal:
             self._ended = CommandState(leg.command, code=refusal.code.value, text=refusal.text)
             return
-        for servo, low, high in zip(self.servos, *windows(self.calibration, state), strict=True):
+        ends = windows(command.calibration, state)
+        speeds = command.calibration.profile.stream_speeds
+        for servo, low, high, speed in zip(self.servos, *ends, speeds, strict=True):
             servo.window = (float(low), float(high))
+            servo.top_speed = float(speed) if leg.streamed else servo.joint.speed
         self.power()
         self._command, self._watches, self._began_at = command, [], self.clock()
 
@@ -224,7 +258,7 @@ class Driver:
                     text = "The legs, or the servos' torque, did not come in time; nothing moved."
                     self._end(Refusal(Code.INTERRUPTED, text))
                 return
-            self._watches = [Watch(servo, now) for servo in self.servos]
+            self._watches = [Watch(servo, now, command.streamed) for servo in self.servos]
         for watch in self._watches:
             watch.update(now)
         if not command.arrived or any(watch.short > 0 for watch in self._watches):
@@ -236,8 +270,8 @@ class Driver:
         elif not any(servo.overdue(now) for servo in self.servos):
             targets = command.advance(min(elapsed, _MAX_ADVANCE))
             for servo, target in zip(self.servos, targets, strict=True):
-                servo.steer(target)
-            if command.arrived and not command.ending:
+                servo.steer(target, brisk=command.streamed)
+            if command.played and not command.ending:
                 self._settle(targets, overdue=now - self._far_at > SETTLE_LIMIT)
 
     def _settle(self, targets: Sequence[float], overdue: bool) -> None:
@@ -266,8 +300,7 @@ class Driver:
 
     def _idle(self) -> None:
         now = self.clock()
-        if now - self._loaded_at > _CALIBRATION_AGE:
-            self.reload_calibration()
+        self.files.refresh(now)
         for servo in self.servos:
             servo.rest()
         powered = [servo for servo in self.servos if servo.may_idle]

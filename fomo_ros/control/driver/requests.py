@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 
-from fomo_ros.arm.rules import FOLD_TOLERANCE, check_fit, check_readable
+from fomo_ros.arm.rules import FOLD_TOLERANCE, check_fit, check_readable, check_unlocked
 from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 from fomo_ros.control.driver.loop import Driver
@@ -11,10 +12,50 @@ from fomo_ros.control.driver.servo import Servo, Want
 from fomo_ros.control.tasks import Task, until
 from fomo_ros.errors import Code, Refusal
 
+_STORING = 1.0  # seconds for which an answer waits for a file
 
-def stop(driver: Driver, why: str = "Stopped") -> Task[str]:
-    """Freeze the goals. A folded arm then goes limp, and any other holds."""
+
+def stop(driver: Driver, why: str = "Stopped", lock: bool = False) -> Task[str]:
+    """Freeze the goals. A folded arm then goes limp, and any other holds.
+
+    With `lock`, nothing moves again until `resume`, whether or not the servos confirm the stop.
+    """
     driver.halt(Refusal(Code.STOPPED, f"{why} before the command had finished."))
+    storing = driver.files.lock() if lock else None
+    try:
+        text = yield from _come_to_rest(driver)
+    except Refusal as refusal:
+        remark = yield from _lock_remark(driver, storing)
+        raise Refusal(refusal.code, refusal.text + remark) from None
+    return text + (yield from _lock_remark(driver, storing))
+
+
+def resume(driver: Driver) -> Task[str]:
+    """Lift the lock. It stands if its file cannot be removed, as the next driver would find it."""
+    was_locked = driver.files.locked
+    removal, lift = driver.files.unlock()
+    if failure := (yield from _failure(driver, removal)):
+        raise Refusal(Code.STORAGE, f"The arm stays locked. {failure}")
+    lift()
+    if driver.files.locked:
+        raise Refusal(Code.LOCKED, "Another stop has locked the arm meanwhile.")
+    yield  # so that the guard hears of it before the caller does
+    return "Resumed; the arm takes commands again." if was_locked else "The arm was not locked."
+
+
+def _lock_remark(driver: Driver, storing: "Future[None] | None") -> Task[str]:
+    if storing and (failure := (yield from _failure(driver, storing))):
+        return f" It is locked until `fomo resume`, but a restart may forget that. {failure}"
+    return " It is locked until `fomo resume`." if driver.files.locked else ""
+
+
+def _failure(driver: Driver, work: "Future[None]") -> Task[str]:
+    if not (yield from until(work.done, driver.clock, _STORING)):
+        return "The state folder does not answer."
+    return str(work.exception() or "")
+
+
+def _come_to_rest(driver: Driver) -> Task[str]:
     yield
 
     def at_rest() -> bool:
@@ -34,6 +75,7 @@ def stop(driver: Driver, why: str = "Stopped") -> Task[str]:
 def hold(driver: Driver) -> Task[str]:
     """Power every servo where it is."""
     _check_at_leisure(driver)
+    check_unlocked(driver.state())
     check_fit(driver.state())
     epoch = driver.epoch
     driver.power()
@@ -47,7 +89,9 @@ def hold(driver: Driver) -> Task[str]:
 def relax(driver: Driver) -> Task[str]:
     """Switch torque off, if the arm is folded (rule 7)."""
     _check_at_leisure(driver)
-    driver.reload_calibration()
+    if not (yield from until(driver.files.read_calibration().done, driver.clock, _STORING)):
+        raise Refusal(Code.STORAGE, "The calibration could not be read in time, so torque stays.")
+    _check_at_leisure(driver)
     if driver.state().powered:
         if driver.near_home:
             yield from until(lambda: driver.may_go_limp, driver.clock, driver.patience)

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from enum import Enum, auto
+from functools import lru_cache
 from statistics import median_low
 
 from fomo_ros.arm.path import LEG_STEPS, STEP
@@ -19,6 +20,8 @@ NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either si
 
 # A servo's force is its error times its P gain. These are degrees at the factory's gain:
 MAX_SAG = 3.0  # by which a loaded joint may rest short of its goal
+STRETCHED_SAG = 5.0  # the same for a joint that lifts, once it is this far from the fold:
+_STRETCHING = (90.0, 150.0)
 SQUEEZE = 2.5  # by which a gripper's goal may lead it: about a quarter of its strength
 _FACTORY_GAIN = 32
 
@@ -27,9 +30,14 @@ _BELIEVED_AFTER = 3  # readings that agree
 _POSSIBLE_SPEED = 700.0  # °/s: more than any STS3215 turns
 _POSSIBLE_JUMP = 2.0  # degrees
 _TRAIL = 0.08  # seconds by which a healthy shaft may trail its goal
+_BRISK_LEAD = 0.06  # seconds of its own speed by which a streamed gripper's goal may lead it more
 _MAX_GOAL_STEP = MAX_SPEED * LEG_STEPS * STEP
-_ACCELERATION = 254  # the paths are ramped already; a slower ramp here would only add lag
+ACCELERATION = 254  # the paths are ramped already; a slower ramp here would only add lag
 _CUT_OUT = (Fault.OVERLOAD | Fault.OVER_TEMPERATURE).value  # the output is cut; torque reads on
+
+# Frozen values are slow to make, and those of a joint at rest are the same in every cycle.
+_state = lru_cache(maxsize=32)(ServoState)
+_goal = lru_cache(maxsize=32)(Goal)
 
 
 class Want(Enum):
@@ -56,9 +64,12 @@ class Servo:
         self.position = math.nan
         self.goal = math.nan
         self.sag = 0.0  # goal less position, when it last rested under torque
-        self.max_sag, self._squeeze = MAX_SAG, SQUEEZE
+        self.home = math.nan
+        self.softness = 1.0  # its errors, as multiples of those at the factory's gain
         self.unfit = ""  # why it can be given no goal
         self.window = (0.0, 360.0)
+        self.top_speed = joint.speed  # °/s, of the last command
+        self._lead = 0.0  # of a gripper's goal, beyond its squeeze
         self._read_at = self._moved_at = self._heard_at = -math.inf
         self._anchor = self._heard = math.nan
         self._agreeing = self._misses = self._faults = 0
@@ -84,6 +95,18 @@ class Servo:
     def error(self) -> float:
         """How far the shaft is short of its goal."""
         return self.goal - self.position
+
+    @property
+    def max_sag(self) -> float:
+        """How far from its goal its load may keep it. Stretched out, a shoulder bears the most."""
+        near, far = _STRETCHING
+        away = abs(self.position - self.home) if self.joint.lifts else 0.0
+        stretch = min((away - near) / (far - near), 1.0) if away > near else 0.0
+        return (MAX_SAG + stretch * (STRETCHED_SAG - MAX_SAG)) * self.softness
+
+    @property
+    def _squeeze(self) -> float:
+        return SQUEEZE * self.softness
 
     @property
     def grasping(self) -> bool:
@@ -137,21 +160,23 @@ class Servo:
         self.fresh = self.settings is not None
         if self.settings:
             self.unfit = _unfit(telemetry, self.settings)
-            softness = _FACTORY_GAIN / sorted((16, self.settings.p_gain, _FACTORY_GAIN))[1]
-            self.max_sag, self._squeeze = MAX_SAG * softness, SQUEEZE * softness
+            self.softness = _FACTORY_GAIN / min(max(self.settings.p_gain, 16), _FACTORY_GAIN)
         if dropped:
             self.want = Want.HOLD
         self._follow(telemetry)
         return dropped
 
-    def steer(self, target: float) -> None:
+    def steer(self, target: float, brisk: bool = False) -> None:
         """Move the goal on along a path. A servo that missed this cycle keeps its old one."""
-        if not self.answered:
+        if not self.answered or self.reading is None:
             return
         if self.joint.grips:
             sign = self.joint.sign
-            gentlest = min(self.position * sign - self._squeeze, self.goal * sign)
-            target = max(target * sign, gentlest) * sign
+            firmest = min(self.position * sign - self._squeeze, self.goal * sign + self._lead)
+            # The squeeze alone would close it slowly. What it gains by speed goes at the touch.
+            closing = max(-self.reading.speed * DEGREES_PER_TICK * sign, 0.0) if brisk else 0.0
+            led = max(target * sign, firmest - closing * _BRISK_LEAD)
+            target, self._lead = led * sign, max(firmest - led, 0.0)
         self.goal += max(-_MAX_GOAL_STEP, min(target - self.goal, _MAX_GOAL_STEP))
 
     def freeze(self, blocked: bool = False) -> None:
@@ -162,6 +187,7 @@ class Servo:
         """
         if self.want is Want.POWER:
             self.want = Want.NOTHING
+        self.goal, self._lead = self.goal + self._lead * self.joint.sign, 0.0
         if not self.fresh or self.unfit or not self.driven or self.reading is None:
             return
         self.want = Want.HOLD
@@ -189,14 +215,14 @@ class Servo:
             ticks = min(ticks, math.floor(high / DEGREES_PER_TICK + 1e-6))
         if self.settings:
             ticks = max(self.settings.min_limit, min(ticks, self.settings.max_limit))
-        return Goal(ticks, int(self.joint.speed / DEGREES_PER_TICK), _ACCELERATION)
+        return _goal(ticks, int(self.top_speed / DEGREES_PER_TICK), ACCELERATION)
 
     def state(self) -> ServoState:
         """What others are told."""
         reading, settings = self.reading, self.settings
         if not self.fresh or reading is None or settings is None:
             return ServoState(self.joint.name, self.joint.id, torque=self.torque)
-        return ServoState(
+        return _state(
             self.joint.name,
             self.joint.id,
             fresh=True,

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from fomo_ros.arm.profile import Profile
 from fomo_ros.bus.link import Bus, LinkError, Wire
 from fomo_ros.bus.registers import Register
-from fomo_ros.control.driver.servo import Servo, Want
+from fomo_ros.control.driver.servo import ACCELERATION, Servo, Want
 from fomo_ros.control.tasks import Clock
 
 RETRY_AFTER = 0.5  # seconds between attempts to open the port
-_NEAR_TICKS = 30
+_NEAR_TICKS = 32  # a servo may start from this far past its own limit
+_UNCAP_PERIOD = 0.25  # seconds
 
 
 class Wiring:
@@ -26,7 +27,7 @@ class Wiring:
         self._open_wire = open_wire
         self._clock = clock
         self._link_problem = ""
-        self._retry_at = -math.inf
+        self._retry_at = self._uncap_at = -math.inf
         self._earlier_errors = 0
 
     @property
@@ -85,7 +86,7 @@ class Wiring:
                 dropped.append(servo)
         return dropped
 
-    def write(self, streaming: bool) -> None:
+    def write(self, running: bool, brisk: bool = False) -> None:
         """Send each servo what its reading shows it to lack, so that a lost write is made good."""
         if self.bus is None:
             return
@@ -96,7 +97,7 @@ class Wiring:
                 power[servo_id], servo.released = 0, True
             elif servo.want is Want.NOTHING or reading is None:
                 continue
-            elif servo.takes_goals and (streaming or not servo.as_wanted):
+            elif servo.takes_goals and (running or not servo.as_wanted):
                 goals[servo_id] = servo.order()
                 if not reading.locked:  # LeRobot leaves the EEPROM open to any garbled write
                     locks[servo_id] = 1
@@ -104,5 +105,10 @@ class Wiring:
                 if not reading.torque and abs(reading.goal - reading.position) <= _NEAR_TICKS:
                     power[servo_id] = 1
         self.bus.write_each(Register.LOCK, locks)
+        if brisk and goals and not locks and self._clock() >= self._uncap_at:
+            # The factory caps a servo's ramp at 880°/s², which would leave it far behind a stream.
+            # Behind the lock this is not saved, and telemetry does not show it, so it is repeated.
+            self.bus.write_each(Register.MAX_ACCELERATION, dict.fromkeys(goals, ACCELERATION))
+            self._uncap_at = self._clock() + _UNCAP_PERIOD
         self.bus.write_goals(goals)
         self.bus.write_each(Register.TORQUE, power)

@@ -1,7 +1,6 @@
 """Following a foreign trajectory: its stamp, its tolerances, and the one that it replaces."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,26 +9,12 @@ from fomo_ros.arm.path import STEP
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
 from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.trajectory import ON_TIME, Course, Trajectory, approached, plan_trajectory
+from fomo_ros.arm.trajectory import ON_TIME, Course, approached, plan_trajectory
+from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.playing import ATTEMPTS
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
-
-PATH_TOLERANCE = 0.35  # rad. At full speed a healthy joint trails by a third of that
-GOAL_TOLERANCE = 0.11  # rad. At LeRobot's low gain, a loaded joint rests up to 0.10 short
-GOAL_TIME_TOLERANCE = 2.0  # seconds
-
-
-@dataclass(frozen=True, eq=False)
-class TrajectoryGoal:
-    """A FollowJointTrajectory goal. Tolerances are radians for every joint; infinite is off."""
-
-    trajectory: Trajectory
-    starts_at: float  # on the guard's clock; minus infinity: from its start, whenever that can be
-    path_tolerance: Angles
-    goal_tolerance: Angles
-    goal_time_tolerance: float = GOAL_TIME_TOLERANCE
 
 
 class GoalMissed(Refusal):
@@ -54,7 +39,7 @@ def follow(
     late, trajectory = arm.clock() - goal.starts_at, goal.trajectory
     if late > ON_TIME and late < trajectory.times[-1]:
         trajectory = trajectory.joined_late(late)
-    scene = arm.scene()
+    scene = run.scene()
     rest_step, start = running.next_rest() if running else (0, scene.state.commanded)
     course = yield from arm.compute(partial(plan_trajectory, trajectory, start, scene))
     run.state()
@@ -66,7 +51,7 @@ def follow(
             yield from run.until(lambda _: arm.clock() >= goal.starts_at, np.inf)
             yield from run.until(lambda _: running is None or running.future.done(), np.inf)
             yield from run.at_rest()
-            scene = arm.scene()
+            scene = run.scene()
             start = scene.state.commanded
             course = yield from arm.compute(partial(approached, course, start, scene))
         judge = _Judge(run, goal, course, scene, feedback)
@@ -131,13 +116,13 @@ class _Judge:
             run.cancel(missed)
 
     def _astray(self, state: ArmState, desired: Angles, tolerance: Angles, kind: str) -> str:
-        errors = np.radians(np.abs(desired - state.measured))
+        errors = np.abs(desired - state.measured)
         for index in np.flatnonzero(~(errors <= tolerance)):
             if not state.servos[index].grasping:
                 seconds = max(self._run.step * STEP - self._course.lead, 0.0)
+                error, most = np.radians([errors[index], tolerance[index]])
                 return (
-                    f"{self._names[index]} is {errors[index]:.3f} rad from the trajectory at "
-                    f"{seconds:.2f} s; its {kind} tolerance is {tolerance[index]:.3f} rad. "
-                    "The arm holds."
+                    f"{self._names[index]} is {error:.3f} rad from the trajectory at "
+                    f"{seconds:.2f} s; its {kind} tolerance is {most:.3f} rad. The arm holds."
                 )
         return ""

@@ -2,25 +2,28 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.rules import PathRefusal, hot_servos, near_home, overheated
+from fomo_ros.arm.rules import PathRefusal, check_unlocked, hot_servos, overheated
 from fomo_ros.control.guard import by_hand, following, playing
+from fomo_ros.control.guard.cooling import COOLING_SPEED, Cooling
+from fomo_ros.control.guard.files import usable
+from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Job, Task
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.store.gate import bench_is_ok, check_bench
 from fomo_ros.store.log import Log
-from fomo_ros.vocabulary.commands import Keyframe
+from fomo_ros.vocabulary.commands import Keyframe, PlayRequest
+from fomo_ros.vocabulary.limits import check_between
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 T = TypeVar("T")
 
-COOLING_SPEED = 10.0  # °/s
+MIN_SPEED_SCALE = 0.05
 _WAKING = 0.5  # seconds after a freeze in which what was queued meanwhile arrives
 
 
@@ -30,49 +33,63 @@ class Guard:
     def __init__(self, arm: RemoteArm, i_know: bool = False) -> None:
         self.arm = arm
         self.current: Run | None = None
-        self._i_know = i_know
+        self.i_know = i_know  # opens the gate. Taking it back ends the command that it let in
         self._log = Log(arm.folder)
-        self._jobs: list[tuple[Run, Job[Any]]] = []
+        self._jobs: list[tuple[Run, Job[object]]] = []
+        self._let_in: set[Run] = set()  # by `i_know` alone
         self._ticked_at = math.inf
         self._awake_at = -math.inf
-        self._tried_cooling = False
+        self._cooling = Cooling(arm, self._fold)
 
     @property
     def gate_open(self) -> bool:
         """Whether a request needs no i_know of its own."""
-        return self._i_know or bench_is_ok(self.arm.folder)
+        return self.i_know or self.arm.files.bench is None
+
+    @property
+    def speed_scale(self) -> float:
+        """The share of each joint's speed limit that later commands, and a stream, may use."""
+        return self.arm.speed_scale
+
+    @speed_scale.setter
+    def speed_scale(self, scale: float) -> None:
+        check_between("speed_scale", scale, MIN_SPEED_SCALE, 1.0)
+        self.arm.speed_scale = scale
 
     def tick(self) -> None:
         """Let every run go on. Call it after each state of the driver, and often anyway."""
         self._notice_freeze()
-        self._jobs = [(run, job) for run, job in self._jobs if job.step()]
-        self._cool_if_hot()
+        self.arm.refresh_files()
+        if not self.gate_open:
+            for run in self._let_in:
+                run.cancel(Refusal(Code.GATE_CLOSED, "Rule 1: the gate was closed; the arm holds."))
+        for _, job in list(self._jobs):  # an answer may bring the next request
+            job.step()
+        self._jobs = [(run, job) for run, job in self._jobs if not job.future.done()]
+        if self.arm.heard and not self._waking:
+            self._cooling.tick(self.current)
 
     def cancel_all(self, reason: Refusal) -> None:
         """Have every run end."""
         for run, _ in self._jobs:
             run.cancel(reason)
 
-    def play(
-        self,
-        keyframes: Sequence[Keyframe],
-        label: str = "play",
-        i_know: bool = False,
-        progress: playing.Progress = lambda *_: None,
-    ) -> Run:
-        """Play keyframes."""
-        run = Run(self.arm, label)
-        task = playing.play(run, keyframes, progress)
-        return self._start(run, self._in_turn(run, task, i_know))
-
-    def rehearse(self, keyframes: Sequence[Keyframe], label: str) -> Run:
-        """Validate keyframes. That needs neither the gate nor a turn."""
+    def play(self, request: PlayRequest, progress: playing.Progress = lambda *_: None) -> Run:
+        """Play keyframes and steps. A dry run needs neither the gate nor a turn."""
+        label = request.label[:80] or "play"
+        if not request.dry_run:
+            run = Run(self.arm, label)
+            task = playing.play(run, request, progress)
+            return self._start(run, self._in_turn(run, task, request.i_know))
         run = Run(self.arm, f"{label} (dry run)")
-        return self._start(run, playing.rehearse(run, keyframes))
 
-    def follow(
-        self, goal: following.TrajectoryGoal, feedback: following.Feedback = lambda *_: None
-    ) -> Run:
+        def rehearsal() -> Task[str]:
+            run.files = yield from self.arm.read_files()
+            return (yield from playing.rehearse(run, request))
+
+        return self._start(run, rehearsal())
+
+    def follow(self, goal: TrajectoryGoal, feedback: following.Feedback = lambda *_: None) -> Run:
         """Follow a foreign trajectory, in place of an earlier one if it is valid."""
         run = Run(self.arm, "trajectory", foreign=True)
         running = self.current if self.current and self.current.foreign else None
@@ -99,53 +116,80 @@ class Guard:
                 raise Refusal(Code.OVERHEATED, overheated(hot))
             return (yield from self.arm.answer(self.arm.host.set_torque(on)))
 
-        return self._start(run, self._in_turn(run, task(), i_know or not on))
+        return self._start(run, self._in_turn(run, task(), i_know or not on, powers=on))
 
     def calibrate(self, request: CalibrateRequest, eeprom: list[int], i_know: bool) -> Run:
         """Change the calibration."""
         run = Run(self.arm, f"calibrate {request.mode}")
-        if request.mode == "reset":
-            return self._start(run, self._in_turn(run, by_hand.reset(run), i_know=True))
-        task = by_hand.calibrate(run, request, eeprom)
-        return self._start(run, self._in_turn(run, task, i_know))
+        resets = request.mode == "reset"
+
+        def task() -> Task[str]:
+            work = by_hand.reset(run) if resets else by_hand.calibrate(run, request, eeprom)
+            text = yield from work
+            yield from self.arm.read_files()  # whoever hears the answer finds the status true
+            return text
+
+        return self._start(run, self._in_turn(run, task(), i_know or resets, powers=False))
 
     def record(self, seconds: float, i_know: bool) -> Run:
         """Be shown a motion."""
         run = Run(self.arm, "record")
         return self._start(run, self._in_turn(run, by_hand.record(run, seconds), i_know))
 
-    def _in_turn(self, run: Run, task: Task[T], i_know: bool, queued: bool = False) -> Task[T]:
-        if not (i_know or self._i_know):
-            check_bench(self.arm.folder)
-        if self._waking:
-            raise Refusal(Code.INTERRUPTED, "The guard was held up, and this request may be old.")
+    def _fold(self, refused_before: str) -> Run:
+        run = Run(self.arm, "home (too hot)")
+        request = PlayRequest([Keyframe(home=True, speed=COOLING_SPEED)])
+        task = self._in_turn(run, playing.play(run, request, lambda *_: None), i_know=True)
+        return self._start(run, task, lambda refusal: refusal.code != refused_before)
+
+    def _in_turn(
+        self, run: Run, task: Task[T], i_know: bool, *, queued: bool = False, powers: bool = True
+    ) -> Task[T]:
+        if powers and self.arm.heard:
+            check_unlocked(self.arm.state)
+        if self._waking or (self.current and not queued):
+            if not (i_know or self.i_know):
+                usable(self.arm.files.bench)
+            if self._waking:
+                raise Refusal(
+                    Code.INTERRUPTED, "The guard was held up, and this request may be old."
+                )
+            raise self._busy()
         if not queued:
-            if self.current:
-                raise self._busy()
             self.current = run
         try:
+            run.files = yield from self.arm.read_files()
+            if not i_know and run.files.bench:
+                if not self.i_know:
+                    usable(run.files.bench)
+                self._let_in.add(run)
             return (yield from task)
         finally:
+            self._let_in.discard(run)
             if self.current is run:
                 self.current = None
 
-    def _start(self, run: Run, task: Task[Any]) -> Run:
+    def _start(
+        self, run: Run, task: Task[object], is_news: Callable[[Refusal], bool] = lambda _: True
+    ) -> Run:
         self._notice_freeze()
-        job = Job(self._logged(run, task))
+        job = Job(self._logged(run, task, is_news))
         run.future = job.future
         if job.step():
             self._jobs.append((run, job))
         return run
 
-    def _logged(self, run: Run, task: Task[T]) -> Task[T]:
+    def _logged(self, run: Run, task: Task[T], is_news: Callable[[Refusal], bool]) -> Task[T]:
         try:
             result = yield from task
         except Refusal as refusal:
-            self._write_log(run, ok=False, code=refusal.code.value, text=refusal.text)
             if isinstance(refusal, PathRefusal):
-                run.report = replace(run.report, refused_deg=refusal.pose.tolist())
-                units = Units.of(self.arm.profile, self.arm.calibration_file.load_if_valid())
-                self.arm.host.show_refusal(units.radians(refusal.pose), refusal.text)
+                pose, links = refusal.pose, refusal.links
+                run.report = replace(run.report, refused_deg=pose.tolist(), refused_links=links)
+                units = Units.of(self.arm.profile, run.files.calibration)
+                self.arm.host.show_refusal(units.radians(pose), refusal.text, links)
+            if is_news(refusal):
+                self._write_log(run, ok=False, code=refusal.code.value, text=refusal.text)
             raise
         except Exception as error:
             # No more legs are sent, so the driver brakes; the caller must still get an answer.
@@ -153,10 +197,11 @@ class Guard:
             raise Refusal(
                 Code.INTERNAL, f"The guard failed during {run.label}: {error!r}"
             ) from error
-        self._write_log(run, ok=True, text=result if isinstance(result, str) else "")
+        text = result if isinstance(result, str) else f"Watched for {run.done_s:.1f} s."
+        self._write_log(run, ok=True, text=text)
         return result
 
-    def _write_log(self, run: Run, **result: Any) -> None:
+    def _write_log(self, run: Run, **result: object) -> None:
         targets: dict[str, float] = {}
         if (report := run.report).keyframes:
 
@@ -172,6 +217,9 @@ class Guard:
                 "reached": by_id(report.reached_deg),
                 "s": round(report.elapsed_s, 2),
             }
+        if report.refused_deg:
+            pose = [round(angle, 2) for angle in report.refused_deg]
+            result |= {"refused_deg": pose, "refused_links": list(report.refused_links)}
         self._log.write(run.label, result, targets)
 
     @property
@@ -189,17 +237,3 @@ class Guard:
             self._awake_at = now + _WAKING
             self.cancel_all(Refusal(Code.INTERRUPTED, "The guard was held up, so the arm holds."))
         self._ticked_at = now
-
-    def _cool_if_hot(self) -> None:
-        """Rule 10: fold a hot arm before its servo lets go. Once, so that a stop is final."""
-        if self.current or not self.arm.heard:
-            return
-        state = self.arm.state
-        if not hot_servos(state):
-            self._tried_cooling &= any(not servo.fresh for servo in state.servos)
-        elif state.powered and not (self._tried_cooling or state.problem or self._waking):
-            calibration = self.arm.calibration_file.load_if_valid()
-            if calibration and not near_home(calibration, state.measured):
-                self._tried_cooling = True
-                fold = Keyframe(home=True, speed=COOLING_SPEED)
-                self.play([fold], "home (too hot)", i_know=True)

@@ -3,19 +3,21 @@
 import math
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from fomo_ros.arm.calibration import Calibration
 from fomo_ros.arm.path import Leg
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.arm.rules import check_fit, check_zeros
 from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.zones import Zones
+from fomo_ros.control.guard.files import FileReader, Files, usable
 from fomo_ros.control.tasks import Clock, Task, until
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.store import zones
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.urdf import load_chain
 
@@ -23,6 +25,7 @@ T = TypeVar("T")
 
 STALE_AFTER = 1.0  # seconds; the driver speaks ten times as often
 _ANSWER_LIMIT = 15.0
+_FILES_AGE = 0.3  # seconds after which the files are read again, though nobody asks
 
 
 class GuardHost(Protocol):
@@ -43,7 +46,7 @@ class GuardHost(Protocol):
     def show_path(self, radians: Angles) -> None:
         """Show an accepted path."""
 
-    def show_refusal(self, radians: Angles, text: str) -> None:
+    def show_refusal(self, radians: Angles, text: str, links: tuple[str, ...]) -> None:
         """Show the pose in which a path was refused."""
 
 
@@ -60,7 +63,11 @@ class RemoteArm:
         self._state: ArmState | None = None
         self._seen_at = -math.inf
         self._absence = "The driver does not answer. Start it with `fomo up` or `ros2 launch`."
-        self._zones: tuple[bytes, Zones] | None = None
+        self.speed_scale = 1.0
+        self._reader = FileReader(folder, self.calibration_file)
+        self.files = self._reader.read()  # the newest that were read
+        self._reading: Future[Files] | None = None
+        self._read_at = clock()
 
     def see(self, state: ArmState) -> None:
         """Take the driver's latest state."""
@@ -82,24 +89,32 @@ class RemoteArm:
             raise Refusal(Code.NO_ARM, self._absence)
         return self._state
 
-    def zones(self) -> Zones:
-        """The keep-out zones as their file is now."""
-        with suppress(OSError):
-            content = (self.folder / zones.FILE).read_bytes()
-            if not self._zones or self._zones[0] != content:  # parsing takes milliseconds
-                self._zones = (content, zones.load_zones(self.folder))
-            return self._zones[1]
-        return zones.load_zones(self.folder)
+    def read_files(self) -> Task[Files]:
+        """The files as they are now, read on another thread."""
+        reading = self._begin_reading()
+        if not (yield from until(reading.done, self.clock, _ANSWER_LIMIT)):
+            raise Refusal(Code.TIMEOUT, f"The files in {self.folder} could not be read in time.")
+        return reading.result()
 
-    def scene(self) -> PlanningScene:
+    def refresh_files(self) -> None:
+        """Keep `files` from growing old."""
+        free = self._reading is None or self._reading.done()
+        if free and self.clock() - self._read_at > _FILES_AGE:
+            self._begin_reading()
+
+    def zones(self) -> Zones:
+        """The keep-out zones of a moment ago."""
+        return usable(self.files.zones)
+
+    def scene(self, files: Files | None = None) -> PlanningScene:
         """What a path that starts now is judged by, if the arm may move at all."""
-        state = self.state
+        state, files = self.state, files or self.files
         if not state.connected:
             raise Refusal(Code.NO_ARM, state.problem)
-        calibration = self.calibration_file.load()
+        calibration = _slowed(usable(files.calib), self.speed_scale)
         check_fit(state)
         check_zeros(calibration, state)
-        return PlanningScene(calibration, state, self.zones(), self.chain)
+        return PlanningScene(calibration, state, usable(files.zones), self.chain)
 
     def answer(self, future: "Future[T]") -> Task[T]:
         """Wait for the driver's, or a computation's, result."""
@@ -110,3 +125,24 @@ class RemoteArm:
     def compute(self, work: Callable[[], T]) -> Task[T]:
         """Wait for slow work to be done elsewhere."""
         return self.answer(self.host.compute(work))
+
+    def _begin_reading(self) -> "Future[Files]":
+        def read() -> Files:
+            files = self.files = self._reader.read()
+            return files
+
+        self._reading, self._read_at = self.host.compute(read), self.clock()
+        return self._reading
+
+
+@lru_cache(maxsize=4)
+def _slowed(calibration: Calibration, scale: float) -> Calibration:
+    """The same arm with lower speed limits, so that whatever plans or judges keeps to them."""
+    if scale == 1:
+        return calibration
+    profile = calibration.profile
+    joints = tuple(
+        replace(joint, speed=joint.speed * scale, stream_speed=float(streamed) * scale)
+        for joint, streamed in zip(profile.joints, profile.stream_speeds, strict=True)
+    )
+    return replace(calibration, profile=replace(profile, joints=joints))

@@ -3,9 +3,10 @@
 import random
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from dataclasses import replace
 
 from fomo_ros.arm.path import BRAKING_STEPS, LEG_STEPS, MAX_QUEUED_STEPS, STEP, Leg
+from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
 from fomo_ros.arm.state import ArmState
 from fomo_ros.control.guard.remote import RemoteArm
@@ -21,7 +22,7 @@ _MOST_STOPS = 1000  # between two states; an epoch further on than that is a res
 class Run:
     """`future` gives the request's result; the rest is for the guard's own thread."""
 
-    future: "Future[Any]"
+    future: "Future[object]"
 
     def __init__(self, arm: RemoteArm, label: str, foreign: bool = False) -> None:
         self.arm = arm
@@ -32,6 +33,7 @@ class Run:
         self.report = PlayReport(arm.profile.names)
         self.step = 0.0  # along the path that is being fed
         self.ending: Refusal | None = None
+        self.files = arm.files  # the guard reads them anew before it lets the run begin
         self._epoch = arm.state.epoch if arm.heard else None
         self._rows: Angles | None = None
         self._sent = self._rest_step = 0
@@ -54,6 +56,13 @@ class Run:
         if self.ending:
             raise self.ending
         return state
+
+    def scene(self) -> PlanningScene:
+        """What its next path is judged by. It heeds zones saved meanwhile, unless damaged."""
+        zones = self.arm.files.zones
+        if zones is not self.files.zones and not isinstance(zones, Refusal):
+            self.files = replace(self.files, zones=zones)
+        return self.arm.scene(self.files)
 
     def until(self, condition: Callable[[ArmState], object], timeout: float) -> Task[bool]:
         """Wait for the arm to meet a condition, and say whether it did in time."""
@@ -118,11 +127,16 @@ class Run:
         if self._epoch is None or state.epoch == self._epoch:
             self._epoch = state.epoch
             return state
-        if 0 < state.epoch - self._epoch < _MOST_STOPS:
+        if stopped_since(self._epoch, state):
             raise Refusal(Code.STOPPED, f"Stopped before {self.label} had finished.")
         raise Refusal(
             Code.INTERRUPTED, f"The driver restarted or was held up during {self.label}; it holds."
         )
+
+
+def stopped_since(epoch: int, state: ArmState) -> bool:
+    """Whether a stop has changed the epoch, rather than nothing or a restart."""
+    return 0 < state.epoch - epoch < _MOST_STOPS
 
 
 def never_began(run: Run, refusal: Refusal) -> bool:

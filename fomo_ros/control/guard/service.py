@@ -4,8 +4,9 @@ import random
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from fomo_ros.arm.teaching import Lesson
 from fomo_ros.control.guard import playing
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
@@ -45,11 +46,7 @@ class GuardService:
         guard = self.guard
         match request:
             case PlayRequest():
-                label = request.label[:80] or "play"
-                if request.dry_run:
-                    run = guard.rehearse(request.keyframes, label)
-                else:
-                    run = guard.play(request.keyframes, label, request.i_know, progress)
+                run = guard.play(request, progress)
                 return self._answered(run, lambda outcome: PlayResult(outcome, run.report))
             case TorqueRequest():
                 ids, run = guard.arm.profile.ids, guard.set_torque(request.on, request.i_know)
@@ -72,7 +69,7 @@ class GuardService:
             simulated=self._simulated,
             ready=arm.heard,
             gate_open=self.guard.gate_open,
-            calibrated=arm.calibration_file.load_if_valid() is not None,
+            calibrated=arm.files.calibration is not None,
             home=str(arm.folder),
             epoch=arm.state.epoch if arm.heard else 0,
         )
@@ -99,6 +96,6 @@ class GuardService:
 def _recorded(run: Run, outcome: Outcome) -> RecordResult:
     if not outcome.ok:
         return RecordResult(outcome)
-    lesson, folded = run.future.result()
+    lesson, folded = cast(tuple[Lesson, bool], run.future.result())
     slowed = f"Frames slowed to the speed limits: {lesson.slowed}." if lesson.slowed else ""
     return RecordResult(outcome.worded(slowed), lesson.frames, lesson.error, folded)

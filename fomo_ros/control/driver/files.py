@@ -1,0 +1,58 @@
+"""The driver's files, read and written on another thread so that no cycle waits for a disk."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from functools import partial
+
+from fomo_ros.arm.calibration import Calibration
+from fomo_ros.errors import Refusal
+from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.store.lock import is_locked, store_lock
+
+_CALIBRATION_AGE = 0.5  # seconds
+
+
+class DriverFiles:
+    """`calibration` is the last that was read, and `locked` counts from the moment it is set."""
+
+    def __init__(self, calibration_file: CalibrationFile, worker: Executor) -> None:
+        self._file, self._worker = calibration_file, worker
+        self._folder = calibration_file.path.parent
+        self.calibration = calibration_file.load_if_valid()
+        self.locked = is_locked(self._folder)
+        self._locks = 0  # how often it has been locked
+        self._refreshing: Future[Calibration] | None = None
+        self._refreshed_at = -math.inf
+
+    def read_calibration(self) -> "Future[Calibration]":
+        """Begin to read the file as it is now. For any thread."""
+        return self._worker.submit(self._read)
+
+    def refresh(self, now: float) -> None:
+        """Keep `calibration` from growing old."""
+        free = self._refreshing is None or self._refreshing.done()
+        if free and now - self._refreshed_at > _CALIBRATION_AGE:
+            self._refreshing, self._refreshed_at = self.read_calibration(), now
+
+    def lock(self) -> "Future[None]":
+        """Lock now, and begin to store that."""
+        self.locked = True
+        self._locks += 1
+        return self._worker.submit(store_lock, self._folder, True)
+
+    def unlock(self) -> tuple["Future[None]", Callable[[], None]]:
+        """Begin to remove the stored lock. Once that is done, the function lifts this one."""
+        removal = self._worker.submit(store_lock, self._folder, False)
+        return removal, partial(self._lift, self._locks)
+
+    def _lift(self, locks: int) -> None:
+        self.locked &= locks != self._locks  # a lock that came meanwhile stands
+
+    def _read(self) -> Calibration:
+        try:
+            calibration = self.calibration = self._file.load()
+        except Refusal:
+            self.calibration = None
+            raise
+        return calibration
