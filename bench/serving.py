@@ -13,7 +13,7 @@ from bench.contenders import Contender, Peer
 from bench.devices import Devices
 from bench.processes import Caller, Failure, Program, wait_for
 from bench.table import Figures, Row
-from fomo_ros.tools.ros_client import RosClient
+from fomo_ros.client.ros_client import RosClient
 
 _STARTS = 5
 _PHOTOS = 20

@@ -1,6 +1,7 @@
 """Where the package's configuration and a robot's state are, and what the environment asks for."""
 
 import os
+import re
 from pathlib import Path
 
 from fomo_ros.errors import Code, Refusal
@@ -8,8 +9,11 @@ from fomo_ros.errors import Code, Refusal
 CONFIG = Path(__file__).parent / "config"
 DEFAULT_ROBOT = "fomo"
 
-_YES = ("1", "true", "yes", "on", "head")
-_NO = ("0", "false", "no", "off", "bench")
+_NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)*")
+_MAX_NAMESPACE = 100  # characters: it is part of topic and file names
+_WORDS = {"1": True, "true": True, "yes": True, "on": True}
+_WORDS |= {"0": False, "false": False, "no": False, "off": False}
+_OWN_WORDS = {"FOMO_NICLA_MOUNTED": {"head": True, "bench": False}}
 
 
 def variable(name: str, default: str = "") -> str:
@@ -19,10 +23,10 @@ def variable(name: str, default: str = "") -> str:
 
 def yes_or_no(name: str, value: str) -> bool:
     """Read a switch. A word that means neither is refused, since a guess could open the gate."""
-    word = value.strip().lower()
-    if word not in _YES + _NO:
+    word, words = value.strip().lower(), _WORDS | _OWN_WORDS.get(name, {})
+    if word not in words:
         raise Refusal(Code.BAD_ARGUMENT, f"{name} is {value!r}. Set it to 1 or 0.")
-    return word in _YES
+    return words[word]
 
 
 def switch(name: str, default: bool = False) -> bool:
@@ -41,7 +45,56 @@ def number(name: str, default: float) -> float:
 
 def wants_simulation() -> bool:
     """Whether FOMO_SIM, or one of fomo-the-arm's two other names for it, is on."""
-    return any(switch(name) for name in ("FOMO_SIM", "FOMO_SIM_INSTANT", "FOMO_FAKE"))
+    return (
+        any(switch(name) for name in ("FOMO_SIM", "FOMO_SIM_INSTANT", "FOMO_FAKE"))
+        or wants_physics()
+    )
+
+
+def wants_physics() -> bool:
+    """Whether the simulated arm is to be MuJoCo's."""
+    return switch("FOMO_PHYSICS")
+
+
+def ros_namespace(name: str = "") -> str:
+    """`name`, or else FOMO_NAMESPACE, as "/left". The root is empty."""
+    name = name or variable("FOMO_NAMESPACE")
+    namespace = f"/{name.strip().strip('/')}".rstrip("/")
+    if len(namespace) > _MAX_NAMESPACE or not _NAMESPACE.fullmatch(namespace):
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"The namespace {name[:120]!r} is not a ROS name. Use up to {_MAX_NAMESPACE} letters, "
+            "digits and underscores, starting with a letter.",
+        )
+    return namespace
+
+
+def ros_domain() -> int:
+    """ROS_DOMAIN_ID. It keeps robots apart on the local host too."""
+    domain = variable("ROS_DOMAIN_ID", "0")
+    if not (domain.isdecimal() and len(domain) < 4 and int(domain) <= 232):
+        raise Refusal(Code.BAD_ARGUMENT, f"ROS_DOMAIN_ID is {domain[:40]!r}. It can be 0 to 232.")
+    return int(domain)
+
+
+def place(namespace: str, domain: int) -> str:
+    """Where a robot is, for messages."""
+    return f"namespace {namespace or '/'} of ROS domain {domain}"
+
+
+def runtime_folder() -> Path:
+    """Where this user's sockets, locks and simulated ports are.
+
+    Not under TMPDIR, which a desktop program such as an MCP client does not share with a shell.
+    """
+    folder = Path(variable("FOMO_RUNTIME", f"/tmp/fomo-{os.getuid()}"))
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise Refusal(
+            Code.STORAGE, f"{folder} is open to another user. Remove it, or set FOMO_RUNTIME."
+        )
+    return folder
 
 
 def state_folder(home: str, *, simulated: bool, namespace: str, robot: str) -> Path:

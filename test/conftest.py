@@ -25,6 +25,7 @@ def sealed_environment(tmp_path_factory):
         patch.setenv("ROS_DOMAIN_ID", str(domain))
         patch.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("ros-log")))
         patch.setenv("FOMO_HOME", str(tmp_path_factory.mktemp("fomo-home")))
+        patch.setenv("ROS_PYTHON_CHECK_FIELDS", "1")  # as Humble always does
         # Neither an adapter nor a cockpit on this host may be found by default.
         patch.setenv("FOMO_PORT", "off")
         patch.setenv("FOMO_DASH", "off")

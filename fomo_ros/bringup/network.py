@@ -1,36 +1,38 @@
 """Keeping a graph to this host, and to a ROS domain that nobody else uses."""
 
-import os
 import random
 import socket
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
-from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.settings import CONFIG, variable
+from fomo_ros.settings import CONFIG, place, runtime_folder, variable
 
 _PRIVATE_DOMAINS = range(40, 100)  # higher ones run into Linux's ephemeral ports
 
 
-def runtime_folder() -> Path:
-    """Where this user's locks and simulated ports are."""
-    folder = Path(tempfile.gettempdir(), f"fomo-{os.getuid()}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    if folder.lstat().st_uid != os.getuid():  # its owner could lead a simulated port to a real one
-        raise Refusal(Code.STORAGE, f"{folder} belongs to another user. Remove it, or set TMPDIR.")
-    return folder
-
-
 def claim(name: str, domain: int, namespace: str) -> FileLock:
     """The lock that a node holds for as long as it runs."""
-    place = f"{domain}{(namespace or '/').replace('/', '.')}"
+    where = f"{domain}{(namespace or '/').replace('/', '.')}"
     # The wait outlasts `is_claimed`, which takes the lock for an instant.
-    return FileLock(str(runtime_folder() / f"{name}@{place}.lock"), timeout=0.3)
+    return FileLock(str(runtime_folder() / f"{name}@{where}.lock"), timeout=0.3)
+
+
+def take_claim(name: str, domain: int, namespace: str) -> FileLock:
+    """Hold that lock for this process, or refuse."""
+    lock = claim(name, domain, namespace)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Refusal(
+            Code.BUSY,
+            f"A {name} is already running in {place(namespace, domain)}. Stop it, or give this "
+            "robot its own namespace.",
+        ) from None
+    return lock
 
 
 def is_claimed(name: str, domain: int, namespace: str) -> bool:

@@ -1,24 +1,23 @@
 """Which processes start, and with which parameters, for `fomo up` and the launch file alike."""
 
+import json
 import os
 import re
 import secrets
 import socket
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from fomo_ros.bringup.network import runtime_folder
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.settings import DEFAULT_ROBOT, state_folder, variable
+from fomo_ros.settings import DEFAULT_ROBOT, ros_namespace, runtime_folder, state_folder, variable
+from fomo_ros.store.files import read_yaml
+from fomo_ros.store.profiles import load_profile
 
 ARM_NODES = ("driver", "guard", "camera", "bridge", "description")
 REFUSED_TO_START = 3  # the exit code after which a restart would not help
 RESTART_DELAY = 0.2  # seconds
 
-_NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)*")
-_MAX_NAMESPACE = 100  # characters: it is part of topic and file names
 _SIMULATOR_PATIENCE = 2.0  # seconds; on a busy host it answers late, as no real servo does
 
 Parameters = Mapping[str, str | bool | int | float]
@@ -58,6 +57,8 @@ class ArmOptions:
     robot: str = ""
     home: str = ""
     params_file: str = ""
+    physics: bool = False  # the simulated arm is MuJoCo's
+    no_ros: bool = False  # the local host, in place of the nodes
 
 
 Arm = ArmOptions  # the name in launch files that were copied from earlier releases
@@ -73,24 +74,8 @@ def child_environment(plan: Plan) -> dict[str, str]:
     }
 
 
-def ros_namespace(name: str = "") -> str:
-    """`name`, or else FOMO_NAMESPACE, as "/left". The root is empty."""
-    name = name or variable("FOMO_NAMESPACE")
-    namespace = f"/{name.strip().strip('/')}".rstrip("/")
-    if len(namespace) > _MAX_NAMESPACE or not _NAMESPACE.fullmatch(namespace):
-        raise Refusal(
-            Code.BAD_ARGUMENT,
-            f"The namespace {name[:120]!r} is not a ROS name. Use up to {_MAX_NAMESPACE} letters, "
-            "digits and underscores, starting with a letter.",
-        )
-    return namespace
-
-
 def arm_plan(arm: ArmOptions) -> Plan:
-    """The arm's nodes and, if it is simulated, the far end of their wires."""
-    # Imported here because `fomo stop` needs `ros_namespace`, and has no time for numpy.
-    from fomo_ros.store.profiles import load_profile
-
+    """The arm's host and, if it is simulated, the far end of their wires."""
     namespace, home = ros_namespace(arm.namespace), arm.home or variable("FOMO_HOME")
     robot = arm.robot or variable("FOMO_ROBOT", DEFAULT_ROBOT)
     profile = load_profile(robot)
@@ -100,7 +85,8 @@ def arm_plan(arm: ArmOptions) -> Plan:
         "camera_port": arm.camera_port,
     }
     simulators = []
-    if arm.sim:
+    if arm.sim or arm.physics:
+        arm = replace(arm, sim=True)
         if any(wires.values()):
             raise Refusal(
                 Code.BAD_ARGUMENT,
@@ -115,6 +101,7 @@ def arm_plan(arm: ArmOptions) -> Plan:
             *("--robot", robot, "--home", str(folder), "--port", f"{link}-servos"),
             *("--camera-port", f"{link}-camera", "--http-port", str(http_port)),
             *([] if home else ["--seed-calibration"]),
+            *(["--physics"] if arm.physics else []),
         )
         simulators = [Process("sim_arm", "fomo_ros.sim.arm", arguments=arguments, simulator=True)]
     own: dict[str, Parameters] = {
@@ -123,12 +110,23 @@ def arm_plan(arm: ArmOptions) -> Plan:
         "camera": wires,
     }
     common: Parameters = {"robot": robot, "home": home, "simulated": arm.sim}
+    if arm.no_ros:
+        return Plan(
+            (*simulators, _local_host(arm, namespace, {"common": common, **own})), namespace
+        )
     nodes = [
         Process(name, f"fomo_ros.nodes.{name}", _given({**common, **own.get(name, {})}))
         for name in ARM_NODES
     ]
     params_file = _checked_params_file(arm) if arm.params_file else ""
     return Plan((*simulators, *nodes), namespace, params_file=params_file)
+
+
+def _local_host(arm: ArmOptions, namespace: str, parts: Mapping[str, Parameters]) -> Process:
+    if arm.params_file:
+        raise Refusal(Code.BAD_ARGUMENT, "A parameter file is for ROS's nodes. Use the variables.")
+    given = json.dumps({part: _given(parameters) for part, parameters in parts.items()})
+    return Process("host", "fomo_ros.local.main", arguments=(namespace, given))
 
 
 def simulated_wires(has_head: bool, port: str, url: str, camera_port: str) -> Parameters:
@@ -156,8 +154,6 @@ def _free_port() -> int:
 
 def _checked_params_file(arm: ArmOptions) -> str:
     """ROS lets a file that names a node outrank the plan, and so lead a simulation to hardware."""
-    from fomo_ros.store.files import read_yaml
-
     path = Path(arm.params_file).expanduser().absolute()
     document = read_yaml(path, {"type": "object"})
     if document is None:
@@ -188,7 +184,7 @@ def _check_with_ros(params_file: Path) -> None:
     context.shutdown()
 
 
-def _keys(document: Any, depth: int = 8) -> Iterator[Any]:
+def _keys(document: Mapping[str, object], depth: int = 8) -> Iterator[str]:
     """The names of the values in nested mappings."""
     for key, value in document.items():
         if not isinstance(value, dict):

@@ -4,40 +4,40 @@ import os
 import tempfile
 import textwrap
 from pathlib import Path
-from typing import Any
 
 import typer
 
 from fomo_ros.bringup.network import loopback_environment, private_domain
 from fomo_ros.cli.output import result_of
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.client.connection import close_shared_connections, shared_connection
 from fomo_ros.settings import DEFAULT_ROBOT
-from fomo_ros.sim.servos import true_calibration
-from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.sim.servos import seed_calibration
 from fomo_ros.store.profiles import load_profile
-from fomo_ros.tools.connection import close_shared_connections, has_ros
-from fomo_ros.tools.definition import ToolResult
+from fomo_ros.tools.definition import Given, ToolResult
 from fomo_ros.tools.results import text_of
 
-SENTENCE: tuple[tuple[str, str, dict[str, Any]], ...] = (
+SENTENCE: tuple[tuple[str, str, Given], ...] = (
     ("look 40 degrees left", "move", {"actions": [{"look": {"pan": 40}}], "i_know": True}),
     ("tilt up a little", "move", {"actions": [{"joint": "tilt", "by": 15}], "i_know": True}),
     ("take a photo", "photo", {}),
     ("then nod", "motion", {"action": "run", "name": "approve", "i_know": True}),
 )
+_KEPT = ("FOMO_NO_ROS", "FOMO_RUNTIME")
 
 
 def demo() -> None:
     """Play a sentence on a simulated arm. It never reaches a real one."""
-    if not has_ros():
-        raise Refusal(Code.NOT_FOUND, "The demo runs the nodes, and this install has no ROS 2.")
     profile, folder = load_profile(DEFAULT_ROBOT), Path(tempfile.mkdtemp(prefix="fomo-demo-"))
-    everything = range(len(profile.joints))
-    CalibrationFile(folder, profile).save(true_calibration(profile), "typed", everything)
+    seed_calibration(folder, profile)
     with private_domain() as domain:
         _seal_environment(domain, folder)
         print(f'"{", ".join(words for words, _, _ in SENTENCE)}"\n')
-        print(f"Starting a simulated arm on loopback, in ROS domain {domain}.", flush=True)
+        where = (
+            f"on loopback, in ROS domain {domain}"
+            if shared_connection().uses_ros
+            else "with no ROS"
+        )
+        print(f"Starting a simulated arm {where}.", flush=True)
         try:
             results = [_play(*step) for step in SENTENCE]
         finally:
@@ -47,7 +47,7 @@ def demo() -> None:
 
 def _seal_environment(domain: int, folder: Path) -> None:
     """Forget whatever says where a real robot is."""
-    for name in [name for name in os.environ if name.startswith("FOMO_")]:
+    for name in [name for name in os.environ if name.startswith("FOMO_") and name not in _KEPT]:
         del os.environ[name]
     for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
         os.environ.pop(name, None)
@@ -60,7 +60,7 @@ def _seal_environment(domain: int, folder: Path) -> None:
     )
 
 
-def _play(words: str, tool: str, arguments: dict[str, Any]) -> ToolResult:
+def _play(words: str, tool: str, arguments: Given) -> ToolResult:
     call = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
     print(f"\n{words}\n  {tool}({call})", flush=True)
     result = result_of(tool, arguments)

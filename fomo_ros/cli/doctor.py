@@ -3,21 +3,20 @@
 import json
 from collections.abc import Iterator
 from importlib import metadata
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import typer
 
 from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
 from fomo_ros.cli.options import JsonOption, aimed
+from fomo_ros.client.arm import Client
+from fomo_ros.client.connection import Connection
+from fomo_ros.client.target import Target
 from fomo_ros.errors import Refusal
-from fomo_ros.tools.calling import call_tool
-from fomo_ros.tools.connection import Connection, is_ready
-from fomo_ros.tools.results import text_of
-from fomo_ros.tools.ros_graph import RosGraph, wait_until
-from fomo_ros.tools.target import Target
+from fomo_ros.vocabulary.state import DriverState, RobotState, ServoState
+from fomo_ros.waiting import wait_until
 
-_STARTING = 10.0  # seconds for nodes that were only just started
-_CAMERA_TIMEOUT = 40.0  # seconds; each source may have to fail in turn
+_STARTING = 10.0  # seconds for a host that was only just started
 
 
 class Finding(NamedTuple):
@@ -44,30 +43,24 @@ def doctor(as_json: JsonOption = False) -> None:
 
 
 def examine(connection: Connection) -> Iterator[Finding]:
-    """Ask the nodes, since only the driver may open the port. They are started if need be."""
+    """Ask the host, since only its driver may open the port. One is started if need be."""
     yield _install()
+    arm = Client(connection)
     try:
         running = connection.find()
-        way = running or connection.reach()
+        if (running or connection.reach()) is connection.local:
+            wait_until(connection.is_ready, _STARTING)
+        state = arm.state()
     except Refusal as refusal:
         yield Finding("graph", "FAIL", refusal.text)
         return
-    if not isinstance(way, RosGraph):
-        cockpit = connection.target.cockpit
-        yield Finding("graph", "note", f"Behind {cockpit}. For every check, run this there.")
-        yield _tool(connection, "servos", "move")
-        yield _calibration(connection)
-        return
-    wait_until(lambda: is_ready(way), _STARTING)
-    status, state = way.status(), way.arm_state()
-    yield _graph(connection.target.place, bool(running), status, state)
-    if state:
-        yield from _bus(state)
-    if status:
-        yield _calibration(connection)
-        closed = f'Closed. Pass --i-know, or write {{"ok": true}} to {status.home}/bench.json.'
-        yield Finding("gate", *(("ok", "Open.") if status.gate_open else ("note", closed)))
-        yield _camera(way)
+    yield _graph(connection.target.place, bool(running), state)
+    if state.driver:
+        yield from _bus(state.driver)
+    if state.bridge:
+        yield from _files(arm)
+        yield _gate(state)
+        yield _camera(arm)
 
 
 def _install() -> Finding:
@@ -83,22 +76,23 @@ def _install() -> Finding:
     )
 
 
-def _graph(place: str, was_running: bool, status: Any, state: Any) -> Finding:
-    silent = [name for name, heard in (("driver", state), ("bridge", status)) if not heard]
-    if silent or (state.connected and not status.ready):
+def _graph(place: str, was_running: bool, state: RobotState) -> Finding:
+    parts = {"driver": state.driver, "bridge": state.bridge}
+    silent = [name for name, heard in parts.items() if not heard]
+    if silent or not (state.guard and state.guard.ready):
         return Finding(
             "graph",
             "FAIL",
             f"No answer from the {' or the '.join(silent) or 'guard'} in {place}. See what "
             "`fomo up` or `ros2 launch` prints, and check that ROS's variables are the same here.",
         )
-    what = f"{'a simulated ' if status.simulated else ''}{status.robot}"
+    what = f"{'a simulated ' if state.outcome.simulated else ''}{state.robot}"
     if was_running:
-        return Finding("graph", "ok", f"The nodes of {what} run in {place}.")
+        return Finding("graph", "ok", f"The host of {what} runs in {place}.")
     return Finding("graph", "ok", f"None was running in {place}; started one for {what}, for now.")
 
 
-def _bus(state: Any) -> Iterator[Finding]:
+def _bus(state: DriverState) -> Iterator[Finding]:
     heard = [servo for servo in state.servos if servo.fresh]
     if not (state.connected or heard):
         yield Finding("port", "FAIL", state.problem)
@@ -109,7 +103,7 @@ def _bus(state: Any) -> Iterator[Finding]:
         yield _rail(heard)
 
 
-def _servos(state: Any) -> Finding:
+def _servos(state: DriverState) -> Finding:
     failures, notes = [], list(state.notes)
     for servo in state.servos:
         name = f"{servo.name} ({servo.id})"
@@ -127,7 +121,7 @@ def _servos(state: Any) -> Finding:
     return Finding("servos", "ok", f"All {len(state.servos)} answer.")
 
 
-def _rail(servos: list[Any]) -> Finding:
+def _rail(servos: list[ServoState]) -> Finding:
     if over := [servo for servo in servos if servo.voltage > servo.max_voltage]:
         text = f"{over[0].voltage:.1f} V is above the servos' {over[0].max_voltage:.1f} V."
         return Finding("rail", "FAIL", f"{text} Unplug this supply, and use the arm's own.")
@@ -138,22 +132,37 @@ def _rail(servos: list[Any]) -> Finding:
     return Finding("rail", "ok", f"{volts:.1f} V.")
 
 
-def _calibration(connection: Connection) -> Finding:
-    result = call_tool("calibrate", {}, connection=connection)
-    if result["status"] == "success" and result["calib"]["servos"]:
-        return Finding("calibration", "ok", f"Made {result['calib']['t']}.")
-    return Finding("calibration", "FAIL", text_of(result))
-
-
-def _tool(connection: Connection, check: str, tool: str) -> Finding:
-    result = call_tool(tool, {}, connection=connection)
-    return Finding(check, "ok" if result["status"] == "success" else "FAIL", text_of(result))
-
-
-def _camera(graph: RosGraph) -> Finding:
+def _files(arm: Client) -> Iterator[Finding]:
     try:
-        capture = ("camera/capture", "fomo_msgs/srv/Capture")
-        outcome = graph.ask(*capture, {}, _CAMERA_TIMEOUT, lambda _: None).outcome
-    except Refusal:
-        return Finding("camera", "FAIL", "The camera node does not answer. See what it prints.")
-    return Finding("camera", "ok" if outcome.ok else "FAIL", outcome.text)
+        report, described = arm.calibrate(), arm.describe()
+    except Refusal as refusal:
+        yield Finding("calibration", "FAIL", refusal.text)
+        return
+    if not report.joints:
+        yield Finding("calibration", "FAIL", report.outcome.text)
+        return
+    yield Finding("calibration", "ok", f"Made {report.t}.")
+    if described.problems or described.warnings:
+        text = "\n".join([*described.problems, *described.warnings])
+        yield Finding("zones", "FAIL" if described.problems else "note", text)
+    else:
+        table = "No table" if described.table is None else f"A table at {described.table:g} m"
+        yield Finding("zones", "ok", f"{table}, and {len(described.boxes)} boxes.")
+
+
+def _gate(state: RobotState) -> Finding:
+    if state.driver and state.driver.locked:
+        return Finding("gate", "note", "A stop has locked the arm. `fomo resume` lifts that.")
+    if state.guard and state.guard.gate_open:
+        return Finding("gate", "ok", "Open.")
+    file = f"{state.guard.home}/bench.json" if state.guard else "bench.json"
+    return Finding("gate", "note", f'Closed. Pass --i-know, or write {{"ok": true}} to {file}.')
+
+
+def _camera(arm: Client) -> Finding:
+    try:
+        return Finding("camera", "ok", arm.capture().outcome.text)
+    except Refusal as refusal:
+        if arm.describe().head:
+            return Finding("camera", "FAIL", refusal.text)
+        return Finding("camera", "note", f"Only photos need one. {refusal.text}")

@@ -15,8 +15,16 @@ except ModuleNotFoundError:  # colcon installs this command, but nothing from pi
     )
 
 from fomo_ros import __version__
-from fomo_ros.cli.options import NamespaceOption, RobotOption, SimOption, aim
+from fomo_ros.cli.options import (
+    NamespaceOption,
+    NoRosOption,
+    PhysicsOption,
+    RobotOption,
+    SimOption,
+    aim,
+)
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.wall_clock import watch_wall_clock
 
 # Each command, and the module of this package that defines it. Only the one that is asked for is
 # imported, so that a stop loads next to nothing.
@@ -25,6 +33,7 @@ _COMMANDS = {
     "up": "up",
     "doctor": "doctor",
     "stop": "stopping",
+    "resume": "stopping",
     "release": "stopping",
     "calibrate": "verbs",
     "photo": "verbs",
@@ -42,6 +51,7 @@ _COMMANDS = {
 def main() -> None:
     """Run the command line. Exits with 0 for success, 1 for an error, and 2 for bad usage."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rclpy imports numpy, whose threads spin
+    watch_wall_clock()
     try:
         _app()(prog_name="fomo")
     except Refusal as refusal:
@@ -92,9 +102,11 @@ def _fomo(
     namespace: NamespaceOption = "",
     robot: RobotOption = "",
     sim: SimOption = False,
+    physics: PhysicsOption = False,
+    no_ros: NoRosOption = False,
 ) -> None:
     """Drive a robot without being able to hurt it. `fomo demo` needs no hardware."""
-    aim(namespace=namespace, robot=robot, sim=sim)
+    aim(namespace=namespace, robot=robot, sim=sim, physics=physics, no_ros=no_ros)
 
 
 if __name__ == "__main__":

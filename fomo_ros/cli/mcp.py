@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -17,11 +17,11 @@ from fomo_ros.cli.options import (
     aimed,
 )
 from fomo_ros.cli.output import needs_extra
+from fomo_ros.client.target import Target
 from fomo_ros.settings import variable
 from fomo_ros.store.profiles import FILE as PROFILE_FILE
 from fomo_ros.tools.catalogue import all_tools, arm_tools
 from fomo_ros.tools.policy import Policy
-from fomo_ros.tools.target import Target
 
 # An MCP client starts its server in a bare environment, and in a folder of its own choosing.
 _SETTINGS = ("FOMO_", "ROS_", "RMW_", "FASTDDS_", "FASTRTPS_", "CYCLONEDDS_")
@@ -56,7 +56,7 @@ def mcp(
     asyncio.run(ToolServer(all_tools() if g1 else arm_tools(), policy).serve())
 
 
-def _config(flags: list[str]) -> dict[str, Any]:
+def _config(flags: list[str]) -> object:
     paths = _SOURCED_ROS if variable("AMENT_PREFIX_PATH") else ()
     settings = {
         name: value

@@ -22,6 +22,12 @@ RobotOption = Annotated[
 SimOption = Annotated[
     bool, typer.Option("--sim", help="Use a simulated robot, and refuse a real one.")
 ]
+PhysicsOption = Annotated[
+    bool, typer.Option("--physics", help="Like --sim, with gravity and things to pick up.")
+]
+NoRosOption = Annotated[
+    bool, typer.Option("--no-ros", help="Use the local host, even where ROS is installed.")
+]
 IKnowOption = Annotated[
     bool, typer.Option("--i-know", help="Open the gate: you have made sure that the arm is clear.")
 ]
@@ -34,10 +40,17 @@ G1Option = Annotated[bool, typer.Option("--g1", help="ToolSchema the Unitree G1'
 
 
 def aim(
-    *, namespace: NamespaceOption = "", robot: RobotOption = "", sim: SimOption = False
+    *,
+    namespace: NamespaceOption = "",
+    robot: RobotOption = "",
+    sim: SimOption = False,
+    physics: PhysicsOption = False,
+    no_ros: NoRosOption = False,
 ) -> None:
     """Put the options that were given in place of their variables, for all that follows."""
-    given = {"FOMO_NAMESPACE": namespace, "FOMO_ROBOT": robot, "FOMO_SIM": "1" if sim else ""}
+    given = {"FOMO_NAMESPACE": namespace, "FOMO_ROBOT": robot}
+    switches = {"FOMO_SIM": sim, "FOMO_PHYSICS": physics, "FOMO_NO_ROS": no_ros}
+    given |= {name: "1" for name, on in switches.items() if on}
     os.environ.update({name: value for name, value in given.items() if value})
 
 

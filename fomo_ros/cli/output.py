@@ -4,10 +4,10 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import metadata
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import typer
 
@@ -15,25 +15,26 @@ from fomo_ros.bringup.supervisor import ending_signals
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.calling import call_tool
 from fomo_ros.tools.catalogue import find_tool
-from fomo_ros.tools.definition import ToolResult, error
+from fomo_ros.tools.definition import Given, ToolResult, error
 from fomo_ros.tools.results import text_of, to_json
-from fomo_ros.tools.target import Progress
+from fomo_ros.vocabulary.state import Status
 
 _LONG = 2.0  # seconds of work from which progress is shown
 _LOG_EVERY = 5.0  # seconds between lines of progress, where one cannot be redrawn
 _WIPE = "\r\x1b[K"
 
 
-def run_tool(name: str, arguments: Mapping[str, Any], *, as_json: bool = False) -> NoReturn:
+def run_tool(name: str, arguments: Given, *, as_json: bool = False) -> NoReturn:
     """Run a tool, print its result and exit."""
     finish(result_of(name, arguments, as_json=as_json), as_json=as_json)
 
 
-def result_of(name: str, arguments: Mapping[str, Any], *, as_json: bool = False) -> ToolResult:
+def result_of(name: str, arguments: Given, *, as_json: bool = False) -> ToolResult:
     """Run a tool. Ctrl-C stops the robot, and arguments that do not parse are bad usage."""
     tool = find_tool(name)
     try:
-        tool.parse(arguments)
+        if not tool.has_stop(arguments):
+            tool.parse(arguments)
     except Refusal as refusal:
         bad_usage(refusal, as_json=as_json)
     cancelled = threading.Event()
@@ -111,7 +112,7 @@ class _ProgressLine:
         if self._due and self._redraws:
             print(_WIPE, end="", file=sys.stderr, flush=True)
 
-    def show(self, progress: Progress) -> None:
+    def show(self, progress: Status) -> None:
         wipe = _WIPE if self._redraws else ""
         if progress.hint and progress.hint != self._hint:
             self._hint = progress.hint
@@ -120,4 +121,5 @@ class _ProgressLine:
         if is_long and (self._redraws or progress.done_s >= self._due):
             self._due = progress.done_s + _LOG_EVERY
             line = f"{wipe}{progress.busy}: {progress.done_s:.0f} of {progress.total_s:.0f} s"
+            line += f". {progress.detail}" if progress.detail else ""
             print(line, end="" if self._redraws else "\n", file=sys.stderr, flush=True)

@@ -6,11 +6,15 @@ from typing import Annotated
 
 import typer
 
+from fomo_ros.cli.options import aimed
 from fomo_ros.tools.catalogue import all_tools
+from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.reference import markdown, signature
-from fomo_ros.tools.schemas import plain_schema
+from fomo_ros.tools.robot_words import present_robot
+from fomo_ros.tools.schemas import tool_schemas
 
 
+@aimed
 def tools(
     as_json: Annotated[bool, typer.Option("--json", help="Print their JSON schemas.")] = False,
     as_markdown: Annotated[bool, typer.Option("--markdown", help="Print the reference.")] = False,
@@ -18,13 +22,14 @@ def tools(
     """List the tools and their arguments."""
     if as_markdown:
         print(markdown(all_tools()), end="")
-    elif as_json:
+        return
+    shown = tool_schemas(all_tools(), Policy(), present_robot())
+    if as_json:
         entries = [
-            {"name": tool.name, "description": tool.description, "schema": plain_schema(tool)}
-            for tool in all_tools()
+            {"name": s.name, "description": s.description, "schema": s.schema} for s in shown
         ]
         print(json.dumps(entries, indent=1))
-    else:
-        for tool in all_tools():
-            print(textwrap.fill(signature(tool), 100, subsequent_indent=" " * 8))
-            print(textwrap.indent(textwrap.fill(tool.description, 96), " " * 4), end="\n\n")
+        return
+    for each in shown:
+        print(textwrap.fill(signature(each.tool), 100, subsequent_indent=" " * 8))
+        print(textwrap.indent(textwrap.fill(each.description, 96), " " * 4), end="\n\n")

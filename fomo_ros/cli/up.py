@@ -1,20 +1,20 @@
-"""`fomo up`: the arm's nodes, where there is no `ros2 launch`."""
+"""`fomo up`: the arm's host: its ROS nodes, where there is no `ros2 launch`, or the local host."""
 
 import math
-import os
 import sys
 from typing import Annotated
 
 import typer
 
-from fomo_ros.bringup.network import is_claimed, loopback_environment, require_fast_dds
+from fomo_ros.bringup.network import require_fast_dds
 from fomo_ros.bringup.plan import ArmOptions, arm_plan
 from fomo_ros.bringup.supervisor import Supervisor, run_until_signal
 from fomo_ros.cli.options import IKnowOption, aimed
+from fomo_ros.client.connection import Connection
+from fomo_ros.client.target import Target
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.tools.connection import Connection, has_ros, is_ready
-from fomo_ros.tools.ros_graph import wait_until
-from fomo_ros.tools.target import Target
+from fomo_ros.vocabulary.reads import StateRequest
+from fomo_ros.waiting import wait_until
 
 
 def _text(metavar: str, description: str) -> object:
@@ -32,41 +32,49 @@ def up(
     ] = False,
     params_file: Annotated[str, _text("FILE", "ROS parameters for the nodes.")] = "",
 ) -> None:
-    """Run the arm's nodes until Ctrl-C, restarting any that dies."""
-    if not has_ros():
-        raise Refusal(Code.NOT_FOUND, "The nodes need ROS 2, which this install lacks.")
+    """Run the arm's host until Ctrl-C, restarting what dies."""
     target = Target.from_environment(cockpit=False)
-    if is_claimed("fomo_driver", target.domain, target.namespace):
+    connection = Connection(target)
+    if connection.runs_here():
         raise Refusal(
             Code.BUSY,
             f"A driver is already running in {target.place}. Stop it, or give this robot its own "
             "--namespace.",
         )
-    if not lan:
+    if lan and not connection.uses_ros:
+        raise Refusal(Code.BAD_ARGUMENT, "--lan is for ROS. Use `fomo dash --host 0.0.0.0`.")
+    if connection.uses_ros and not lan:
         require_fast_dds()
-        os.environ.update(loopback_environment())  # for the client that waits for the nodes
-    arm = ArmOptions(
-        target.sim, port, camera_url, camera_port, i_know=i_know, params_file=params_file
+    options = ArmOptions(
+        target.sim,
+        port,
+        camera_url,
+        camera_port,
+        i_know=i_know,
+        params_file=params_file,
+        physics=target.physics,
+        no_ros=not connection.uses_ros,
     )
-    supervisor = Supervisor(arm_plan(arm), lan=lan, output=_say)
+    supervisor = Supervisor(arm_plan(options), lan=lan, output=_say)
     reach = "open to the network, with no login" if lan else "on loopback alone"
+    reach = reach if connection.uses_ros else "on the local host, with no ROS"
     _say(f"Starting {'a simulated' if target.sim else 'the'} arm in {target.place}, {reach}.")
-    run_until_signal(supervisor, lambda: _announce(supervisor, target))
+    run_until_signal(supervisor, lambda: _announce(supervisor, connection))
 
 
-def _announce(supervisor: Supervisor, target: Target) -> None:
-    with Connection(target) as connection:
-        graph = connection.graph()
-        wait_until(lambda: supervisor.ending.is_set() or is_ready(graph), math.inf)
-        status, state = graph.status(), graph.arm_state()
-    if supervisor.ending.is_set() or not (status and state):
+def _announce(supervisor: Supervisor, connection: Connection) -> None:
+    wait_until(lambda: supervisor.ending.is_set() or connection.is_ready(), math.inf)
+    if supervisor.ending.is_set():
+        return
+    robot = connection.local.call(StateRequest())
+    if not ((state := robot.driver) and (status := robot.guard)):
         return
     if not state.connected:
-        _say(f"The nodes are up, and keep trying to reach the arm. {state.problem}")
+        _say(f"It is up, and will keep trying to reach the arm. {state.problem}")
         return
     gate = "open" if status.gate_open else "closed: a move needs --i-know"
     calibration = "" if status.calibrated else " It is not calibrated: see `fomo calibrate`."
-    _say(f"Ready: {state.robot} on {state.port}.{calibration} The gate is {gate}. Ctrl-C ends it.")
+    _say(f"Ready: {robot.robot} on {state.port}.{calibration} The gate is {gate}. Ctrl-C ends it.")
 
 
 def _say(line: str) -> None:

@@ -1,119 +1,102 @@
 """fomo_bridge: the five verbs as services. It holds no safety rule of its own."""
 
 import secrets
-import time
-import traceback
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 from fomo_msgs.msg import Status
 from fomo_msgs.srv import Calibrate, Motion, Move, Photo, Pose
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.qos import QoSProfile
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.errors import Refusal
 from fomo_ros.nodes.bridge_links import Links
-from fomo_ros.nodes.messages import build, outcome, plain
+from fomo_ros.nodes.endpoint import BURSTS, NodeEndpoint
+from fomo_ros.nodes.messages import build, read
 from fomo_ros.nodes.parameters import declare_robot
 from fomo_ros.nodes.runtime import FomoNode, run
-from fomo_ros.verbs import requests
-from fomo_ros.verbs.arm import Answer, Arm
-from fomo_ros.verbs.calibrate import calibrate
-from fomo_ros.verbs.motion import motion
-from fomo_ros.verbs.move import move
-from fomo_ros.verbs.photo import photo
-from fomo_ros.verbs.pose import pose
+from fomo_ros.verbs.service import VerbService
+from fomo_ros.vocabulary import verbs
+from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.reads import IdleRequest
 
-MAX_OPEN_REQUESTS = 64
-_REQUESTS = QoSProfile(depth=MAX_OPEN_REQUESTS)  # the default drops all but ten of a burst
 _HEARTBEAT = 0.2  # seconds
-_LAST_WORDS = 1.0  # seconds at most to answer the open requests at shutdown
-_FROM_GUARD = ("gate_open", "calibrated", "busy", "done_s", "total_s", "hint")
-
-
-class _Verb(NamedTuple):
-    name: str
-    service: Any
-    request: Callable[..., Any]
-    do: Callable[[Arm, Any], Answer]
-
-
-_VERBS = (
-    _Verb("calibrate", Calibrate, requests.CalibrateRequest, calibrate),
-    _Verb("photo", Photo, requests.PhotoRequest, photo),
-    _Verb("move", Move, requests.MoveRequest, move),
-    _Verb("pose", Pose, requests.PoseRequest, pose),
-    _Verb("motion", Motion, requests.MotionRequest, motion),
-)
+_FROM_GUARD = ("gate_open", "calibrated", "busy", "done_s", "total_s", "hint", "detail", "limits")
+_SERVICES: dict[str, tuple[Any, type[Request[Result]]]] = {
+    "calibrate": (Calibrate, verbs.CalibrateRequest),
+    "photo": (Photo, verbs.PhotoRequest),
+    "move": (Move, verbs.MoveRequest),
+    "pose": (Pose, verbs.PoseRequest),
+    "motion": (Motion, verbs.MotionRequest),
+}
 
 
 class Bridge(FomoNode):
-    """Each request runs on a thread, so a read or a photo is answered while the arm moves."""
+    """Converts each message to its request, and the result back."""
 
     def __init__(self) -> None:
         super().__init__("fomo_bridge")
         self._robot = declare_robot(self)
         self._links = Links(self, self._robot, self._tell_changes)
-        self._arm = Arm(self._robot.profile, self._robot.folder, self._links)
-        self._workers = ThreadPoolExecutor(MAX_OPEN_REQUESTS, thread_name_prefix="verb")
-        self._open = 0
+        self._verbs = VerbService(self._robot, self._links)
         self._instance = secrets.randbits(63)
         self._told: tuple[object, ...] = ()
         self._status = self.create_publisher(Status, "fomo/status", 1)
         self.create_timer(_HEARTBEAT, self._beat)
-        for verb in _VERBS:
-            self._offer(verb)
+        for name, (service, kind) in _SERVICES.items():
+            self._offer(name, service, kind)
+
+    def open(self) -> None:
+        self._endpoint = NodeEndpoint(
+            self, "bridge", self._robot, self._verbs.handle, self._links.status
+        )
 
     def close(self) -> None:
         self._links.close()
-        deadline = time.monotonic() + _LAST_WORDS
-        while self._open and time.monotonic() < deadline:
-            self.executor.spin_once(0.05)
+        self._endpoint.close()
 
-    def _offer(self, verb: _Verb) -> None:
-        async def serve(request: Any, response: Any) -> Any:
-            if self._open >= MAX_OPEN_REQUESTS:  # a command that waited in line would run late
-                busy = Refusal(Code.BUSY, f"{MAX_OPEN_REQUESTS} requests are open. Try again.")
-                response.outcome = outcome(busy, self._robot.simulated)
-                return response
-            self._open += 1
-            try:
-                return await self.awaitable(self._workers.submit(self._respond, verb, request))
-            finally:
-                self._open -= 1
+    def _offer(self, name: str, service: Any, kind: type[Request[Result]]) -> None:
+        def respond(message: Any) -> Any:
+            stops = getattr(message, "stop", False)
+            result = self._after_stop(message) if stops else self._answer(kind, message)
+            response = build(service.Response, result.labelled(self._robot.simulated))
+            if hasattr(response, "joint_ids"):
+                response.joint_ids = list(self._robot.profile.ids)
+            for servo in getattr(response, "servos", ()):
+                servo.position = self._verbs.radians(servo.name, servo.position_deg)
+            return response
+
+        async def serve(message: Any, _: Any) -> Any:
+            return await self._endpoint.on_thread(respond, message)
 
         group = ReentrantCallbackGroup()
         self.create_service(
-            verb.service, f"fomo/{verb.name}", serve, qos_profile=_REQUESTS, callback_group=group
+            service, f"fomo/{name}", serve, qos_profile=BURSTS, callback_group=group
         )
 
-    def _respond(self, verb: _Verb, request: Any) -> Any:
+    def _answer(self, kind: type[Request[Result]], message: Any) -> Result:
         try:
-            answer = verb.do(self._arm, self._checked(verb, plain(request)))
-            response = build(verb.service.Response, answer.fields)
-        except Exception as failure:  # any request is answered, and none ends the node
-            if isinstance(failure, Refusal):
-                refusal = failure
-            else:
-                self.get_logger().error(traceback.format_exc())
-                refusal = Refusal(Code.INTERNAL, f"The bridge failed: {failure!r}")
-            self._arm.log.refusal(_route(verb, request), refusal)
-            answer, response = Answer(refusal), verb.service.Response()
-        response.outcome = outcome(answer.ending, self._robot.simulated)
-        if hasattr(response, "joint_ids"):
-            response.joint_ids = list(self._robot.profile.ids)
-        return response
+            return self._verbs.handle(read(kind, message))
+        except Refusal as refusal:
+            return self._verbs.refused(kind, message, refusal)
 
-    def _checked(self, verb: _Verb, fields: dict[str, Any]) -> Any:
+    def _after_stop(self, message: Any) -> Result:
+        """Move.srv carries a stop beside the move. It runs first, whatever the rest holds."""
         try:
-            return verb.request(**fields)
-        except Refusal as mistake:
-            if not fields.get("stop"):
-                raise
-            stopped = self._links.stop()  # whatever else is wrong with the request
-            text = stopped.text if isinstance(stopped, Refusal) else stopped
-            raise Refusal(mistake.code, f"{text} The rest failed: {mistake.text}") from None
+            stopped = self._links.stop()
+            if not stopped.ok:
+                return Result(stopped)
+            self._verbs.handle(IdleRequest(self._links.next_state().epoch))
+        except Refusal as refusal:
+            return self._verbs.refused(verbs.MoveRequest, message, refusal)
+        try:
+            rest = read(verbs.MoveRequest, message)
+        except Refusal as refusal:
+            result = self._verbs.refused(verbs.MoveRequest, message, refusal)
+        else:
+            if not (rest.moves or rest.switches_torque or rest.read):
+                return Result(stopped)
+            result = self._verbs.handle(rest)
+        return replace(result, outcome=result.outcome.after(stopped.text))
 
     def _tell_changes(self) -> None:
         if self._gist() != self._told:
@@ -135,11 +118,6 @@ class Bridge(FomoNode):
             **{name: getattr(guard, name) for name in _FROM_GUARD if guard},
         )
         self._status.publish(status)
-
-
-def _route(verb: _Verb, request: Any) -> str:
-    words = (getattr(request, field, "")[:60] for field in ("mode", "action", "name"))
-    return " ".join(filter(None, [verb.name, *words]))
 
 
 def main() -> None:

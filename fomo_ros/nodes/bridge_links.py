@@ -1,27 +1,36 @@
-"""The bridge's side of the guard, the driver and the camera, for verbs that run on threads.
+"""The verbs' backend on ROS: the guard, the driver and the camera, each a node away.
 
 Only the executor's thread touches rclpy. A verb hands it each call, and then waits on one
-condition, which every message and response notifies.
+condition, which every heartbeat and response notifies.
 """
 
-import math
 import threading
 import time
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from fomo_msgs.action import Play
 from fomo_msgs.msg import ArmState, Senses, Status
 from fomo_msgs.srv import Calibrate, Capture, Record, Torque
 from rclpy.action import ActionClient
 from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CompressedImage
 from std_srvs.srv import Trigger
 
+from fomo_ros.arm.kinematics import OPTICAL_FRAME
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.nodes.messages import LATCHED, build, departure, failure
-from fomo_ros.nodes.parameters import Robot
+from fomo_ros.nodes.messages import LATCHED, build, departure, read
 from fomo_ros.nodes.runtime import FomoNode
-from fomo_ros.verbs.requests import MAX_SECONDS
+from fomo_ros.store.robot import Robot
+from fomo_ros.verbs.context import WATCHED_FOR
+from fomo_ros.vocabulary import state
+from fomo_ros.vocabulary.base import Outcome, R, Request
+from fomo_ros.vocabulary.commands import PlayRequest, RecordRequest, TorqueRequest
+from fomo_ros.vocabulary.limits import MAX_SECONDS
+from fomo_ros.vocabulary.reads import CaptureRequest, Picture
+from fomo_ros.vocabulary.verbs import CalibrateRequest
+from fomo_ros.waiting import Latest
 
 # Seconds
 _STATE_AGE = 1.5  # without a state, after which there is no arm
@@ -33,36 +42,34 @@ _LONG = MAX_SECONDS + 60.0
 _LOOK = 0.1  # between looks at what sends no notice: discovery and silence
 
 T = TypeVar("T")
-Ending = Refusal | str
-
-
-class _Heard(NamedTuple):
-    message: Any = None
-    at: float = -math.inf
-
-    def within(self, seconds: float) -> Any:
-        return self.message if time.monotonic() - self.at < seconds else None
 
 
 class Links:
-    """See verbs.arm.Nodes."""
+    """See verbs.context.Backend."""
 
     def __init__(self, node: FomoNode, robot: Robot, on_status: Callable[[], None]) -> None:
         self._node, self._robot, self._on_status = node, robot, on_status
         self._changed = threading.Condition()
-        self._state = self._status = self._senses = _Heard()
+        self._state: Latest[bytes] = Latest()
+        self._status: Latest[Any] = Latest()
+        self._senses: Latest[Any] = Latest()
+        self._frames: Latest[Any] = Latest()
+        self._watching: Any = None
+        self._watched_at = 0.0
+        self._waited_for: int | None = None  # the guard that has had its time to get ready
         self._closing = False
         self._goals: list[Any] = []
         # Raw, since few of the 50 states a second are ever looked at.
-        node.create_subscription(ArmState, "fomo/state", self._hear_state, 1, raw=True)
+        node.create_subscription(ArmState, "fomo/state", self._state.put, 1, raw=True)
         node.create_subscription(Status, "fomo/guard/status", self._hear_status, 1)
-        node.create_subscription(Senses, "head/senses", self._hear_senses, LATCHED)
+        node.create_subscription(Senses, "head/senses", self._senses.put, LATCHED)
         self._play = ActionClient(node, Play, "fomo/play")
         self._stop = node.create_client(Trigger, "fomo/stop")
         self._capture = node.create_client(Capture, "camera/capture")
-        self._guard = {
-            name: node.create_client(kind, f"fomo/guard/{name}")
-            for name, kind in (("torque", Torque), ("calibrate", Calibrate), ("record", Record))
+        self._services: dict[type, Any] = {
+            TorqueRequest: node.create_client(Torque, "fomo/guard/torque"),
+            CalibrateRequest: node.create_client(Calibrate, "fomo/guard/calibrate"),
+            RecordRequest: node.create_client(Record, "fomo/guard/record"),
         }
 
     @property
@@ -84,67 +91,101 @@ class Links:
         self._closing = True
         self._notify()
 
-    def state(self) -> Any:
-        earlier = self._state
-        patience = _STATE_AGE if earlier.message else _DISCOVERY
-        if not self._wait(lambda: self._state is not earlier, patience):
+    def status(self) -> state.Status | None:
+        """The guard's heartbeat, ready only if the bridge can reach it too."""
+        message = self.guard_status
+        return replace(read(state.Status, message), ready=self.ready) if message else None
+
+    def latest(self) -> state.RobotState:
+        raw, senses = self._state.within(_STATE_AGE), self._senses.within(_SILENCE)
+        return state.RobotState(
+            driver=read(state.DriverState, deserialize_message(raw, ArmState)) if raw else None,
+            guard=self.status(),
+            senses=read(state.Senses, senses) if senses else None,
+        )
+
+    def next_state(self) -> state.DriverState:
+        if not (
+            raw := self._state.next(_STATE_AGE if self._state.within(_SILENCE) else _DISCOVERY)
+        ):
             raise Refusal(Code.NO_ARM, _absent("driver"))
-        return self._matching("driver", deserialize_message(self._state.message, ArmState))
+        return read(state.DriverState, self._matching("driver", deserialize_message(raw, ArmState)))
 
-    def last_state(self) -> Any:
-        raw = self._state.within(_STATE_AGE)
-        return deserialize_message(raw, ArmState) if raw else None
-
-    def senses(self) -> Any:
-        return self._senses.within(_SILENCE)
-
-    def busy(self) -> str:
-        status = self.guard_status
-        return str(status.busy) if status else ""
-
-    def stop(self) -> Ending:
+    def stop(self) -> Outcome:
+        """Stop the arm, for a ROS client that asks for it beside a move."""
         if self._robot.simulated:
-            self.state()  # a simulation sends a real driver nothing, not even this
+            self.next_state()  # a simulation sends a real driver nothing, not even this
         answer = self._call("driver", self._stop, {}, _QUICK, Code.NO_ARM)
-        text: str = answer.message.removeprefix("[simulated] ")
-        if not answer.success:
-            return Refusal(Code.UNCONFIRMED, text)
-        beat = self._status
-        self._wait(lambda: self._status is not beat and not self.busy(), _SILENCE)
-        return text
+        text = answer.message.removeprefix("[simulated] ")
+        return Outcome.of(text if answer.success else Refusal(Code.UNCONFIRMED, text))
 
-    def play(self, goal: Mapping[str, Any]) -> tuple[Ending, Any]:
+    def ask_guard(self, request: Request[R]) -> R:
         check = self._watch_guard()
-        message = build(Play.Goal, goal)
+        if isinstance(request, PlayRequest):
+            answer = self._send_goal(request, check)
+        else:
+            timeout = _QUICK if isinstance(request, TorqueRequest) else _LONG
+            answer = self._call(
+                "guard", self._services[type(request)], request, timeout, check=check
+            )
+        result: R = read(request.result_type(), answer)
+        return result
+
+    def capture(self, request: CaptureRequest) -> Picture:
+        check = self._watch_camera()
+        answer = self._call("camera", self._capture, request, _CAPTURE, Code.NO_CAMERA, check)
+        outcome, info = read(Outcome, answer.outcome), answer.info
+        source = (answer.source, answer.on_head)
+        return Picture(
+            outcome, bytes(answer.image.data), *source, info.width, info.height, [*info.k]
+        )
+
+    def next_frame(self, patience: float) -> Picture | None:
+        self._watched_at = time.monotonic()
+        self._node.soon(self._subscribe_to_frames)
+        if not (image := self._frames.next(patience)):
+            return None
+        on_head = bool(self._robot.profile.head) and image.header.frame_id.endswith(OPTICAL_FRAME)
+        return Picture(
+            jpeg=bytes(image.data), source="lan" if on_head else "local", on_head=on_head
+        )
+
+    def _subscribe_to_frames(self) -> None:
+        """Only while somebody watches, since that is what turns a webcam on."""
+        self._watching = self._watching or self._node.create_subscription(
+            CompressedImage, "camera/image_raw/compressed", self._hear_frame, 1
+        )
+
+    def _hear_frame(self, image: Any) -> None:
+        self._frames.put(image)
+        if self._watching and time.monotonic() - self._watched_at > WATCHED_FOR:
+            self._node.destroy_subscription(self._watching)
+            self._watching = None
+
+    def _send_goal(self, request: PlayRequest, check: Callable[[], None]) -> Any:
+        goal = build(Play.Goal, request)
+        goal.degrees = True
         self._find("guard", self._play.server_is_ready, Code.UNREACHABLE)
-        handle = self._ask("guard", lambda: self._play.send_goal_async(message), _QUICK, check)
+        handle = self._ask("guard", lambda: self._play.send_goal_async(goal), _QUICK, check)
         if not handle.accepted:
             raise Refusal(Code.UNREACHABLE, "The guard is shutting down, so nothing moved.")
         self._goals.append(handle)
         try:
-            result = self._ask("guard", handle.get_result_async, _LONG, check).result
+            return self._ask("guard", handle.get_result_async, _LONG, check).result
         except Refusal:
             self._node.soon(handle.cancel_goal_async)
             raise
         finally:
             self._goals.remove(handle)
-        return _ending(result.outcome), result.report
-
-    def guard(self, service: str, request: Any) -> tuple[Ending, Any]:
-        check, timeout = self._watch_guard(), _QUICK if service == "torque" else _LONG
-        answer = self._call("guard", self._guard[service], request, timeout, check=check)
-        return _ending(answer.outcome), answer
-
-    def capture(self, source: str, quality: int) -> tuple[Ending, Any]:
-        request, check = {"source": source, "quality": quality}, self._watch_camera()
-        answer = self._call("camera", self._capture, request, _CAPTURE, Code.NO_CAMERA, check)
-        return _ending(answer.outcome), answer
 
     def _watch_guard(self) -> Callable[[], None]:
         """Find the guard, and return a check that raises once that one has gone."""
         if not (first := self._wait(lambda: self.guard_status, _DISCOVERY)):
             raise Refusal(Code.UNREACHABLE, _absent("guard"))
         self._matching("guard", first)
+        if first.instance != self._waited_for:  # after that, the guard says what is amiss
+            self._wait(lambda: self.ready, _DISCOVERY)
+            self._waited_for = first.instance
 
         def check() -> None:
             if gone := departure(first, self.guard_status):
@@ -158,11 +199,11 @@ class Links:
 
     def _watch_camera(self) -> Callable[[], None]:
         """The same for the camera node, whose service stays listed for a while after its death."""
-        if not (first := self._wait(self.senses, _DISCOVERY)):
+        if not (first := self._wait(lambda: self._senses.within(_SILENCE), _DISCOVERY)):
             raise Refusal(Code.NO_CAMERA, _absent("camera"))
 
         def check() -> None:
-            if gone := departure(first, self.senses()):
+            if gone := departure(first, self._senses.within(_SILENCE)):
                 raise Refusal(Code.NO_CAMERA, f"The camera node {gone} during the capture.")
 
         return check
@@ -238,22 +279,10 @@ class Links:
         with self._changed:
             self._changed.notify_all()
 
-    def _hear_state(self, message: Any) -> None:
-        self._state = _Heard(message, time.monotonic())
-        self._notify()
-
     def _hear_status(self, message: Any) -> None:
-        self._status = _Heard(message, time.monotonic())
+        self._status.put(message)
         self._notify()
         self._on_status()
-
-    def _hear_senses(self, message: Any) -> None:
-        self._senses = _Heard(message, time.monotonic())
-        self._notify()
-
-
-def _ending(outcome: Any) -> Ending:
-    return failure(outcome) or str(outcome.text)
 
 
 def _kind(simulated: bool, robot: str) -> str:

@@ -12,13 +12,13 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu, Range
 from std_msgs.msg import Header
 
 from fomo_ros.camera import senses
-from fomo_ros.camera.cameras import Cameras, Setup, Shot
+from fomo_ros.camera.cameras import Shot
+from fomo_ros.camera.service import CameraService
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.nodes.camera_messages import CameraMessages
 from fomo_ros.nodes.messages import LATCHED, outcome
 from fomo_ros.nodes.parameters import declare, declare_robot
 from fomo_ros.nodes.runtime import FomoNode, run
-from fomo_ros.settings import variable
 from fomo_ros.store.urdf import frame_prefix
 
 MAX_CAPTURES = 32  # that wait at once
@@ -30,12 +30,7 @@ class CameraNode(FomoNode):
 
     def __init__(self) -> None:
         super().__init__("fomo_camera")
-        profile, _, self._simulated = declare_robot(self)
-        # The token is no parameter, since anybody on the graph can read those.
-        setup = Setup(
-            has_head=bool(profile.head), token=variable("FOMO_TOKEN"), **declare(self, "camera")
-        )
-        self._mounted = setup.has_head and setup.mounted
+        profile, _, self._simulated, _ = declare_robot(self)
         self._messages = messages = CameraMessages(profile, frame_prefix(self.get_namespace()))
         self._image_topics = (
             (self.create_publisher(CameraInfo, "camera/camera_info", 1), messages.info),
@@ -49,13 +44,18 @@ class CameraNode(FomoNode):
         self._range = self.create_publisher(Range, "head/range", 5)
         self._imu = self.create_publisher(Imu, "head/imu", 5)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 1)
-        self._reading = senses.Reading()
         self._problem = ""
         self._open_captures = 0
         self._workers = ThreadPoolExecutor(MAX_CAPTURES, "capture")
-        self._cameras = Cameras(setup, self._publish_shot)
-        url = setup.nicla_url if setup.has_head else ""
-        self._poller = senses.SensePoller(url, self._publish_reading) if url else None
+        self._camera = CameraService(
+            declare(self, "camera"),
+            bool(profile.head),
+            profile.field_of_view,
+            self._publish_shot,
+            self._publish_reading,
+        )
+        self._cameras = self._camera.cameras
+        self._camera.sense()
         self.create_service(
             Capture, "camera/capture", self._capture, callback_group=ReentrantCallbackGroup()
         )
@@ -64,9 +64,7 @@ class CameraNode(FomoNode):
 
     def close(self) -> None:
         """Let go of the cameras, and answer whoever waits for a frame."""
-        if self._poller:
-            self._poller.close()
-        self._cameras.close()
+        self._camera.close()
         deadline = monotonic() + _LAST_WORDS
         while self._open_captures and monotonic() < deadline:
             self.executor.spin_once(0.05)
@@ -88,10 +86,9 @@ class CameraNode(FomoNode):
             shot = self._cameras.capture(source, quality, after)
         except Refusal as refusal:
             return Capture.Response(outcome=outcome(refusal, self._simulated))
-        view = "the head's view" if shot.on_head else "not the view from a head"
-        text = f"A photo from {shot.source}: {view}."
+        picture = self._camera.picture(shot).labelled(self._simulated)
         return Capture.Response(
-            outcome=outcome(text, self._simulated or shot.frame.simulated),
+            outcome=outcome(picture.outcome.text, picture.outcome.simulated),
             source=shot.source,
             on_head=shot.on_head,
             image=self._messages.compressed(shot),
@@ -104,21 +101,19 @@ class CameraNode(FomoNode):
                 publisher.publish(message_of(shot))
 
     def _publish_reading(self, reading: senses.Reading) -> None:
-        self._reading = reading
         self._publish_senses()
-        if self._mounted:  # or their frames would say that they were measured on the head
+        if self._camera.mounted:  # or their frames would say that they were measured on the head
             now = self.get_clock().now().to_msg()
             self._range.publish(self._messages.range(reading, now))
             self._imu.publish(self._messages.imu(reading, now))
 
     def _publish_senses(self) -> None:
-        reading, now = self._reading, self.get_clock().now().to_msg()
-        age = monotonic() - reading.time
-        self._senses.publish(self._messages.senses(reading, age, self._mounted, now))
+        now = self.get_clock().now().to_msg()
+        self._senses.publish(self._messages.senses(self._camera.senses(), now))
 
     def _keep_house(self) -> None:
         self._cameras.watched(any(each.get_subscription_count() for each, _ in self._image_topics))
-        if monotonic() - self._reading.time > 2 * senses.PERIOD:
+        if monotonic() - self._camera.reading.time > 2 * senses.PERIOD:
             self._publish_senses()
 
     def _report(self) -> None:

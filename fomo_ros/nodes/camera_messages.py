@@ -17,7 +17,9 @@ from fomo_ros.arm.profile import Profile
 from fomo_ros.camera.cameras import Shot
 from fomo_ros.camera.jpeg import decode
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.camera.senses import MAX_AGE, Reading, Triple
+from fomo_ros.camera.senses import Reading, Triple
+from fomo_ros.vocabulary import state
+from fomo_ros.vocabulary.plain import fields_of
 
 # Frames that are not on /tf, for pictures from nowhere in particular.
 BENCH_FRAME = "bench_optical_frame"
@@ -64,22 +66,10 @@ class CameraMessages:
             info.p = (matrix @ np.eye(3, 4)).ravel()
         return info
 
-    def senses(self, reading: Reading, age: float, mounted: bool, stamp: Time) -> Senses:
-        """A reading that is `age` seconds old. One that is too old gives no figures."""
-        ok = age <= MAX_AGE
-        reading = reading if ok else Reading()
-        return Senses(
-            header=Header(stamp=stamp, frame_id=self._prefix + IMU_FRAME if mounted else ""),
-            instance=self._instance,
-            ok=ok,
-            mounted=mounted,
-            tof_mm=reading.tof_mm,
-            roll_deg=reading.roll_deg,
-            pitch_deg=reading.pitch_deg,
-            rssi=reading.rssi,
-            uptime_s=reading.uptime_s,
-            age_s=age if math.isfinite(age) else math.nan,
-        )
+    def senses(self, senses: state.Senses, stamp: Time) -> Senses:
+        """The node's heartbeat."""
+        header = Header(stamp=stamp, frame_id=self._prefix + IMU_FRAME if senses.mounted else "")
+        return Senses(header=header, instance=self._instance, **fields_of(senses))
 
     def range(self, reading: Reading, stamp: Time) -> Range:
         """As REP 117 has it: -inf is too near, +inf too far, and NaN no reading."""

@@ -1,9 +1,7 @@
 """fomo_driver: the one process that opens the servo port."""
 
 import sys
-import threading
 import time
-from concurrent.futures import wait
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,24 +13,22 @@ from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Trigger
 
 from fomo_ros.arm.path import Leg
-from fomo_ros.bus.ports import open_port
 from fomo_ros.control.driver import requests
-from fomo_ros.control.driver.loop import Driver
-from fomo_ros.control.driver.pace import Pace
+from fomo_ros.control.driver.service import DriverService
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.nodes.driver_reports import Reports
+from fomo_ros.nodes.endpoint import NodeEndpoint
 from fomo_ros.nodes.messages import outcome
 from fomo_ros.nodes.parameters import declare, declare_robot
 from fomo_ros.nodes.runtime import FomoNode, run
-from fomo_ros.store.calibration import CalibrationFile
-from fomo_ros.store.log import Log
+from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.stopping import ReleaseRequest, StopRequest
 
 T = TypeVar("T")
 
 LEGS_DEPTH = 32
 _DISCOVERY = 0.4  # seconds in which another host's driver would be seen
-_LAST_STOP = 1.0
 
 
 class DriverNode(FomoNode):
@@ -40,54 +36,26 @@ class DriverNode(FomoNode):
 
     def __init__(self) -> None:
         super().__init__("fomo_driver")
-        robot, values = declare_robot(self), declare(self, "driver")
+        self._robot = robot = declare_robot(self)
+        values = declare(self, "driver")
         self._check_alone()
-        self._simulated, self._ids, self._log = (
-            robot.simulated,
-            robot.profile.ids,
-            Log(robot.folder),
-        )
-        self._driver = Driver(
-            robot.profile,
-            CalibrationFile(robot.folder, robot.profile),
-            lambda: open_port(values["port"]),
-            time.monotonic,
-            values["silent_after"],
-        )
-        self._pace = Pace(values["rate"])
-        self._reports = Reports(self, robot, values["port"], self._driver, self._pace)
+        self._service = DriverService(robot, **values)
+        self._service.start(Reports(self, robot, self._service).publish)
+        self._endpoint = NodeEndpoint(self, "driver", robot, self._service.handle)
         self.create_subscription(LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
-        group = ReentrantCallbackGroup()  # a stop waits behind nothing
-        self.create_service(Trigger, "fomo/stop", self._stop, callback_group=group)
-        self.create_service(Trigger, "fomo/release", self._release, callback_group=group)
-        self.create_service(Torque, "fomo/driver/torque", self._torque, callback_group=group)
+        self._group = ReentrantCallbackGroup()  # a stop waits behind nothing
+        self._offer_trigger("fomo/stop", StopRequest())
+        self._offer_trigger("fomo/release", ReleaseRequest())
+        self.create_service(Torque, "fomo/driver/torque", self._torque, callback_group=self._group)
         self.create_service(
-            StoreLimits, "fomo/driver/store_limits", self._store_limits, callback_group=group
+            StoreLimits, "fomo/driver/store_limits", self._store_limits, callback_group=self._group
         )
-        self._closing = threading.Event()
-        self._loop = threading.Thread(target=self._cycle, name="servo loop", daemon=True)
-        self._loop.start()
         self.create_timer(0.5, self._check_loop)
 
     def close(self) -> None:
         """A folded arm goes limp, and any other is left holding."""
-        if self._loop.is_alive():
-            wait([self._driver.request(requests.stop(self._driver, "Shut down"))], _LAST_STOP)
-        self._closing.set()
-        self._loop.join(_LAST_STOP)
-
-    def _cycle(self) -> None:
-        try:
-            while not self._closing.is_set():
-                self._driver.cycle()
-                if self._pace.behind and (bus := self._driver.wiring.bus):
-                    bus.meanwhile = self._reports.publish  # so that the wire does not stand idle
-                else:
-                    self._reports.publish()
-                self._pace.wait()
-        finally:
-            if bus := self._driver.wiring.bus:
-                bus.close()
+        self._endpoint.close()
+        self._service.close()
 
     def _check_alone(self) -> None:
         """The lock that every node takes covers this host; this covers the others."""
@@ -111,48 +79,42 @@ class DriverNode(FomoNode):
             )
 
     def _check_loop(self) -> None:
-        if not self._loop.is_alive():
+        if not self._service.alive:
             raise SystemExit("The servo loop has ended; the servos hold their last goals.")
 
     def _on_leg(self, message: Any) -> None:
-        samples = np.array(message.samples_deg)
-        self._driver.take(
-            Leg(message.command, message.epoch, message.first_step, samples, message.last)
-        )
+        fields = {name: getattr(message, name) for name in Leg.__dataclass_fields__}
+        fields["samples_deg"] = np.array(message.samples_deg)
+        self._service.take(Leg(**fields))
+
+    def _offer_trigger(self, name: str, request: Request[Result]) -> None:
+        async def answer(*_: object) -> Any:
+            result = await self._endpoint.on_thread(self._service.handle, request)
+            return Trigger.Response(success=result.outcome.ok, message=result.outcome.shown)
+
+        self.create_service(Trigger, name, answer, callback_group=self._group)
 
     async def _ask(self, task: Task[T]) -> T | Refusal:
         try:
-            result: T = await self.awaitable(self._driver.request(task))
+            result: T = await self.awaitable(self._service.run(task))
         except Refusal as refusal:
             return refusal
         return result
 
-    async def _trigger(self, route: str, task: Task[str]) -> Any:
-        ended = outcome(await self._ask(task), self._simulated)
-        self._log.write(route, {"ok": ended.ok, "code": ended.code, "text": ended.text})
-        label = "[simulated] " if self._simulated else ""
-        return Trigger.Response(success=ended.ok, message=label + ended.text)
-
-    async def _stop(self, _request: Any, _response: Any) -> Any:
-        return await self._trigger("stop", requests.stop(self._driver))
-
-    async def _release(self, _request: Any, _response: Any) -> Any:
-        return await self._trigger("release", requests.release(self._driver))
-
     async def _torque(self, request: Any, response: Any) -> Any:
-        task = (requests.hold if request.on else requests.relax)(self._driver)
-        response.outcome = outcome(await self._ask(task), self._simulated)
-        response.ids = list(self._ids) if response.outcome.ok else []
+        task = (requests.hold if request.on else requests.relax)(self._service.driver)
+        response.outcome = outcome(await self._ask(task), self._robot.simulated)
+        response.ids = list(self._robot.profile.ids) if response.outcome.ok else []
         return response
 
     async def _store_limits(self, request: Any, response: Any) -> Any:
         ends = zip(request.min_deg, request.max_deg, strict=False)
         limits = dict(zip(request.ids, ends, strict=False))
-        saved = await self._ask(requests.store_limits(self._driver, limits))
+        saved = await self._ask(requests.store_limits(self._service.driver, limits))
         if isinstance(saved, Refusal):
-            response.outcome = outcome(saved, self._simulated)
+            response.outcome = outcome(saved, self._robot.simulated)
         else:
-            response.outcome, response.ids = outcome("", self._simulated), saved
+            response.outcome, response.ids = outcome("", self._robot.simulated), saved
         return response
 
 

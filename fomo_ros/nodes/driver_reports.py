@@ -13,38 +13,29 @@ from fomo_ros.arm.calibration import Units
 from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
 from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.registers import DEGREES_PER_TICK
-from fomo_ros.control.driver.loop import Driver
-from fomo_ros.control.driver.pace import Pace
+from fomo_ros.control.driver.service import DriverService
 from fomo_ros.nodes.messages import build
-from fomo_ros.nodes.parameters import Robot
+from fomo_ros.store.robot import Robot
 from fomo_ros.vocabulary.state import ServoState
 
-_BUSY_PERIOD = 0.018  # seconds between states: every other cycle at 100 Hz
-_IDLE_PERIOD = 0.098
-_DIAGNOSTICS_PERIOD = 1.0
+_DIAGNOSTICS_PERIOD = 1.0  # seconds
 
 
 class Reports:
     """For the thread that cycles the driver."""
 
-    def __init__(self, node: Node, robot: Robot, port: str, driver: Driver, pace: Pace) -> None:
-        self._node, self._robot, self._port, self._driver, self._pace = (
-            node,
-            robot,
-            port,
-            driver,
-            pace,
-        )
+    def __init__(self, node: Node, robot: Robot, service: DriverService) -> None:
+        self._node, self._robot = node, robot
+        self._driver, self._pace, self._port = service.driver, service.pace, service.port
         self._joint_states = node.create_publisher(JointState, "joint_states", 10)
         self._states = node.create_publisher(ArmStateMessage, "fomo/state", 1)
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._calibration = driver.calibration
-        self._units = Units.of(robot.profile, None)
-        self._stated_at = self._diagnosed_at = -math.inf
-        self._news: object = None
+        self._calibration = self._driver.calibration
+        self._units = Units.of(robot.profile, self._calibration)
+        self._diagnosed_at = -math.inf
         self._problem = ""
 
-    def publish(self) -> None:
+    def publish(self, state: ArmState | None) -> None:
         """Publish what is due after a cycle."""
         driver, now = self._driver, time.monotonic()
         if driver.calibration is not self._calibration:
@@ -52,13 +43,8 @@ class Reports:
             self._units = Units.of(self._robot.profile, driver.calibration)
         stamp = self._node.get_clock().now().to_msg()
         self._publish_joints(stamp)
-        news = driver.news
-        moving = driver.running or any(servo.fresh and not servo.still for servo in driver.servos)
-        if news == self._news and now - self._stated_at < (
-            _BUSY_PERIOD if moving else _IDLE_PERIOD
-        ):
+        if state is None:
             return
-        state, self._news, self._stated_at = driver.state(), news, now
         self._publish_state(state, stamp)
         if now - self._diagnosed_at >= _DIAGNOSTICS_PERIOD:
             self._diagnosed_at = now
@@ -92,7 +78,6 @@ class Reports:
         message = build(ArmStateMessage, state)
         message.header.stamp = stamp
         message.robot, message.simulated = self._robot.profile.name, self._robot.simulated
-        message.port, message.notes = self._port, list(self._driver.wiring.notes)
         message.loop_hz, message.longest_gap_s = self._pace.hz, self._pace.longest_gap
         message.errors = self._driver.wiring.errors
         for servo, radians in zip(message.servos, self._units.radians(state.measured), strict=True):

@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -19,14 +20,14 @@ from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.zones import Zones
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.remote import RemoteArm
-from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.service import GuardService, Submission
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.nodes.endpoint import NodeEndpoint
 from fomo_ros.nodes.guard_controller import Controller
 from fomo_ros.nodes.guard_goals import cancelled, end, key, serve
 from fomo_ros.nodes.guard_link import GuardLink
 from fomo_ros.nodes.markers import Markers
-from fomo_ros.nodes.messages import build, labelled, read
+from fomo_ros.nodes.messages import build, read
 from fomo_ros.nodes.parameters import declare, declare_robot
 from fomo_ros.nodes.runtime import FomoNode, run
 from fomo_ros.store.urdf import load_chain
@@ -58,7 +59,7 @@ class GuardNode(FomoNode):
         self._guard = Guard(self._arm, declare(self, "guard")["i_know"])
         self._plays: dict[bytes, Submission] = {}
         self._service = GuardService(self._guard, robot.simulated)
-        self._announced: Run | None = None
+        self._announced: object = None
         self._zones: Zones | None = None
         self._status = self.create_publisher(Status, "fomo/guard/status", 10)
         self.create_subscription(ArmStateMessage, "fomo/state", self._on_state, 1)
@@ -70,8 +71,9 @@ class GuardNode(FomoNode):
         self._controller = Controller(self, self._guard, robot.simulated)
 
     def open(self) -> None:
-        """Begin to take foreign trajectories."""
+        """Begin to take foreign trajectories and streams."""
         self._controller.start()
+        self._endpoint = NodeEndpoint(self, "guard", self._robot, self._answer)
 
     def close(self) -> None:
         """Brake the arm, and end every goal."""
@@ -85,6 +87,20 @@ class GuardNode(FomoNode):
                 break
             self.executor.spin_once(0.02)
         self._controller.close()
+        self._endpoint.close()
+
+    def _answer(self, request: Request[Result]) -> Result:
+        """For the endpoint's threads."""
+        begun: Future[Submission] = Future()
+
+        def begin() -> None:
+            try:
+                begun.set_result(self._service.submit(request))
+            except Refusal as refusal:
+                begun.set_exception(refusal)
+
+        self.soon(begin)
+        return begun.result().result.result()
 
     def _on_state(self, message: Any) -> None:
         ours = (self._robot.profile.name, self._robot.simulated)
@@ -99,8 +115,12 @@ class GuardNode(FomoNode):
 
     def _tick(self) -> None:
         self._guard.tick()
-        if self._guard.current is not self._announced:
+        if self._news != self._announced:
             self._publish_status()
+
+    @property
+    def _news(self) -> object:
+        return self._guard.current, self._arm.heard and self._arm.state.epoch
 
     def _beat(self) -> None:
         if self._controller.failed:
@@ -113,7 +133,7 @@ class GuardNode(FomoNode):
                 self._markers.zones(zones)
 
     def _publish_status(self) -> None:
-        self._announced = self._guard.current
+        self._announced = self._news
         status = self._service.status()
         status = replace(status, ready=status.ready and self._link.ready)
         self._status.publish(build(Status, status))
@@ -126,7 +146,7 @@ class GuardNode(FomoNode):
         try:
             request = read(PlayRequest, handle.request)
         except Refusal as refusal:
-            result: Result = PlayResult(labelled(refusal, self._robot.simulated))
+            result: Result = PlayResult.refused(refusal).labelled(self._robot.simulated)
         else:
             request = request if handle.request.degrees else self._in_degrees(request)
             self._plays[key(handle)] = started = self._service.submit(request, progress)
@@ -139,7 +159,7 @@ class GuardNode(FomoNode):
 
     def _in_degrees(self, request: PlayRequest) -> PlayRequest:
         profile = self._robot.profile
-        units = Units.of(profile, self._arm.calibration_file.load_if_valid())
+        units = Units.of(profile, self._arm.files.calibration)
 
         def converted(target: Target) -> Target:
             with suppress(Refusal):  # the guard names an unknown joint
@@ -165,7 +185,7 @@ class GuardNode(FomoNode):
             try:
                 result = await self.awaitable(self._service.submit(read(kind, message)).result)
             except Refusal as refusal:
-                result = kind.result_type()(labelled(refusal, self._robot.simulated))
+                result = kind.result_type().refused(refusal).labelled(self._robot.simulated)
             return build(service.Response, result)
 
         group = ReentrantCallbackGroup()  # a second request is refused as busy, not queued

@@ -2,7 +2,6 @@
 
 import array
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from enum import Enum
 from importlib import import_module
 from typing import Any, TypeVar
@@ -12,7 +11,6 @@ from fomo_msgs.msg import Outcome
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.vocabulary import base
 from fomo_ros.vocabulary.limits import each_once
 from fomo_ros.vocabulary.plain import fields_of, structured
 
@@ -31,12 +29,17 @@ def interface(name: str) -> Any:
 
 
 def build(message_type: Any, source: Any) -> Any:
-    """A message with the fields of a mapping or a dataclass, at any depth. None is left out."""
+    """A message with the fields of a mapping or a dataclass, at any depth.
+
+    None is left out, and so is what a dataclass has and the message lacks.
+    """
     if isinstance(source, message_type):
         return source
     message = message_type()
     kinds = message_type.get_fields_and_field_types()
-    for name, value in (source if isinstance(source, Mapping) else fields_of(source)).items():
+    if not isinstance(source, Mapping):
+        source = {name: value for name, value in fields_of(source).items() if name in kinds}
+    for name, value in source.items():
         if value is not None:
             setattr(message, name, _field(kinds[name], value))
     return message
@@ -67,11 +70,6 @@ def outcome(ending: Refusal | str, simulated: bool) -> Outcome:
     if isinstance(ending, Refusal):
         return Outcome(ok=False, code=ending.code.value, text=ending.text, simulated=simulated)
     return Outcome(ok=True, text=ending, simulated=simulated)
-
-
-def labelled(ending: Refusal | str, simulated: bool) -> base.Outcome:
-    """The same, in the vocabulary."""
-    return replace(base.Outcome.of(ending), simulated=simulated)
 
 
 def failure(ended: Outcome) -> Refusal | None:

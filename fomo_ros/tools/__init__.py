@@ -22,6 +22,7 @@ __all__ = [
     "move",
     "photo",
     "pose",
+    "stop",
     "use_unitree",
 ]
 

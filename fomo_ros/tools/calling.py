@@ -5,27 +5,32 @@ import logging
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
+from fomo_ros.client import stopping
+from fomo_ros.client.calls import Call
+from fomo_ros.client.cockpit import CockpitLink
+from fomo_ros.client.connection import Connection, shared_connection
+from fomo_ros.client.target import Link, Watch, not_stopped, unwatched
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.catalogue import find_tool
-from fomo_ros.tools.connection import Connection, shared_connection
-from fomo_ros.tools.definition import Tool, ToolResult, error
+from fomo_ros.tools.definition import AnyTool, Given, ToolResult, error
 from fomo_ros.tools.policy import Policy
-from fomo_ros.tools.ros_graph import RosGraph, WatchedGraph
-from fomo_ros.tools.target import Kind, Progress, not_stopped
-
-_STOPS: dict[Kind, tuple[str, dict[str, Any]]] = {
-    "arm": ("move", {"actions": [{"stop": True}]}),
-    "g1": ("g1_stop", {}),
-}
+from fomo_ros.tools.results import from_json, text_of, with_text
+from fomo_ros.tools.stop import STOP
+from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.reads import IdleRequest
+from fomo_ros.vocabulary.state import Status
+from fomo_ros.vocabulary.stopping import StopRequest, StopResult
 
 
 def call_tool(
-    tool: Tool[Any] | str,
-    arguments: Mapping[str, Any],
+    tool: AnyTool | str,
+    arguments: Given,
     *,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Callable[[Status], None] | None = None,
     policy: Policy | None = None,
     cancelled: threading.Event | None = None,
     connection: Connection | None = None,
@@ -35,85 +40,101 @@ def call_tool(
     `progress` is called on the caller's thread. Once `cancelled` is set, a command is not sent, or
     is stopped. Ctrl-C stops it too, and then goes on as a KeyboardInterrupt.
     """
+
+    def call() -> ToolResult:
+        found = find_tool(tool) if isinstance(tool, str) else tool
+        caller = _Caller(connection or shared_connection(), policy or Policy(), progress, cancelled)
+        rest = found.beside_stop(arguments)
+        return caller.run(found, arguments) if rest is None else caller.stop_then(found, rest)
+
+    return _or_error(call)
+
+
+def start_call(call: Callable[[], ToolResult]) -> "asyncio.Future[ToolResult]":
+    """Make a call from asyncio. It gets a thread of its own, since a pool could delay a stop."""
+    thread = ThreadPoolExecutor(max_workers=1)
+    running = thread.submit(call)
+    thread.shutdown(wait=False)
+    return asyncio.wrap_future(running)
+
+
+@dataclass(frozen=True)
+class _Caller:
+    connection: Connection
+    policy: Policy
+    progress: Callable[[Status], None] | None
+    cancelled: threading.Event | None
+
+    def run(self, tool: AnyTool, arguments: Given) -> ToolResult:
+        given, parsed = self.policy.admit(tool, arguments, self.cancelled)
+        if tool.stops(parsed):
+            return self._stop(tool, given, parsed)
+        acts = not (tool.read_only or tool.only_reads(parsed))
+        call = Call(self.connection, tool.robot, acts, self.progress, self.cancelled)
+        with call as link:
+            if isinstance(link, CockpitLink):
+                return from_json(link.run(tool.name, given, call.watch))
+            return tool.run(parsed, _Graph(self.connection, link, call.watch))
+
+    def stop_then(self, tool: AnyTool, rest: Given) -> ToolResult:
+        """The stop runs first, whatever is wrong with the rest, or forbidden in it."""
+        stopped = self.run(STOP, {})
+        if not rest or stopped["status"] != "success":
+            return stopped
+        for robot in stopped["robots"]:
+            if robot["epoch"] and (link := self.connection.find()):
+                with suppress(Refusal):  # the rest will say what is amiss
+                    link.call(IdleRequest(robot["epoch"]))
+        result = _or_error(lambda: self.run(tool, rest))
+        text = text_of(result).removeprefix("[simulated] ")
+        joint = "\n" if result["status"] == "success" else " The rest failed: "
+        facts = {"simulated": stopped["simulated"], "ok": result["status"] == "success"}
+        return facts | with_text(result, text_of(stopped) + joint + text)
+
+    def _stop(self, tool: AnyTool, given: Given, parsed: object) -> ToolResult:
+        """A stop never starts a host, and reaches the arm as well as the G1."""
+        connection = self.connection
+        if tool is STOP:
+            return tool.run(parsed, _Graph(connection, connection.local, unwatched))
+        with ThreadPoolExecutor(1) as thread:
+            arm = thread.submit(stopping.halt_robot, connection, "arm", StopRequest())
+            try:
+                if not (link := connection.find(tool.robot)):
+                    raise Refusal(Code.UNREACHABLE, connection.nobody(tool.robot))
+                if isinstance(link, CockpitLink):
+                    return from_json(link.run(tool.name, given, unwatched))
+                result = tool.run(parsed, _Graph(connection, link, unwatched))
+            except Refusal as refusal:
+                result = error(not_stopped(refusal, tool.robot))
+        return with_text(result, "\n".join([text_of(result), *map(stopping.named, arm.result())]))
+
+
+@dataclass(frozen=True)
+class _Graph:
+    """See definition.Graph."""
+
+    connection: Connection
+    link: Link
+    watch: Watch
+
+    def ask(self, request: Request[R]) -> R:
+        return self.link.call(request, self.watch)
+
+    def stop(self, lock: bool) -> list[StopResult]:
+        return list(stopping.halt_namespace(self.connection, StopRequest(lock))) or [
+            StopResult.refused(stopping.nobody_stopped(self.connection))
+        ]
+
+    def call(self, service: str, kind: str, request: Mapping[str, object], timeout: float) -> Any:
+        graph = self.connection.graph("g1" if service.startswith("g1/") else "arm")
+        return graph.ask(service, kind, request, timeout, self.watch)
+
+
+def _or_error(call: Callable[[], ToolResult]) -> ToolResult:
     try:
-        tool = find_tool(tool) if isinstance(tool, str) else tool
-        given, parsed = (policy or Policy()).admit(tool, arguments)
-        call = _Call(tool, parsed, connection or shared_connection(), progress, cancelled)
-        return call.run(given)
+        return call()
     except Refusal as refusal:
         return error(refusal)
     except Exception as failure:
         logging.getLogger(__name__).debug("A tool failed", exc_info=True)
         return error(Refusal(Code.INTERNAL, f"{type(failure).__name__}: {failure}"))
-
-
-def start_call(
-    tool: Tool[Any], arguments: Mapping[str, Any], **options: Any
-) -> "asyncio.Future[ToolResult]":
-    """`call_tool` for asyncio. It gets a thread of its own, since a pool could delay a stop."""
-    thread = ThreadPoolExecutor(max_workers=1)
-    running = thread.submit(call_tool, tool, arguments, **options)
-    thread.shutdown(wait=False)
-    return asyncio.wrap_future(running)
-
-
-def stop(kind: Kind = "arm", connection: Connection | None = None) -> ToolResult:
-    """Stop a robot."""
-    return call_tool(*_STOPS[kind], connection=connection)
-
-
-class _Call:
-    def __init__(
-        self,
-        tool: Tool[Any],
-        arguments: Any,
-        connection: Connection,
-        progress: Callable[[Progress], None] | None,
-        cancelled: threading.Event | None,
-    ) -> None:
-        self._tool, self._arguments, self._connection = tool, arguments, connection
-        self._progress = progress
-        self._cancelled = cancelled or threading.Event()
-        self._is_stop = tool.stops(arguments)
-        self._acts = not (self._is_stop or tool.read_only or tool.only_reads(arguments))
-        self._stops_before = connection.stops
-        self._sent = False
-
-    def run(self, given: Mapping[str, Any]) -> ToolResult:
-        tool, connection = self._tool, self._connection
-        if self._is_stop:
-            connection.stops += 1
-            try:
-                return self._send(connection.reach_running(tool.robot), given)
-            except Refusal as refusal:
-                raise not_stopped(refusal, tool.robot) from None
-        try:
-            return self._send(connection.reach(tool.robot, self._cancelled), given)
-        except KeyboardInterrupt:
-            if self._acts and self._sent:
-                stop(tool.robot, connection)
-            raise
-
-    def _send(self, way: Any, given: Mapping[str, Any]) -> ToolResult:
-        if isinstance(way, RosGraph):
-            return self._tool.run(self._arguments, WatchedGraph(way, self._watch))
-        result: ToolResult = way.run(self._tool.name, given, self._watch)
-        return result
-
-    def _watch(self, progress: Progress | None) -> None:
-        if progress is None:
-            self._before_sending()
-        elif self._acts and self._cancelled.is_set():
-            # Again at every look, in case the first stop overtook the command.
-            stop(self._tool.robot, self._connection)
-        elif self._cancelled.is_set() and not self._is_stop:
-            raise Refusal(Code.CANCELLED, "Cancelled.")
-        elif self._acts and self._progress and progress.busy:
-            self._progress(progress)
-
-    def _before_sending(self) -> None:
-        if self._cancelled.is_set() and not self._is_stop:
-            raise Refusal(Code.CANCELLED, "Cancelled before it was sent.")
-        if self._acts and self._connection.stops != self._stops_before:
-            raise Refusal(Code.STOPPED, "A stop came before this command was sent.")
-        self._sent = True

@@ -1,31 +1,30 @@
 """Every tool there is."""
 
-from typing import Any
-
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.tools.definition import Tool
+from fomo_ros.tools.definition import AnyTool
+from fomo_ros.tools.stop import STOP
 
 
-def arm_tools() -> tuple[Tool[Any], ...]:
-    """The five verbs."""
+def arm_tools() -> tuple[AnyTool, ...]:
+    """The five verbs, and stop."""
     from fomo_ros.tools.arm import TOOLS
 
-    return TOOLS
+    return (*TOOLS, STOP)
 
 
-def g1_tools() -> tuple[Tool[Any], ...]:
+def g1_tools() -> tuple[AnyTool, ...]:
     """The G1's tools."""
     from fomo_ros.tools.g1 import TOOLS
 
     return TOOLS
 
 
-def all_tools() -> tuple[Tool[Any], ...]:
+def all_tools() -> tuple[AnyTool, ...]:
     """The arm's tools, and then the G1's."""
     return (*arm_tools(), *g1_tools())
 
 
-def find_tool(name: str) -> Tool[Any]:
+def find_tool(name: str) -> AnyTool:
     """The tool of that name. One of the arm's is found without loading the G1's."""
     for tools in (arm_tools, g1_tools):
         for tool in tools():

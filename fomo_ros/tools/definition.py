@@ -1,15 +1,19 @@
 """What a tool is. Strands, MCP, the CLI, HTTP and the reference page all derive from this."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.base import Outcome, R, Request
+from fomo_ros.vocabulary.stopping import StopResult
 
 # {"status": "success" | "error", "content": [{"text": ...}, ...], **extras}
 ToolResult = dict[str, Any]
+Given = Mapping[str, object]  # a call's arguments, before they are parsed
 
 
 class Arguments(BaseModel):
@@ -19,10 +23,16 @@ class Arguments(BaseModel):
 
 
 class Graph(Protocol):
-    """A running ROS graph, as one call of a tool sees it."""
+    """The running robot, as one call of a tool sees it."""
 
-    def call(self, service: str, kind: str, request: Mapping[str, Any], timeout: float) -> Any:
-        """Call a service once, say ("fomo/move", "fomo_msgs/srv/Move"), and return its response.
+    def ask(self, request: Request[R]) -> R:
+        """Send the arm's host a request once, on either host, and return its result."""
+
+    def stop(self, lock: bool) -> list[StopResult]:
+        """Stop every robot of the namespace."""
+
+    def call(self, service: str, kind: str, request: Given, timeout: float) -> Any:
+        """The response of a ROS service, say ("g1/state", "fomo_msgs/srv/G1State"), called once.
 
         Raises Refusal if nobody answers in `timeout` seconds, or the server's heartbeat ends.
         """
@@ -45,8 +55,23 @@ class Tool(Generic[A]):
     stops: Callable[[A], bool] = lambda _: False  # a stop and nothing else: never gated or queued
     calibrates: Callable[[A], bool] = lambda _: False
     read_only: bool = False  # every call only reads
+    # For a tool that takes a stop among its arguments: the others, or None if it has no stop.
+    beside_stop: Callable[[Given], Given | None] = lambda _: None
+    # A call that changes something, but moves nothing and needs no person's word:
+    only_stores: Callable[[A], bool] = lambda _: False
 
-    def parse(self, given: Mapping[str, Any]) -> A:
+    def needs_person(self, arguments: A) -> bool:
+        """Whether a call may move a robot, or change its limits."""
+        harmless = (self.only_reads, self.only_stores, self.stops)
+        return not (self.read_only or any(test(arguments) for test in harmless))
+
+    def has_stop(self, given: Given) -> bool:
+        """Whether a call stops the robot, whatever else it does. No gate or queue may hold it."""
+        with suppress(Refusal):
+            return self.beside_stop(given) is not None or self.stops(self.parse(given))
+        return False
+
+    def parse(self, given: Given) -> A:
         """The one place where arguments are checked. A refusal names each bad field."""
         try:
             return self.arguments.model_validate(given)
@@ -59,20 +84,23 @@ class Tool(Generic[A]):
             raise Refusal(Code.BAD_ARGUMENT, f"{self.name}: {'; '.join(mistakes)}") from None
 
 
-def success(text: str, **extras: Any) -> ToolResult:
+AnyTool = Tool[Any]
+
+
+def success(text: str, **extras: object) -> ToolResult:
     """The result of a call that did what was asked."""
     return {"status": "success", "content": [{"text": text}], **extras}
 
 
-def error(refusal: Refusal, **extras: Any) -> ToolResult:
+def error(refusal: Refusal, **extras: object) -> ToolResult:
     """The result of a call that did not."""
     content = [{"text": refusal.text}]
     return {"status": "error", "content": content, "code": refusal.code.value, **extras}
 
 
-def from_outcome(outcome: Any, **extras: Any) -> ToolResult:
-    """The result for a fomo_msgs/Outcome. A model sees only the text, so that says "simulated"."""
-    text = f"[simulated] {outcome.text}" if outcome.simulated else outcome.text
+def from_outcome(outcome: Outcome, **extras: object) -> ToolResult:
+    """The result for an Outcome, or its message. Its text says if the robot is simulated."""
+    text = Outcome(text=outcome.text, simulated=outcome.simulated).shown
     extras["simulated"] = outcome.simulated
     if outcome.ok:
         return success(text, **extras)

@@ -5,6 +5,7 @@ import json
 import os
 import threading
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from mcp import types
@@ -14,26 +15,29 @@ from mcp.server.stdio import stdio_server
 
 from fomo_ros import __version__
 from fomo_ros.bringup.supervisor import ending_signals
+from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.tools.calling import start_call
-from fomo_ros.tools.connection import close_shared_connections
-from fomo_ros.tools.definition import Tool, ToolResult, error
+from fomo_ros.link.sockets import SILENCE
+from fomo_ros.tools.calling import call_tool, start_call
+from fomo_ros.tools.definition import AnyTool, ToolResult, error
 from fomo_ros.tools.guidance import GUIDANCE
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import text_of, to_json
-from fomo_ros.tools.schemas import ToolSchema, offers
-from fomo_ros.tools.target import SILENCE, Progress
+from fomo_ros.tools.robot_words import present_robot
+from fomo_ros.tools.schemas import ToolSchema, tool_schemas
+from fomo_ros.vocabulary.state import Status
 
 # The image has its own block, and a path of hundreds of rows would only fill a model's context.
-_NOT_FOR_MODELS = ("content", "b64", "preview")
+_NOT_FOR_MODELS = ("content", "b64", "preview", "refused_deg", "robots")
 
 
 class ToolServer:
     """Each call runs on a thread of its own, so a stop never waits behind a move."""
 
-    def __init__(self, tools: Iterable[Tool[Any]], policy: Policy) -> None:
+    def __init__(self, tools: Iterable[AnyTool], policy: Policy) -> None:
         self._policy = policy
-        self._offers = {offer.name: offer for offer in offers(tools, policy)}
+        self._tools = list(tools)
+        self._named = {shown.name: shown.tool for shown in tool_schemas(self._tools, policy)}
         self._open: dict[asyncio.Future[ToolResult], threading.Event] = {}
 
     async def serve(self) -> None:
@@ -54,22 +58,26 @@ class ToolServer:
             await self._wind_up()
 
     async def _list(self, *_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(offer) for offer in self._offers.values()])
+        shown = tool_schemas(self._tools, self._policy, await asyncio.to_thread(present_robot))
+        return types.ListToolsResult(tools=[*map(_listed, shown)])
 
     async def _call(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if not (offer := self._offers.get(request.name)):
-            text = f"No tool is called {request.name[:60]!r}. There are {', '.join(self._offers)}."
+        if not (tool := self._named.get(request.name)):
+            text = f"No tool is called {request.name[:60]!r}. There are {', '.join(self._named)}."
             return _answer(error(Refusal(Code.NOT_FOUND, text)))
-        seen: list[Progress] = []
+        seen: list[Status] = []
         cancelled, reported = threading.Event(), -1.0
         running = start_call(
-            offer.tool,
-            request.arguments or {},
-            policy=self._policy,
-            progress=seen.append,
-            cancelled=cancelled,
+            partial(
+                call_tool,
+                tool,
+                request.arguments or {},
+                policy=self._policy,
+                progress=seen.append,
+                cancelled=cancelled,
+            )
         )
         self._open[running] = cancelled
         running.add_done_callback(self._open.pop)
@@ -96,16 +104,17 @@ class ToolServer:
         os._exit(0)  # the SDK's thread that reads standard input cannot be interrupted
 
 
-def _listed(offer: ToolSchema) -> types.Tool:
+def _listed(shown: ToolSchema) -> types.Tool:
     # A client asks the person before a destructive call, and a stop must not wait for that.
-    is_stop = offer.tool.name == "g1_stop"
+    is_stop = shown.tool.has_stop({})
     return types.Tool(
-        name=offer.name,
-        description=offer.description,
-        input_schema=offer.schema,
+        name=shown.name,
+        description=shown.description,
+        input_schema=shown.schema,
         annotations=types.ToolAnnotations(
-            read_only_hint=offer.read_only,
-            destructive_hint=not (offer.read_only or is_stop),
+            read_only_hint=shown.read_only,
+            idempotent_hint=is_stop,
+            destructive_hint=not (shown.read_only or is_stop),
             open_world_hint=False,
         ),
     )
@@ -114,10 +123,12 @@ def _listed(offer: ToolSchema) -> types.Tool:
 def _answer(result: ToolResult) -> types.CallToolResult:
     document = to_json(result)
     facts = {key: value for key, value in document.items() if key not in _NOT_FOR_MODELS}
+    has_image = any("image" in block for block in document["content"])
     return types.CallToolResult(
         content=[_block(block) for block in document["content"]],
-        # Some clients show a model this in place of the content, so it has the text too.
-        structured_content={"text": text_of(result), **facts},
+        # Some clients show a model this in place of the content. So it has the text too, and is
+        # left out beside an image, which they would drop.
+        structured_content=None if has_image else {"text": text_of(result), **facts},
         is_error=result["status"] != "success",
     )
 

@@ -1,12 +1,12 @@
 """What the person who started a front end lets its callers do."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import switch
-from fomo_ros.tools.definition import Tool
+from fomo_ros.tools.definition import AnyTool, Arguments, Given
 
 GATE = "i_know"
 
@@ -19,8 +19,12 @@ class Policy:
     allow_calibration: bool = True
     caller_opens_gate: bool = True  # false: `i_know` is not an argument
     gate_open: bool = False  # the person has said i_know for every call
+    # Asks the person about one call that may move a robot, and raises unless they allow it.
+    approve: Callable[[AnyTool, Given, threading.Event | None], None] | None = None
 
-    def admit(self, tool: Tool[Any], given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
+    def admit(
+        self, tool: AnyTool, given: Given, cancelled: threading.Event | None = None
+    ) -> tuple[Given, Arguments]:
         """The arguments to pass on, as given and as parsed; or a refusal."""
         arguments = tool.parse(given)
         given = dict(given)
@@ -37,8 +41,12 @@ class Policy:
                 "The calibration sets the arm's limits, so only a person changes it: with "
                 "`fomo calibrate`, or by starting this server with --allow-calibration.",
             )
+        approved = False
+        if self.approve and tool.needs_person(arguments):
+            self.approve(tool, given, cancelled)
+            approved = True
         if GATE in tool.arguments.model_fields:
-            opened = self.gate_open or switch("FOMO_I_KNOW")
+            opened = approved or self.gate_open or switch("FOMO_I_KNOW")
             if opened or not self.caller_opens_gate:
                 given[GATE] = opened
                 arguments = tool.parse(given)

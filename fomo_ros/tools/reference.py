@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fomo_ros.errors import Code
-from fomo_ros.tools.definition import Tool
+from fomo_ros.tools.definition import AnyTool
+from fomo_ros.tools.robot_words import ANY_ROBOT
 from fomo_ros.tools.schemas import plain_schema
 
 _HEAD = """\
@@ -32,7 +33,7 @@ The codes are {codes}.
 """
 
 
-def signature(tool: Tool[Any]) -> str:
+def signature(tool: AnyTool) -> str:
     """A call of the tool, with its defaults."""
     parameters = [
         name if field.is_required() else f"{name}={field.default!r}"
@@ -41,12 +42,16 @@ def signature(tool: Tool[Any]) -> str:
     return f"{tool.name}({', '.join(parameters)})"
 
 
-def markdown(tools: Iterable[Tool[Any]]) -> str:
+def markdown(tools: Iterable[AnyTool]) -> str:
     """The whole page."""
     lines = [_HEAD.format(codes=", ".join(f"`{code.value}`" for code in Code))]
     for tool in tools:
         lines += [f"## {tool.name}\n", f"```python\n{signature(tool)}\n```\n"]
-        lines += [f"{tool.description}\n", "| Argument | Type | Meaning |", "|---|---|---|"]
+        lines += [
+            f"{ANY_ROBOT.fill(tool.description)}\n",
+            "| Argument | Type | Meaning |",
+            "|---|---|---|",
+        ]
         lines += [*_rows(plain_schema(tool)), ""]
     return "\n".join(lines)
 
@@ -67,4 +72,4 @@ def _type(field: dict[str, Any]) -> str:
     kind = field.get("type", "any")
     if kind == "array":
         return f"list of {_type(field['items'])}"
-    return kind if isinstance(kind, str) else " or ".join(kind)
+    return str(kind)

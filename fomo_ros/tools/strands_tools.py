@@ -3,9 +3,8 @@
 import asyncio
 import inspect
 import threading
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from typing import Any, NamedTuple, cast
 
 from strands.types.tools import AgentTool, ToolGenerator, ToolSpec, ToolUse
@@ -13,9 +12,12 @@ from strands.types.tools import AgentTool, ToolGenerator, ToolSpec, ToolUse
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.calling import call_tool, start_call
 from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool, g1_tools
-from fomo_ros.tools.definition import Tool, ToolResult, error
-from fomo_ros.tools.policy import Policy
-from fomo_ros.tools.schemas import ToolSchema, offers
+from fomo_ros.tools.definition import AnyTool, ToolResult, error
+from fomo_ros.tools.policy import GATE, Policy
+from fomo_ros.tools.results import text_of
+from fomo_ros.tools.robot_words import ANY_ROBOT, present_robot
+from fomo_ros.tools.schemas import ToolSchema, tool_schemas
+from fomo_ros.tools.stop import STOP
 
 _OPEN_CALLS = "fomo_open_calls"
 _TICK = 0.1  # seconds between looks at the agent's cancel signal
@@ -29,12 +31,14 @@ class _OpenCall(NamedTuple):
 class StrandsTool(AgentTool):
     """One tool. It returns its result whatever it is given, and never raises."""
 
-    def __init__(self, offer: ToolSchema, policy: Policy) -> None:
+    def __init__(self, shown: ToolSchema, policy: Policy) -> None:
         super().__init__()
-        self._offer, self._policy = offer, policy
-        fields = offer.tool.arguments.model_fields
-        self._parameters = list(offer.schema["properties"])
-        self.__name__, self.__doc__ = offer.name, offer.description
+        self._tool, self._name, self._policy = shown.tool, shown.name, policy
+        fields = shown.tool.arguments.model_fields
+        self._parameters = [] if shown.name != shown.tool.name else list(fields)
+        if not policy.caller_opens_gate and GATE in self._parameters:
+            self._parameters.remove(GATE)
+        self.__name__, self.__doc__ = shown.name, shown.description
         self.__signature__ = inspect.Signature(
             [
                 inspect.Parameter(
@@ -49,7 +53,7 @@ class StrandsTool(AgentTool):
     def __repr__(self) -> str:
         return f"<tool {self.tool_name}{self.__signature__}>"
 
-    def __call__(self, /, *values: Any, **named: Any) -> ToolResult:
+    def __call__(self, /, *values: object, **named: object) -> ToolResult:
         """Run the tool, and wait for its result."""
         positional = dict(zip(self._parameters, values, strict=False))
         if len(values) > len(positional):
@@ -57,13 +61,17 @@ class StrandsTool(AgentTool):
         elif twice := sorted(positional.keys() & named.keys()):
             mistake = f"{', '.join(twice)} was given twice"
         else:
-            return call_tool(self._offer.tool, positional | named, policy=self._policy)
+            return call_tool(self._tool, positional | named, policy=self._policy)
+        for given in (positional, named):
+            if self._tool.has_stop(given):
+                mistake += f". {text_of(call_tool(STOP, {})).removesuffix('.')}"
+                break
         return error(Refusal(Code.BAD_ARGUMENT, f"{self.tool_name}: {mistake}."))
 
     @property
     def tool_name(self) -> str:
         """Its name."""
-        return self._offer.name
+        return self._name
 
     @property
     def tool_type(self) -> str:
@@ -73,12 +81,13 @@ class StrandsTool(AgentTool):
     @property
     def tool_spec(self) -> ToolSpec:
         """What the model is shown."""
-        offer = self._offer
-        schema = {"json": offer.schema}
-        return {"name": offer.name, "description": offer.description, "inputSchema": schema}
+        robot = present_robot() if self._tool.robot == "arm" else ANY_ROBOT
+        (shown,) = tool_schemas([self._tool], self._policy, robot)
+        schema = {"json": shown.schema}
+        return {"name": shown.name, "description": shown.description, "inputSchema": schema}
 
     async def stream(
-        self, tool_use: ToolUse, invocation_state: dict[str, Any], **kwargs: Any
+        self, tool_use: ToolUse, invocation_state: dict[str, Any], **kwargs: object
     ) -> ToolGenerator:
         """Run a model's call.
 
@@ -92,14 +101,16 @@ class StrandsTool(AgentTool):
         agent_cancelled = getattr(invocation_state.get("agent"), "cancel_signal", this.cancelled)
         try:
             for call in earlier:
-                if self._stops(arguments):
+                if self._tool.has_stop(arguments):
                     call.cancelled.set()
                 else:
                     await call.done.wait()
             if agent_cancelled.is_set():
                 this.cancelled.set()
             running = start_call(
-                self._offer.tool, arguments, policy=self._policy, cancelled=this.cancelled
+                partial(
+                    call_tool, self._tool, arguments, policy=self._policy, cancelled=this.cancelled
+                )
             )
             while not (await asyncio.wait([running], timeout=_TICK))[0]:
                 if agent_cancelled.is_set():
@@ -110,15 +121,10 @@ class StrandsTool(AgentTool):
             open_calls.remove(this)
         yield cast(Any, {"toolUseId": tool_use["toolUseId"], **running.result()})
 
-    def _stops(self, arguments: Mapping[str, Any]) -> bool:
-        with suppress(Refusal):
-            return self._offer.tool.stops(self._offer.tool.parse(arguments))
-        return False
 
-
-def strands_tools(tools: Iterable[Tool[Any]], policy: Policy) -> list[StrandsTool]:
+def strands_tools(tools: Iterable[AnyTool], policy: Policy) -> list[StrandsTool]:
     """These tools, for an Agent that is held to a policy."""
-    return [StrandsTool(offer, policy) for offer in offers(tools, policy)]
+    return [StrandsTool(shown, policy) for shown in tool_schemas(tools, policy)]
 
 
 @cache

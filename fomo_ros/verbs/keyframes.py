@@ -1,90 +1,73 @@
-"""Turning servo degrees into the keyframes of a fomo/play goal, and playing it."""
+"""Turning degrees by joint into keyframes, and having the guard play them."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
 from fomo_ros.arm.profile import Profile
 from fomo_ros.errors import Refusal
-from fomo_ros.verbs.arm import Arm
-from fomo_ros.verbs.requests import JointDegrees, MotionRequest, MoveRequest, PoseRequest, mistake
-from fomo_ros.vocabulary.commands import Reference
+from fomo_ros.verbs.context import Context
+from fomo_ros.vocabulary.commands import (
+    Keyframe,
+    PlayReport,
+    PlayRequest,
+    PlayResult,
+    Reference,
+    Target,
+)
+from fomo_ros.vocabulary.limits import each_once, mistake
+from fomo_ros.vocabulary.steps import Step
+from fomo_ros.vocabulary.verbs import MotionRequest, MoveRequest, PoseRequest
 
-Target = dict[str, Any]
 
-
-def by_name(profile: Profile, field: str, angles: Iterable[JointDegrees]) -> dict[str, float]:
+def by_name(profile: Profile, field: str, *groups: Mapping[str, float]) -> dict[str, float]:
     """Angles by joint name. A joint that is unknown, or there twice, is refused."""
-    named: dict[str, float] = {}
-    for angle in angles:
+
+    def name(joint: str) -> str:
         try:
-            name = profile.names[profile.index(angle["joint"])]
+            return profile.names[profile.index(joint)]
         except Refusal as unknown:
             raise mistake(field, unknown.text.removesuffix(".")) from None
-        if name in named:
-            raise mistake(field, f"{name} has two targets in one ramp; give each joint one")
-        named[name] = angle["deg"]
-    return named
+
+    return each_once(field, ((name(j), deg) for group in groups for j, deg in group.items()))
 
 
-def offset_targets(
-    profile: Profile, offsets: Mapping[str, float], reference: Reference = Reference.FROM_HOME
-) -> list[Target]:
-    """Targets so many degrees from home, or from the present."""
-    return [
-        target(name, reference, math.radians(degrees * profile.signs[profile.index(name)]))
-        for name, degrees in offsets.items()
-    ]
+def targets(degrees: Mapping[str, float], reference: Reference) -> list[Target]:
+    """A target for each of these joints."""
+    return [Target(joint, angle, reference) for joint, angle in degrees.items()]
 
 
-def target(joint: str, reference: Reference, radians: float) -> Target:
-    """A JointTarget."""
-    return {"joint": joint, "reference": reference, "position": radians}
-
-
-def keyframe(
-    targets: Sequence[Target] = (),
-    *,
-    home: bool = False,
-    speed_dps: float = 0.0,
-    seconds: float = 0.0,
-    hold_s: float = 0.0,
-) -> dict[str, Any]:
-    """A Keyframe."""
-    speed = math.radians(speed_dps)
-    return {"targets": targets, "home": home, "speed": speed, "seconds": seconds, "hold_s": hold_s}
-
-
-def place(profile: Profile, offsets: Mapping[str, float], **pace: float) -> dict[str, Any]:
+def place(profile: Profile, offsets: Mapping[str, float], pace: Keyframe) -> Keyframe:
     """The keyframe for offsets from home.
 
-    The fold itself is sent as `home`, for which the guard looks for a way around keep-out zones.
+    The fold itself is sent as `home`, for which the guard looks for a way round what bars it.
     """
     if len(offsets) == len(profile.joints) and not any(offsets.values()):
-        return keyframe((), home=True, **pace)
-    return keyframe(offset_targets(profile, offsets), home=False, **pace)
+        return replace(pace, home=True)
+    return replace(pace, targets=targets(offsets, Reference.FROM_HOME))
 
 
 def play(
-    arm: Arm,
+    context: Context,
     label: str,
-    keyframes: Sequence[object],
     request: MoveRequest | PoseRequest | MotionRequest,
-) -> tuple[Refusal | str, Any]:
-    """Have the guard play keyframes. If they are cut short, the refusal says where."""
-    switches = {"i_know": request.i_know, "dry_run": request.dry_run}
-    ending, report = arm.nodes.play({"keyframes": keyframes, "label": label, **switches})
-    if isinstance(ending, Refusal) and report.keyframes:
-        ending = Refusal(ending.code, f"{ending.text} {_whereabouts(report)}".strip())
-    return ending, report
+    keyframes: Iterable[Keyframe],
+    steps: Sequence[Step] = (),
+) -> PlayResult:
+    """Have the guard play. If that is cut short, the text says where."""
+    command = PlayRequest(tuple(keyframes), steps, label, request.i_know, request.dry_run)
+    result = context.backend.ask_guard(command)
+    if result.outcome.ok or not result.report.keyframes:
+        return result
+    return replace(result, outcome=result.outcome.worded(after=_whereabouts(result.report)))
 
 
-def _whereabouts(report: Any) -> str:
-    sentences = []
+def _whereabouts(report: PlayReport) -> str:
+    text = ""
     if (total := len(report.keyframes)) > 1:
         played = sum(bool(frame.reached_deg) for frame in report.keyframes)
-        sentences.append(f"It ended in keyframe {min(played + 1, total)} of {total}.")
+        text += f" It ended in keyframe {min(played + 1, total)} of {total}."
     angles = zip(report.joint_names, report.reached_deg, strict=False)
     if known := [f"{name} {angle:.1f}°" for name, angle in angles if math.isfinite(angle)]:
-        sentences.append(f"Last measured: {', '.join(known)}.")
-    return " ".join(sentences)
+        text += f" Last measured: {', '.join(known)}."
+    return text

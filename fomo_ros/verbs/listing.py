@@ -1,21 +1,20 @@
-"""What poses and motions have in common: lists, and how their offsets are shown and judged."""
+"""What poses and motions have in common: lists, deleting, and how offsets are shown and judged."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.named import Entry, NamedStore
-from fomo_ros.verbs.arm import Answer, Arm
+from fomo_ros.verbs.context import Context
+from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.limits import MAX_DESCRIPTION
+from fomo_ros.vocabulary.verbs import MotionRequest, PoseRequest
 
 _ROUNDING = 1e-6  # degrees
 
 
 def listing(
-    store: NamedStore[Entry],
-    summary: Callable[[Entry], str],
-    message: Callable[[str, Entry], dict[str, Any]],
-) -> Answer:
+    store: NamedStore[Entry], summary: Callable[[Entry], str]
+) -> tuple[Outcome, Mapping[str, Entry], Mapping[str, str]]:
     """Every entry. Bad ones are named beside the rest; a file with nothing else is an error."""
     usable, problems = store.entries()
     lines = [f"{len(usable)} {store.kind}s:"]
@@ -23,12 +22,9 @@ def listing(
     if problems:
         lines.append(f"These entries of {store.path} are kept, but cannot be used:")
         lines += [f"- {name}: {problem}" for name, problem in problems.items()]
-    messages = [message(name, entry) for name, entry in usable.items()]
-    messages += [{"name": name, "problem": problem} for name, problem in problems.items()]
     text = "\n".join(lines)
     broken = problems and all(entry.builtin for entry in usable.values())
-    ending = Refusal(Code.DAMAGED_FILE, text) if broken else text
-    return Answer(ending, {f"{store.kind}s": messages})
+    return Outcome.of(Refusal(Code.DAMAGED_FILE, text) if broken else text), usable, problems
 
 
 def heading(name: str, entry: Entry, summary: str) -> str:
@@ -38,12 +34,16 @@ def heading(name: str, entry: Entry, summary: str) -> str:
     return f"{name} ({'built in' if entry.builtin else 'saved'}; {summary}){description}"
 
 
-def delete(arm: Arm, store: NamedStore[Entry], name: str, dry_run: bool) -> Answer:
-    """Remove a saved entry."""
-    text = store.delete(name, dry_run=dry_run)
-    if not dry_run:
-        arm.log.write(f"{store.kind} delete {name}", {"ok": True, "text": text})
-    return Answer(text)
+def delete_or_restore(
+    context: Context, store: NamedStore[Entry], request: PoseRequest | MotionRequest
+) -> Outcome:
+    """Remove a saved entry, or bring back the one that was last removed or replaced."""
+    change = store.delete if request.action == "delete" else store.restore
+    text = change(request.name, dry_run=request.dry_run)
+    if not request.dry_run:
+        route = f"{store.kind} {request.action} {request.name[:60]}"
+        context.log.write(route, {"ok": True, "text": text})
+    return Outcome.of(text)
 
 
 def offsets_text(offsets: Mapping[str, float]) -> str:
@@ -51,20 +51,25 @@ def offsets_text(offsets: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {round(deg, 2) + 0:+g}" for name, deg in offsets.items())
 
 
-def reach(arm: Arm, places: Iterable[Mapping[str, float]]) -> tuple[bool, str]:
-    """Whether all these offsets lie inside the windows, and a sentence that says so."""
+def out_of_reach(context: Context, places: Iterable[Mapping[str, float]]) -> str:
+    """Why not all of these offsets lie inside the windows; empty if they do."""
     try:
-        calibration = arm.calibration.load()
+        calibration = context.calibration.load()
     except Refusal as missing:
-        return False, missing.text
+        return missing.text
+    ends = (calibration.home.tolist(), calibration.low.tolist(), calibration.high.tolist())
+    joints = dict(zip(context.profile.names, zip(*ends, strict=True), strict=True))
     for offsets in places:
         for name, offset in offsets.items():
-            index = arm.profile.index(name)
-            angle = calibration.home[index] + offset
-            low, high = calibration.low[index], calibration.high[index]
-            if not low - _ROUNDING <= angle <= high + _ROUNDING:
-                return False, (
-                    f"It is out of reach: {name} would be at {angle:.2f}°, outside its window of "
-                    f"{low:.1f}° to {high:.1f}°."
+            home, low, high = joints[name]
+            if not low - _ROUNDING <= home + offset <= high + _ROUNDING:
+                return (
+                    f"It is out of reach: {name} would be at {home + offset:.2f}°, outside its "
+                    f"window of {low:.1f}° to {high:.1f}°."
                 )
-    return True, "It lies inside the windows."
+    return ""
+
+
+def verdict(problem: str) -> str:
+    """What `out_of_reach` found, as a sentence either way."""
+    return problem or "It lies inside the windows."

@@ -1,126 +1,132 @@
 """motion: named keyframes, typed or shown by hand."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from fomo_ros.arm.repertoire import MAX_STORED_FRAMES, Motion
+from fomo_ros.arm.repertoire import Motion
+from fomo_ros.arm.rules import DEFAULT_SPEED, MAX_HOLD
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.verbs.arm import Answer, Arm, prefixed
-from fomo_ros.verbs.keyframes import by_name, keyframe, place, play
-from fomo_ros.verbs.listing import delete, heading, listing, offsets_text, reach
-from fomo_ros.verbs.requests import MotionRequest, joint_degrees
-from fomo_ros.vocabulary.commands import MotionFrame
-from fomo_ros.vocabulary.limits import FRAME_SPEED
+from fomo_ros.verbs import listing
+from fomo_ros.verbs.context import Context
+from fomo_ros.verbs.keyframes import by_name, place, play
+from fomo_ros.verbs.pose import offsets_of
+from fomo_ros.vocabulary.base import Outcome
+from fomo_ros.vocabulary.commands import Keyframe, MotionFrame, RecordRequest
+from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAMES, MAX_STORED_FRAMES, check_count
+from fomo_ros.vocabulary.verbs import MotionRequest, MotionResult, StoredMotion
 
 RECORD_SECONDS = 10.0
 
 
-def motion(arm: Arm, request: MotionRequest) -> Answer:
+def motion(context: Context, request: MotionRequest) -> MotionResult:
     """Do the request's action."""
     match request.action:
         case "show":
-            return _show(arm, request.name)
+            return _show(context, request.name)
         case "run":
-            return _run(arm, request, arm.motions.get(request.name))
+            found = (
+                _typed(context, request) if request.frames else context.motions.get(request.name)
+            )
+            return _run(context, request, found)
         case "save":
-            arm.motions.check_name(request.name)
-            typed = _typed(arm, request)
-            return (_run if request.dry_run else _save)(arm, request, typed)
+            context.motions.check_name(request.name)
+            return (_run if request.dry_run else _save)(context, request, _typed(context, request))
         case "record":
-            return _record(arm, request)
-        case "delete":
-            return delete(arm, arm.motions, request.name, request.dry_run)
+            return _record(context, request)
+        case "delete" | "restore":
+            return MotionResult(listing.delete_or_restore(context, context.motions, request))
         case _:
-            return listing(arm.motions, _summary, _message)
+            return _list(context)
 
 
-def _show(arm: Arm, name: str) -> Answer:
-    found = arm.motions.get(name)
-    reachable, verdict = reach(arm, (frame.rel for frame in found.frames))
-    return Answer(
-        f"{heading(name, found, _summary(found))}\n{_frames_text(found)}\n{verdict}",
-        {"motions": [_message(name, found)], "reachable": reachable},
-    )
+def _list(context: Context) -> MotionResult:
+    outcome, usable, problems = listing.listing(context.motions, _summary)
+    motions = [_stored(context, name, found) for name, found in usable.items()]
+    motions += [StoredMotion(name, problem=problem) for name, problem in problems.items()]
+    return MotionResult(outcome, motions, restorable=context.motions.restorable())
 
 
-def _run(arm: Arm, request: MotionRequest, found: Motion) -> Answer:
-    stay = request.stay or (found.stay and not request.go_home)
+def _show(context: Context, name: str) -> MotionResult:
+    found = context.motions.get(name)
+    stored, heading = _stored(context, name, found), listing.heading(name, found, _summary(found))
+    text = f"{heading}\n{_frames_text(found)}\n{listing.verdict(stored.out_of_reach)}"
+    return MotionResult(Outcome.of(text), [stored], not stored.out_of_reach)
+
+
+def _run(context: Context, request: MotionRequest, found: Motion) -> MotionResult:
+    stay, tempo = request.stay or (found.stay and not request.go_home), request.tempo or 1.0
+
+    def pace(speed: float, hold_s: float = 0.0) -> Keyframe:
+        speed = (request.speed_dps or speed) * tempo
+        return Keyframe(speed=speed, hold_s=min(hold_s / tempo, MAX_HOLD))
+
     keyframes = [
-        place(
-            arm.profile,
-            frame.rel,
-            speed_dps=request.speed_dps or frame.speed_dps,
-            hold_s=frame.hold_s,
-        )
+        place(context.profile, frame.rel, pace(frame.speed_dps, frame.hold_s))
         for frame in found.frames
     ]
     if not stay:
-        keyframes.append(keyframe(home=True, speed_dps=request.speed_dps))
-    label = f"motion {request.name}"
-    ending, report = play(arm, label, keyframes, request)
-    return Answer(
-        prefixed(f"{label}{'' if stay else ', then home'}: ", ending),
-        {"motions": [_message(request.name, found)], "stay": stay, "report": report},
-    )
+        keyframes.append(replace(pace(DEFAULT_SPEED), home=True))
+    label = f"motion {request.name}".strip()
+    played = play(context, label, request, keyframes)
+    outcome = played.outcome.worded(f"{label}{'' if stay else ', then home'}: ")
+    stored = _stored(context, request.name, found)
+    return MotionResult(outcome, [stored], stay=stay, report=played.report)
 
 
-def _save(arm: Arm, request: MotionRequest, new: Motion) -> Answer:
-    saved, remark = arm.motions.save(request.name, new)
+def _save(context: Context, request: MotionRequest, new: Motion) -> MotionResult:
+    saved, remark = context.motions.save(request.name, new)
     text = f"Saved the motion {request.name}: {_summary(saved)}.{remark}"
-    arm.log.write(f"motion save {request.name}", {"ok": True, "text": text})
-    reachable, verdict = reach(arm, (frame.rel for frame in saved.frames))
-    return Answer(
-        text if reachable else f"{text} {verdict}",
-        {"motions": [_message(request.name, saved)], "reachable": reachable},
-    )
+    context.log.write(f"motion save {request.name}", {"ok": True, "text": text})
+    stored = _stored(context, request.name, saved)
+    outcome = Outcome.of(f"{text} {stored.out_of_reach}".strip())
+    return MotionResult(outcome, [stored], not stored.out_of_reach)
 
 
-def _record(arm: Arm, request: MotionRequest) -> Answer:
-    arm.motions.check_name(request.name)  # before a person has shown it in vain
-    wanted = {"seconds": request.seconds or RECORD_SECONDS, "i_know": request.i_know}
-    ending, response = arm.nodes.guard("record", wanted)
-    if isinstance(ending, Refusal):
-        return Answer(ending)
-    frames = tuple(_changes(response.frames))
-    shown = Motion(frames, request.description, request.stay)
-    left = "lies folded and limp" if response.folded else "was left upright, and holds there"
-    text = f"Recorded to within {response.error_deg:.1f}°; the arm {left}."
-    if ending:
-        text += f" {ending}"
-    if len(frames) > MAX_STORED_FRAMES:
+def _record(context: Context, request: MotionRequest) -> MotionResult:
+    context.motions.check_name(request.name)  # before a person has shown it in vain
+    seconds = request.seconds or RECORD_SECONDS
+    recorded = context.backend.ask_guard(RecordRequest(seconds, request.i_know))
+    if not recorded.outcome.ok:
+        return MotionResult(recorded.outcome)
+    shown = Motion(tuple(_changes(recorded.frames)), request.description, request.stay)
+    left = "lies folded and limp" if recorded.folded else "was left upright, and holds there"
+    text = f"Recorded to within {recorded.error_deg:.1f}°; the arm {left}. {recorded.outcome.text}"
+    text = text.strip()
+    if len(shown.frames) > MAX_STORED_FRAMES:
         raise Refusal(
             Code.BAD_ARGUMENT,
-            f"{text} It was not saved: it takes {len(frames)} frames, and a motion holds "
+            f"{text} It was not saved: it takes {len(shown.frames)} frames, and a motion holds "
             f"{MAX_STORED_FRAMES}. Show a shorter or a smoother one.",
         )
     try:
-        saved = _save(arm, request, shown)
+        saved = _save(context, request, shown)
     except Refusal as failure:
         text = f"{text} It was not saved: {failure.text} Its frames:\n{_frames_text(shown)}"
         raise Refusal(failure.code, text) from None
-    return Answer(prefixed(f"{text}\n", saved.ending), saved.fields)
+    return replace(saved, outcome=saved.outcome.worded(f"{text}\n"))
 
 
-def _changes(recorded: Iterable[Any]) -> Iterator[MotionFrame]:
+def _changes(recorded: Iterable[MotionFrame]) -> Iterator[MotionFrame]:
     """Recorded frames, each with only the joints that it moves, so that a person can edit them."""
-    before: dict[str, float] = {}
+    before: Mapping[str, float] = {}
     for frame in recorded:
-        rel = {each.joint: each.deg for each in frame.rel}
-        changed = {joint: deg for joint, deg in rel.items() if deg != before.get(joint)}
-        yield MotionFrame(changed or rel, frame.speed_dps, frame.hold_s)
-        before = rel
+        changed = {joint: deg for joint, deg in frame.rel.items() if deg != before.get(joint)}
+        yield replace(frame, rel=changed or frame.rel)
+        before = frame.rel
 
 
-def _typed(arm: Arm, request: MotionRequest) -> Motion:
-    parsed = (
-        MotionFrame(
-            by_name(arm.profile, f"frames.{index}.rel", frame["rel"]),
-            frame["speed_dps"] or FRAME_SPEED,
-            frame["hold_s"],
-        )
-        for index, frame in enumerate(request.frames)
+def _typed(context: Context, request: MotionRequest) -> Motion:
+    recorded = (
+        context.motions.entries()[0].get(request.name) if request.frames[MAX_FRAMES:] else None
     )
-    return Motion(tuple(parsed), request.description, request.stay)
+    # A longer recording can still be edited, and saved again.
+    check_count("frames", request.frames, max(MAX_FRAMES, len(recorded.frames) if recorded else 0))
+    frames = []
+    for index, frame in enumerate(request.frames):
+        rel = by_name(context.profile, f"frames.{index}.rel", frame.rel)
+        rel = offsets_of(context, frame.pose, rel) if frame.pose else rel
+        frames.append(MotionFrame(rel, frame.speed_dps or FRAME_SPEED, frame.hold_s))
+    return Motion(tuple(frames), request.description, request.stay)
 
 
 def _summary(found: Motion) -> str:
@@ -130,22 +136,14 @@ def _summary(found: Motion) -> str:
 
 def _frames_text(found: Motion) -> str:
     return "\n".join(
-        f"{number}. {offsets_text(frame.rel) or 'no move'} at {frame.speed_dps:g}°/s"
+        f"{number}. {listing.offsets_text(frame.rel) or 'no move'} at {frame.speed_dps:g}°/s"
         + (f", hold {frame.hold_s:g} s" if frame.hold_s else "")
         for number, frame in enumerate(found.frames, start=1)
     )
 
 
-def _message(name: str, found: Motion) -> dict[str, Any]:
-    frames = [
-        {"rel": joint_degrees(frame.rel), "speed_dps": frame.speed_dps, "hold_s": frame.hold_s}
-        for frame in found.frames
-    ]
-    return {
-        "name": name,
-        "description": found.description,
-        "builtin": found.builtin,
-        "t": found.t,
-        "frames": frames,
-        "stay": found.stay,
-    }
+def _stored(context: Context, name: str, found: Motion) -> StoredMotion:
+    barred = listing.out_of_reach(context, (frame.rel for frame in found.frames))
+    return StoredMotion(
+        name, found.description, found.builtin, found.t, found.frames, found.stay, "", barred
+    )

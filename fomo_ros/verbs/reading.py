@@ -1,22 +1,25 @@
 """A read: where the arm is and what its head feels, in words that carry all the facts."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
 from fomo_ros.arm.rules import WARM
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.verbs.arm import Answer, Arm, unreadable
+from fomo_ros.verbs.context import Context
+from fomo_ros.vocabulary.base import Outcome
+from fomo_ros.vocabulary.state import Senses, ServoState
+from fomo_ros.vocabulary.verbs import MoveResult
 
 
-def read(arm: Arm) -> Answer:
-    """Report the arm. A silent servo makes it an error, which still lists the others."""
-    state, senses, busy = arm.nodes.state(), arm.nodes.senses(), arm.nodes.busy()
-    problem = unreadable(state)
+def read(context: Context, result: MoveResult) -> MoveResult:
+    """Add the arm to a result. A silent servo makes it an error, which still lists the others."""
+    state, others = context.backend.next_state(), context.backend.latest()
+    problem, busy, senses = state.unreadable, others.busy, others.senses or Senses()
     answering = [servo for servo in state.servos if servo.fresh]
     if problem and not answering:
         raise problem
     try:
-        home = list(arm.calibration.load().home)
+        home = list(context.calibration.load().home)
         posture = f"The arm is {'folded' if state.folded else 'not folded'}."
     except Refusal as missing:
         home = [math.nan] * len(state.servos)
@@ -26,23 +29,33 @@ def read(arm: Arm) -> Answer:
         f"Servo degrees: {', '.join(map(_angle, state.servos, home))}.",
         f"{posture} {_condition(answering, busy)}",
     ]
-    if arm.profile.head:
+    if state.locked:
+        lines.append("A stop has locked it: nothing moves until a person runs `fomo resume`.")
+    if tip := context.tip(state):
+        place = ", ".join(f"{round(metres, 3) + 0:.3f}" for metres in tip)
+        lines.append(f"The tip is at [{place}] m.")
+    if context.profile.head:
         lines.append(_head(senses))
     text = "\n".join(lines)
-    return Answer(
-        Refusal(problem.code, f"{problem.text}\n{text}") if problem else text,
-        {"servos": state.servos, "folded": state.folded, "busy": busy, "senses": senses},
+    return replace(
+        result,
+        outcome=Outcome.of(Refusal(problem.code, f"{problem.text}\n{text}") if problem else text),
+        tip=tip,
+        servos=state.servos,
+        folded=state.folded,
+        busy=busy,
+        senses=senses,
     )
 
 
-def _angle(servo: Any, home: float) -> str:
+def _angle(servo: ServoState, home: float) -> str:
     if not servo.fresh:
         return f"{servo.name} silent"
     away = "" if math.isnan(home) else f" (home {round(servo.position_deg - home, 1) + 0:+.1f})"
     return f"{servo.name} {servo.position_deg:.1f}{away}"
 
 
-def _condition(servos: list[Any], busy: str) -> str:
+def _condition(servos: list[ServoState], busy: str) -> str:
     powered = [servo.name for servo in servos if servo.torque]
     torque = "on" if len(powered) == len(servos) else f"on in {', '.join(powered)}"
     sentences = [
@@ -61,8 +74,8 @@ def _condition(servos: list[Any], busy: str) -> str:
     return " ".join(sentences)
 
 
-def _head(senses: Any) -> str:
-    if senses is None or not senses.ok:
+def _head(senses: Senses) -> str:
+    if not senses.ok:
         return "The head's sensors do not answer."
     readings = (
         f"{name} {round(value, digits) + 0:.{digits}f}{unit}"

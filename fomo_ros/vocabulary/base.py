@@ -7,6 +7,7 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 
 # Who answers a request. On the ROS host each is a node; the local host is all three.
 Role = Literal["driver", "guard", "bridge"]
+R = TypeVar("R", bound="Result")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class Outcome:
         """Why it failed, if it did."""
         return None if self.ok else Refusal(Code(self.code or Code.INTERNAL), self.text)
 
+    @property
+    def shown(self) -> str:
+        """Its text for whoever sees nothing else, such as a model."""
+        return f"[simulated] {self.text}" if self.simulated else self.text
+
+    def after(self, stop: str) -> "Outcome":
+        """The same outcome, for a request that came with a stop which ended in this text."""
+        return self.worded(f"{stop}\n" if self.ok else f"{stop} The rest failed: ")
+
     def worded(self, before: str = "", after: str = "") -> "Outcome":
         """The same outcome, with more words around its text."""
         return replace(self, text=f"{before}{self.text}{after}")
@@ -41,6 +51,22 @@ class Result:
 
     outcome: Outcome = Outcome()
 
+    @classmethod
+    def refused(cls: type[R], refusal: Refusal) -> R:
+        """An answer that holds nothing but this refusal."""
+        return cls(Outcome.of(refusal))
+
+    def labelled(self: R, simulated: bool) -> R:
+        """The same answer, from a robot that is simulated or not."""
+        outcome = replace(self.outcome, simulated=simulated or self.outcome.simulated)
+        return replace(self, outcome=outcome)
+
+    def checked(self: R) -> R:
+        """Itself if it is a success. Otherwise this raises its refusal."""
+        if refusal := self.outcome.refusal:
+            raise refusal
+        return self
+
 
 R_co = TypeVar("R_co", bound=Result, covariant=True)
 
@@ -50,12 +76,12 @@ class Request(Generic[R_co]):
 
     role: ClassVar[Role] = "bridge"
 
+    @property
+    def acts(self) -> bool:
+        """Whether it may change the robot, or what is stored for it."""
+        return False
+
     @classmethod
     def result_type(cls) -> type[R_co]:
         """The class of its answer."""
         return cast(type[R_co], get_args(vars(cls)["__orig_bases__"][0])[0])
-
-    @classmethod
-    def refused(cls, refusal: Refusal) -> R_co:
-        """An answer that holds nothing but this refusal."""
-        return cls.result_type()(Outcome.of(refusal))

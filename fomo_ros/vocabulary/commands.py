@@ -114,6 +114,7 @@ class MotionFrame:
     rel: Mapping[str, float]  # degrees from home
     speed_dps: float = 0.0  # 0: the default for frames
     hold_s: float = 0.0
+    pose: str = ""  # in a request: a saved pose, to which `rel` is added
 
 
 @dataclass(frozen=True)

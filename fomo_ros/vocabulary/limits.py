@@ -14,6 +14,7 @@ MAX_SECONDS = 600.0  # of one ramp, recording or calibration by hand
 MAX_TARGETS = 24
 MAX_OFFSET = 360.0  # degrees
 MAX_FRAMES = 40  # of a motion that is typed
+MAX_STORED_FRAMES = 199  # of a recording: the guard takes 200, and one is the way home
 MAX_FRAME_HOLD = 30.0  # seconds
 FRAME_SPEED = 60.0  # °/s, for a frame that names none
 
@@ -78,11 +79,15 @@ def check_pace(speed: float, seconds: float) -> None:
         raise mistake("seconds", "give a speed or seconds, not both")
 
 
-def check_entry(name: str, description: str, action: str, *, needs_name: bool) -> None:
-    """Refuse a bad name or description of a pose or a motion."""
-    if needs_name and not name:
+def check_entry(name: str, description: str, action: str, play: str, *, nameless: bool) -> None:
+    """Refuse a bad name or description of a pose or a motion. `play` is the action that moves."""
+    if action in ("", "list"):
+        if name:
+            raise mistake("name", f'a list takes none. For {name[:60]}, add action="{play}"')
+    elif not (name or nameless):
         raise mistake("name", f"{action} needs one")
-    if name and not NAME.fullmatch(name):
+    # A file may hold an entry under any name, and its owner must be able to get rid of it.
+    if name and action not in ("delete", "restore") and not NAME.fullmatch(name):
         raise mistake("name", f"{name[:60]!r} is not {NAME_RULE}")
     if len(description) > MAX_DESCRIPTION:
         raise mistake("description", f"it is longer than {MAX_DESCRIPTION} characters")

@@ -128,6 +128,7 @@ class RobotState(Result):
     """A whole robot. A part that has fallen silent is None."""
 
     robot: str = ""  # its profile's name
+    bridge: bool = False  # whether the verbs are served
     driver: DriverState | None = None
     guard: Status | None = None
     senses: Senses | None = None  # the camera's

@@ -8,14 +8,17 @@ from typing import Literal
 from fomo_ros.vocabulary import limits
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.commands import MotionFrame, PlayReport
-from fomo_ros.vocabulary.limits import MAX_FRAMES, MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mistake
+from fomo_ros.vocabulary.limits import MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mistake
 from fomo_ros.vocabulary.state import Senses, ServoState
 from fomo_ros.vocabulary.steps import Step
 
 CalibrateMode = Literal["report", "manual", "reset", "import"]
 PhotoSource = Literal["auto", "lan", "usb", "dash", "local"]
-PoseAction = Literal["list", "show", "save", "goto", "nudge", "delete"]
-MotionAction = Literal["list", "show", "run", "save", "delete", "record"]
+PoseAction = Literal["list", "show", "save", "goto", "nudge", "delete", "restore"]
+MotionAction = Literal["list", "show", "run", "save", "delete", "restore", "record"]
+
+_LOOKS = ("", "list", "show")
+MIN_TEMPO, MAX_TEMPO = 0.1, 10.0
 
 Degrees = Mapping[str, float]  # by a joint's name or id
 
@@ -79,6 +82,10 @@ class CalibrateRequest(Request[CalibrateResult]):
         )
         if self.mode == "import" and not self.source:
             raise mistake("source", "import needs LeRobot's calibration file, or its id")
+
+    @property
+    def acts(self) -> bool:
+        return self.mode not in ("", "report")
 
 
 @dataclass(frozen=True)
@@ -153,6 +160,10 @@ class MoveRequest(Request[MoveResult]):
             raise mistake("dry_run", "a change of torque cannot be rehearsed; leave it out")
 
     @property
+    def acts(self) -> bool:
+        return self.switches_torque or (self.moves and not self.dry_run)
+
+    @property
     def aims(self) -> bool:
         """Whether it has a look_at."""
         return bool(self.look_at_pixel or self.look_at_point)
@@ -198,6 +209,7 @@ class PoseResult(Result):
     absolute_deg: Sequence[float] = ()
     reachable: bool = False
     report: PlayReport = PlayReport()
+    restorable: Sequence[str] = ()  # list: the names that were deleted or replaced
 
 
 @dataclass(frozen=True)
@@ -215,11 +227,15 @@ class PoseRequest(Request[PoseResult]):
 
     def __post_init__(self) -> None:
         limits.check_choice("action", self.action, PoseAction)
-        nameless = self.action in ("", "list") or (self.action == "nudge" and self.nudge)
-        limits.check_entry(self.name, self.description, self.action, needs_name=not nameless)
+        nameless = self.action == "nudge" and bool(self.nudge)
+        limits.check_entry(self.name, self.description, self.action, "goto", nameless=nameless)
         limits.check_angles("nudge", self.nudge, MAX_OFFSET)
         limits.check_pace(self.speed_dps, self.seconds)
         limits.only_with("action", self.action, nudge=(self.nudge, "goto or nudge"))
+
+    @property
+    def acts(self) -> bool:
+        return not (self.action in _LOOKS or self.dry_run)
 
 
 @dataclass(frozen=True)
@@ -242,6 +258,7 @@ class MotionResult(Result):
     reachable: bool = False
     stay: bool = False
     report: PlayReport = PlayReport()
+    restorable: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -253,6 +270,7 @@ class MotionRequest(Request[MotionResult]):
     description: str = ""
     frames: Sequence[MotionFrame] = ()
     speed_dps: float = 0.0  # in place of every frame's own
+    tempo: float = 0.0  # a factor for every frame's pace, and its hold's; 0 means 1
     stay: bool = False
     go_home: bool = False  # even if the motion says stay
     seconds: float = 0.0
@@ -261,14 +279,16 @@ class MotionRequest(Request[MotionResult]):
 
     def __post_init__(self) -> None:
         limits.check_choice("action", self.action, MotionAction)
-        nameless = self.action in ("", "list")
-        limits.check_entry(self.name, self.description, self.action, needs_name=not nameless)
+        unsaved = self.action == "run" and bool(self.frames)
+        limits.check_entry(self.name, self.description, self.action, "run", nameless=unsaved)
+        limits.check_between("tempo", self.tempo, MIN_TEMPO if self.tempo else 0, MAX_TEMPO)
         limits.check_between("speed", self.speed_dps, 0, math.inf)
         limits.check_between("seconds", self.seconds, 0, MAX_SECONDS)
         limits.only_with(
             "action",
             self.action,
-            frames=(self.frames, "save"),
+            frames=(self.frames, "save or run"),
+            tempo=(self.tempo, "run"),
             speed=(self.speed_dps, "run"),
             seconds=(self.seconds, "record"),
         )
@@ -277,14 +297,18 @@ class MotionRequest(Request[MotionResult]):
         if self.action == "record" and self.dry_run:
             raise mistake("dry_run", "a recording cannot be rehearsed")
         if self.action == "save" and not self.frames:
-            raise mistake("frames", f"save needs 1 to {MAX_FRAMES} of them")
+            raise mistake("frames", "save needs at least one")
         self._check_frames()
 
+    @property
+    def acts(self) -> bool:
+        return not (self.action in _LOOKS or self.dry_run)
+
     def _check_frames(self) -> None:
-        limits.check_count("frames", self.frames, MAX_FRAMES)
+        limits.check_count("frames", self.frames, limits.MAX_STORED_FRAMES)
         for index, frame in enumerate(self.frames):
-            if not frame.rel:
-                raise mistake(f"frames.{index}.rel", "name at least one joint")
+            if not (frame.rel or frame.pose):
+                raise mistake(f"frames.{index}.rel", "name at least one joint, or a pose")
             limits.check_angles(f"frames.{index}.rel", frame.rel, MAX_OFFSET)
             limits.check_between(f"frames.{index}.speed", frame.speed_dps, 0, math.inf)
             limits.check_between(f"frames.{index}.hold_s", frame.hold_s, 0, limits.MAX_FRAME_HOLD)

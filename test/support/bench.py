@@ -1,22 +1,28 @@
-"""An arm on a real graph, for tests that call the five verbs and then look at the wire."""
+"""An arm on any host, for tests that call the five verbs and then look at the wire."""
 
-import gc
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK
-from fomo_ros.tools.connection import close_shared_connections
+from fomo_ros.client.connection import close_shared_connections
+from fomo_ros.store.log import Log
 from fomo_ros.tools.results import text_of
+from fomo_ros.vocabulary.stopping import ReleaseRequest
+from fomo_ros.vocabulary.verbs import MoveRequest
 from support.graph import running_graph
-from support.waiting import wait_for
+from support.hosts import running_host
+from support.virtual_host import VirtualHost, virtual_host
+from support.waiting import PATIENCE, wait_for
 
 SAVED = Path(__file__).parents[1] / "data" / "fomo-home"  # written by fomo-the-arm 0.1.0
 UPRIGHT = {"shoulder_lift": 66, "elbow": -82}  # from home
+EVERY_HOST = pytest.mark.hosts("virtual", "local", "ros")  # the contract that all must keep
 ENDS = {"1": [66.4, 251.0], "2": [83.2, 290.0], "3": [68.7, 262.4], "4": [84.3, 284.9]}
 
 
@@ -30,6 +36,17 @@ def refused(result, code):
     """The text of a result that must be an error with this code."""
     assert (result["status"], result.get("code")) == ("error", code), text_of(result)
     return text_of(result)
+
+
+class _Call:
+    """A call under way. Waiting for it lets a virtual clock run."""
+
+    def __init__(self, future):
+        self.done, self._future = future.done, future
+
+    def result(self):
+        wait_for(self.done, "the call's result", 3 * PATIENCE)
+        return self._future.result()
 
 
 class Bench:
@@ -47,8 +64,12 @@ class Bench:
 
     def start(self, tool, *arguments, **named):
         """The future of a call."""
-        self._started = self._threads.submit(tool, *arguments, **named)
-        return self._started
+        virtual = isinstance(self.graph, VirtualHost)
+        self.graph.parking = virtual
+        self._started = started = self._threads.submit(tool, *arguments, **named)
+        wait_for(lambda: not self.graph.parking or started.done(), "the call to reach the guard")
+        self.graph.parking = False
+        return _Call(started)
 
     def servo(self, name):
         return self.bus[self.joints[name].id]
@@ -89,8 +110,7 @@ class Bench:
         """Wait for the driver, and then the guard, to have a state that meets a condition."""
         wait_for(lambda: condition(self.graph.state), what)
         for _ in range(2):
-            earlier = self.graph.state
-            wait_for(lambda earlier=earlier: self.graph.state is not earlier, "the next state")
+            self.graph.client.request(MoveRequest())  # a read waits for the next state
 
     def wait_until_handed_over(self):
         """Wait until the guard asks a person to move the arm."""
@@ -110,8 +130,7 @@ class Bench:
     def hold(self, **offsets):
         """Begin somewhere else, under torque and with no writes on record."""
         self.set_by_hand(**offsets)
-        request = {"on": True, "i_know": True}
-        assert self.graph.call("fomo/guard/torque", "fomo_msgs/srv/Torque", request).outcome.ok
+        self.graph.client.move(torque_on=True, i_know=True)
         self.bus.take_writes()
 
     def silence(self, *names, fault="silent"):
@@ -145,13 +164,14 @@ class Bench:
         assert condition(), text_of(self._started.result())
 
     def _release(self):
-        return self.graph.call("fomo/release", "std_srvs/srv/Trigger").success and not self.powered
+        return self.graph.client.request(ReleaseRequest()).outcome.ok and not self.powered
 
     def _at_ease(self, state):
         healthy = all(s.fresh and s.temperature < 40 and s.voltage > 7 for s in state.servos)
         return healthy and state.folded and not (self.powered or self.graph.guard_status.busy)
 
     def _restore_files(self):
+        Log.flush()
         for path in self.folder.iterdir():
             if path.name == "photos" and path.is_dir():
                 shutil.rmtree(path)
@@ -162,19 +182,27 @@ class Bench:
                 path.write_bytes(content)
 
 
+HOSTS = {
+    "virtual": virtual_host,
+    "local": running_host,
+    "ros": partial(running_graph, nodes=("driver", "guard", "bridge", "camera")),
+}
+
+
 @contextmanager
-def running_bench(scratch, nodes=("driver", "guard", "bridge"), **options):
-    """A graph that `fomo.tools` finds through the environment, as a user's program would."""
-    with (
-        running_graph(scratch, nodes, **options) as graph,
-        pytest.MonkeyPatch.context() as patch,
-        ThreadPoolExecutor(24) as threads,
-    ):
-        for name, value in graph.variables.items():
-            patch.setenv(name, value)
-        gc.freeze()  # the servos live in this process, and fall silent during a full collection
+def running_bench(scratch, host="virtual", **options):
+    """A host that `fomo.tools` finds through the environment, as a user's program would."""
+    with ThreadPoolExecutor(24) as threads, HOSTS[host](scratch, **options) as graph:
         try:
-            yield Bench(graph, threads)
+            with aimed_at(graph):
+                yield Bench(graph, threads)
         finally:
-            gc.unfreeze()
             close_shared_connections()
+
+
+@contextmanager
+def aimed_at(host):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in host.variables.items():
+            patch.setenv(name, value)
+        yield

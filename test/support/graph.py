@@ -6,37 +6,21 @@ with running_graph(tmp_path, ["driver", "guard"]) as graph:
     assert graph.bus.writes == ()
 """
 
-import dataclasses
-import os
-import secrets
-import signal
-import subprocess
-import sys
 import threading
-from contextlib import ExitStack, contextmanager
 
 import rclpy
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from fomo_ros.bringup.plan import ARM_NODES, ArmOptions, arm_plan, simulated_wires
-from fomo_ros.bringup.supervisor import Supervisor
+from fomo_ros.bringup.plan import ARM_NODES
 from fomo_ros.nodes.messages import build, interface
-from fomo_ros.sim.nicla import SimNicla
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos, true_calibration
-from fomo_ros.store.calibration import CalibrationFile
-from fomo_ros.store.profiles import load_profile
-from support.waiting import PATIENCE, wait_for
+from support.hosts import FOMO, Host, fomo, running_host, unique_namespace
+from support.waiting import wait_for
 
-FOMO = [sys.executable, "-m", "fomo_ros.cli.main"]
+__all__ = ["FOMO", "Client", "finished", "fomo", "running_graph", "unique_namespace"]
+
 ANY_PUBLISHER = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
-
-
-def unique_namespace():
-    return f"/t{secrets.token_hex(4)}"
 
 
 class Client:
@@ -142,13 +126,14 @@ def finished(future, what="a future"):
     return future.result()
 
 
-class Graph(Client):
-    """See `running_graph`. `bus` is the SimBus, `port` its ServoPort, `folder` the state folder."""
+class Graph(Client, Host):
+    """A Host whose nodes the test can also talk to as any ROS client does."""
 
-    def __init__(self, namespace, profile, home, folder, port, nicla, supervisor):
-        super().__init__(namespace)
-        self.profile, self.home, self.folder = profile, home, folder
-        self.port, self.bus, self.nicla, self.supervisor = port, port.sim_bus, nicla, supervisor
+    no_ros = False
+
+    def __init__(self, namespace, *parts):
+        Client.__init__(self, namespace)
+        Host.__init__(self, namespace, *parts)
 
     @property
     def state(self):
@@ -162,40 +147,6 @@ class Graph(Client):
     def status(self):
         return self.latest("fomo/status", "fomo_msgs/msg/Status")
 
-    @property
-    def variables(self):
-        """What a caller needs in its environment in order to find this graph."""
-        return {"FOMO_NAMESPACE": self.namespace, "FOMO_HOME": str(self.home)}
-
-    def environment(self, **variables):
-        """The whole environment for a subprocess."""
-        return {**os.environ, **self.variables, **variables}
-
-    def fomo(self, *arguments, **variables):
-        return fomo(*arguments, **{**self.variables, **variables})
-
-    def pid(self, node):
-        return wait_for(lambda: self.supervisor.pid(node), f"the {node}'s process")
-
-    def kill(self, node, number=signal.SIGKILL):
-        """Returns once it has gone. It comes back by itself while `supervisor.restart` is true."""
-        pid = self.pid(node)
-        os.kill(pid, number)
-        wait_for(lambda: self.supervisor.pid(node) != pid, f"the end of the {node}")
-
-    def start(self, node):
-        """Start a node that was killed while `supervisor.restart` was false."""
-        self.supervisor.start(next(p for p in self.supervisor.plan.processes if p.name == node))
-
-    @contextmanager
-    def frozen(self, node):
-        pid = self.pid(node)
-        os.kill(pid, signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            os.kill(pid, signal.SIGCONT)
-
     def wait_until_ready(self):
         nodes = {process.name for process in self.supervisor.plan.processes}
         for node in nodes:
@@ -207,90 +158,7 @@ class Graph(Client):
         if {"driver", "guard", "bridge"} <= nodes:
             self._wait(lambda: self.status.ready, "bridge")
 
-    def _wait(self, condition, what):
-        def met():
-            assert not self.supervisor.refusal, self.supervisor.refusal
-            return condition()
 
-        wait_for(met, f"the {what}")
-
-
-@contextmanager
-def running_graph(
-    scratch,
-    nodes=ARM_NODES,
-    *,
-    robot="fomo",
-    calibrated=True,
-    i_know=False,
-    simulated=True,
-    parameters=None,
-    environment=None,
-    bus=None,
-    wire_timing=False,
-    nicla=True,
-    namespace=None,
-    restart=True,
-    wait=True,
-):
-    """Run some of the arm's nodes in a namespace of their own. Their output goes to stdout.
-
-    `simulated=False` labels them as a real arm. `parameters` is like {"driver": {"rate": 50.0}}.
-    With the camera node comes `graph.nicla`, a SimNicla in this process, unless `nicla` is false.
-    """
-    namespace, profile = namespace or unique_namespace(), load_profile(robot)
-    home = scratch / "home"
-    folder = home / "robots" / namespace.strip("/")
-    folder.mkdir(parents=True, exist_ok=True)
-    if calibrated and not (folder / "calib.json").exists():
-        CalibrationFile(folder, profile).save(true_calibration(profile), "typed", range(12))
-    with ExitStack() as stack:
-        bus = bus or SimBus(folded_servos(profile))
-        port = stack.enter_context(ServoPort(bus, scratch / f"servos-{folder.name}", wire_timing))
-        camera = {"camera_port": "off", "webcam": "off", "dash_url": "off"}
-        board = None
-        if nicla and "camera" in nodes:
-            board = SimNicla(profile, bus.servos, scratch / f"nicla-{folder.name}")
-            stack.enter_context(board)
-            camera = simulated_wires(bool(profile.head), port.path, board.url, board.path)
-        arm = ArmOptions(
-            port=port.path, namespace=namespace, i_know=i_know, robot=robot, home=str(home)
-        )
-        plan = arm_plan(arm)
-        processes = tuple(
-            dataclasses.replace(
-                p,
-                parameters={**p.parameters, "simulated": simulated}
-                | (camera if p.name == "camera" else {})
-                | (parameters or {}).get(p.name, {}),
-            )
-            for p in plan.processes
-            if p.name in nodes
-        )
-        supervisor = Supervisor(
-            dataclasses.replace(plan, processes=processes),
-            output=print,
-            environment=environment,
-            restart=restart,
-        )
-        stack.enter_context(supervisor)
-        graph = stack.enter_context(
-            Graph(namespace, profile, home, folder, port, board, supervisor)
-        )
-        if wait:
-            graph.wait_until_ready()
-        yield graph
-
-
-def fomo(*arguments, stdin="", **variables):
-    """Run the `fomo` command to its end, with these variables added."""
-    ended = subprocess.run(
-        [*FOMO, *map(str, arguments)],
-        env={**os.environ, **variables},
-        input=stdin,
-        capture_output=True,
-        text=True,
-        timeout=2 * PATIENCE,
-    )
-    assert "Traceback" not in ended.stdout + ended.stderr, ended.stderr
-    return ended
+def running_graph(scratch, nodes=ARM_NODES, **options):
+    """Run some of the arm's nodes. It takes the options of `running_host`."""
+    return running_host(scratch, nodes, kind=Graph, **options)

@@ -1,6 +1,6 @@
 import pytest
 
-from fomo_ros.tools.connection import close_shared_connections
+from fomo_ros.client.connection import close_shared_connections
 from support.cockpit import rest
 from support.graph import running_graph
 

@@ -14,7 +14,7 @@ from fomo_ros.tools.catalogue import all_tools, find_tool
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.reference import markdown
 from fomo_ros.tools.results import from_json, to_json
-from fomo_ros.tools.schemas import offers, plain_schema
+from fomo_ros.tools.schemas import plain_schema, tool_schemas
 from support.models import SENTENCE
 
 LOOK = {"actions": [{"look": {"pan": 10}}]}
@@ -64,7 +64,7 @@ def test_positional_arguments_keep_the_original_s_order(name, original):
 
 
 def test_read_only_offers_take_nothing_that_could_move():
-    shown = offers(all_tools(), Policy(read_only=True))
+    shown = tool_schemas(all_tools(), Policy(read_only=True))
     assert {"read_arm", "photo", "g1_state"} <= {offer.name for offer in shown}
     assert all(offer.read_only and "i_know" not in offer.schema["properties"] for offer in shown)
 

@@ -9,7 +9,7 @@ import pytest
 from strands import Agent
 
 from fomo.tools import FOMO_TOOLS, g1_stop, motion, move, pose
-from fomo_ros.tools.connection import close_shared_connections
+from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.tools.results import text_of
 from support.commands import from_home, goals, new_place, plugged_in, running
 from support.models import SENTENCE, ScriptedModel, tool_results

@@ -100,7 +100,7 @@ MISTAKES = [
     (posing("fly", "up"), "action"),
     (saving({**FRAME, "speed": nan}), "frames.0.speed"),
     (saving({**FRAME, "speed": None}), "frames.0.speed"),
-    (saving({**FRAME, "speed": 0}), "frames.0.speed"),
+    (saving({**FRAME, "speed": -1}), "frames.0.speed"),
     (saving({**FRAME, "hold": 2}), "frames.0.hold"),
     (saving({**FRAME, "hold_s": inf}), "frames.0.hold_s"),
     (saving(FRAME, {**FRAME, "hold_s": 1e9}), "frames.1.hold_s"),
@@ -111,7 +111,7 @@ MISTAKES = [
     (saving(), "frames"),
     (saving(*[FRAME] * 41), "40"),
     ((motion, {"action": "run", "name": "rise", "stay": "false", "i_know": True}), "stay"),
-    ((motion, {"action": "run", "name": "rise", "frames": [FRAME]}), "only with action save"),
+    ((motion, {"action": "show", "name": "rise", "frames": [FRAME]}), "only with action save"),
     ((motion, {"action": "record", "name": "a", "seconds": 121, "i_know": True}), "120"),
 ]
 
@@ -187,6 +187,7 @@ def test_signatures_begin_as_those_of_fomo_the_arm(tool, original):
         ("Calibrate", {"mode": "auto", "i_know": True}, "mode"),
     ],
 )
+@pytest.mark.hosts("ros")
 def test_the_bridge_checks_what_any_ros_client_sends(arm, service, request_, named):
     outcome = arm.graph.call(
         f"fomo/{service.lower()}", f"fomo_msgs/srv/{service}", request_

@@ -3,9 +3,13 @@
 import shutil
 import signal
 
+import pytest
+
 from fomo.tools import calibrate, motion, move, photo, pose
 from support.bench import done, refused, running_bench
 from support.waiting import wait_for
+
+pytestmark = pytest.mark.hosts("ros")
 
 FAR = [{"joint": "base", "by": 60}]
 
@@ -30,10 +34,13 @@ def test_a_bridge_that_is_shut_down_ends_its_move(arm):
     assert arm.goals("base").max() < 55
 
 
-def test_a_photo_without_the_camera_node_says_how_to_start_it(arm):
-    assert "fomo up" in refused(photo(), "no_camera")
+def test_a_photo_without_the_camera_node_says_how_to_start_it(tmp_path, host):
+    with running_bench(tmp_path, host, nodes=["bridge"]) as arm:
+        wait_for(lambda: arm.graph.status, "the bridge")
+        assert "fomo up" in refused(photo(), "no_camera")
 
 
+@pytest.mark.hosts("virtual")
 def test_a_state_folder_that_is_a_file_is_named(arm):
     aside = shutil.move(arm.folder, f"{arm.folder}-aside")
     arm.folder.write_text("mine")
@@ -45,10 +52,13 @@ def test_a_state_folder_that_is_a_file_is_named(arm):
         shutil.move(aside, arm.folder)
 
 
-def test_without_an_arm_the_stored_entries_still_open(tmp_path):
+@pytest.mark.hosts("local", "ros")
+def test_without_an_arm_the_stored_entries_still_open(tmp_path, host):
     absent = {"driver": {"port": str(tmp_path / "absent")}}
-    with running_bench(tmp_path, parameters=absent, wait=False) as arm:
-        wait_for(lambda: arm.graph.status.ready and arm.graph.state.problem, "the nodes")
+    with running_bench(
+        tmp_path, host, nicla=False, simulated=False, parameters=absent, wait=False
+    ) as arm:
+        wait_for(arm.graph.client.connection.is_ready, "the host")
         for result in (move(), move(FAR, True), pose("save", "new")):
             assert str(tmp_path / "absent") in refused(result, "no_arm")
         done(motion("show", "rise"))

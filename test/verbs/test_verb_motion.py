@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 
 import numpy as np
 import pytest
@@ -167,7 +166,7 @@ def show(arm, *places):
             for name, end in place.items():
                 offset = start[name] + share * (end - start[name])
                 arm.servo(name).move_by_hand(arm.joints[name].sim_rest + offset)
-            time.sleep(0.02)  # the hand's pace
+            arm.graph.rig.run(0.02)  # the hand's pace
 
 
 def test_what_a_person_shows_is_saved_and_played_back(arm):

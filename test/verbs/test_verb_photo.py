@@ -10,7 +10,7 @@ import pytest
 from fomo.tools import motion, move, photo
 from fomo_ros.camera.jpeg import decode
 from fomo_ros.sim.scene import MARKERS
-from support.bench import done, refused, running_bench
+from support.bench import done, refused
 from support.pictures import marker_pixel, noise, with_thumbnail
 from support.waiting import wait_for
 
@@ -18,11 +18,7 @@ CENTRE = np.array([160, 120])
 TWO_DEGREES = 160 / np.tan(np.radians(68 / 2)) * np.tan(np.radians(2))  # pixels
 
 
-@pytest.fixture(scope="module")
-def bench(tmp_path_factory):
-    nodes = ("driver", "guard", "bridge", "camera")
-    with running_bench(tmp_path_factory.mktemp("bench"), nodes) as bench:
-        yield bench
+pytestmark = pytest.mark.hosts("local")
 
 
 @pytest.fixture
@@ -40,6 +36,7 @@ def seen(marker):
     return marker_pixel(Path(result["path"]).read_bytes(), marker)
 
 
+@pytest.mark.hosts("local", "ros")
 def test_a_photo_is_saved_and_names_its_source(arm):
     result = photo(inline=True)
     path = Path(result["path"])
@@ -115,6 +112,7 @@ def test_a_photo_that_was_taken_on_the_move_is_kept_but_not_aimed_by(arm):
     assert "moving" in refused(move([{"look_at": {"pixel": [9, 9]}}], True), "no_camera")
 
 
+@pytest.mark.hosts("local", "ros")
 def test_read_has_what_the_head_feels(arm):
     arm.set_by_hand(tilt=-20)
     wait_for(lambda: abs(move()["eyes"].get("pitch") or 0) > 15, "a reading of the head's pitch")
@@ -136,12 +134,14 @@ def test_a_jpeg_with_a_thumbnail_is_saved_whole(arm, faults):
     assert Path(photo()["path"]).read_bytes() == faults.frame
 
 
+@pytest.mark.hosts("ros")
 def test_a_photo_is_given_up_when_the_camera_node_freezes(arm, faults):
     done(photo())
     with arm.graph.frozen("camera"):
         assert "fell silent" in refused(photo(), "no_camera")
 
 
+@pytest.mark.hosts("ros")
 def test_a_photo_does_not_wait_for_a_camera_node_that_was_killed(arm, faults):
     done(photo())
     arm.graph.kill("camera")

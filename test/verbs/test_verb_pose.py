@@ -116,6 +116,7 @@ def test_a_jammed_goto_is_an_error(arm):
     assert arm.goals("elbow").min() > -40
 
 
+@pytest.mark.hosts("local")
 def test_twenty_saves_at_once_keep_twenty(arm):
     names = [f"p{number}" for number in range(20)]
     for saving in [arm.start(pose, "save", name) for name in names]:
@@ -123,8 +124,9 @@ def test_twenty_saves_at_once_keep_twenty(arm):
     assert stored(arm).keys() == {*names, *EARLIER}
 
 
+@pytest.mark.hosts("local")
 def test_a_full_disk_loses_nothing(arm):
-    bridge = arm.graph.pid("bridge")
+    bridge = arm.graph.pid()
     usual = resource.prlimit(bridge, resource.RLIMIT_FSIZE)
     resource.prlimit(bridge, resource.RLIMIT_FSIZE, (200, usual[1]))
     try:

@@ -27,8 +27,8 @@ LEROBOT = {
 }
 
 
-@pytest.fixture(scope="module")
-def bench(tmp_path_factory):
+@pytest.fixture
+def arm(tmp_path_factory, host):
     bus = SimBus(folded_servos(PROFILE))
     for entry in LEROBOT.values():
         bus[entry["id"]].set(Register.MIN_LIMIT, entry["range_min"])
@@ -38,10 +38,7 @@ def bench(tmp_path_factory):
     (cache / "robots" / "so_follower" / "my_follower.json").write_text(json.dumps(LEROBOT))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_LEROBOT_CALIBRATION", str(cache))
-        nodes = ("driver", "guard", "bridge", "camera")
-        with running_bench(
-            tmp_path_factory.mktemp("bench"), nodes, robot="so101", bus=bus
-        ) as bench:
+        with running_bench(tmp_path_factory.mktemp("bench"), host, robot="so101", bus=bus) as bench:
             yield bench
 
 
@@ -94,6 +91,7 @@ def test_a_pose_that_leaves_out_the_gripper_leaves_it_open(arm):
     arm.assert_at(wrist_flex=-30, gripper=30)
 
 
+@pytest.mark.hosts("local")
 def test_there_is_no_head_to_look_with(arm):
     assert "no pan and tilt" in refused(move([{"look": {"pan": 5}}], True), "bad_argument")
     assert "wrist_roll (5)" in refused(move([{"joint": "pan", "by": 5}], True), "bad_argument")

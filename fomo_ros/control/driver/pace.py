@@ -1,6 +1,9 @@
 """Keeping a loop to its rate, and measuring how well that goes."""
 
+import select
+import socket
 import time
+from contextlib import suppress
 
 
 class Pace:
@@ -11,17 +14,27 @@ class Pace:
         self._period = 1 / rate
         self._due = self._last = self._second_began = time.monotonic()
         self._cycles, self._gap = 0, 0.0
+        # Not an Event, whose time-out follows the wall clock on Python 3.10.
+        self._bell, self._ear = socket.socketpair()
+        self._bell.setblocking(False)
 
     @property
     def behind(self) -> bool:
         """Whether the next cycle is due already."""
         return time.monotonic() >= self._due + self._period
 
+    def hurry(self) -> None:
+        """Have the next cycle begin now. For any thread."""
+        with suppress(BlockingIOError):
+            self._bell.send(b"!")
+
     def wait(self) -> None:
         """Sleep until the next cycle is due. Cycles that were missed are not made up for."""
         self._due = max(self._due + self._period, time.monotonic())
-        if (spare := self._due - time.monotonic()) > 0:
-            time.sleep(spare)
+        spare = self._due - time.monotonic()
+        if spare > 0 and select.select([self._ear], [], [], spare)[0]:
+            self._ear.recv(4096)
+            self._due = time.monotonic()
         now = time.monotonic()
         self._cycles, self._gap, self._last = (
             self._cycles + 1,

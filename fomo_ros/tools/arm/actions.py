@@ -1,13 +1,15 @@
 """The actions that `move` takes, and how a list of them becomes one request."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated
 
 from pydantic import Field, StrictBool, model_validator
 
-from fomo_ros.tools.arm.fields import FromJson, Joint, Number
+from fomo_ros.tools.arm.fields import FromJson, Joint, Number, needs
 from fomo_ros.tools.definition import Arguments
-from fomo_ros.verbs.requests import joint_degrees, mistake
+from fomo_ros.vocabulary.limits import each_once, mistake
+from fomo_ros.vocabulary.verbs import MoveRequest
 
 _WAYS = ("to", "by", "rel")
 
@@ -43,14 +45,14 @@ class Action(Arguments):
     to: Number | None = Field(None, description="Servo degrees; 180 is the servo's centre.")
     by: Number | None = Field(None, description="Degrees from where the joint is.")
     rel: Number | None = Field(None, description="Degrees from home.")
-    look: Annotated[Look | None, FromJson] = Field(None, description="Turn the head.")
+    look: Annotated[Look | None, FromJson, needs("head", "Turn the head.")] = None
     home: StrictBool | None = Field(None, description="true: fold everything.")
     stop: StrictBool | None = Field(None, description="true: halt at once, and hold.")
     torque: StrictBool | None = Field(
         None, description="true: hold still. false: go limp, which only a folded arm may."
     )
-    read: StrictBool | None = Field(None, description="true: report angles and the head's senses.")
-    look_at: Annotated[LookAt | None, FromJson] = Field(None, description="Aim the camera.")
+    read: StrictBool | None = Field(None, description="true: report angles, and where the $tip is.")
+    look_at: Annotated[LookAt | None, FromJson, needs("head", "Aim the camera.")] = None
 
     @model_validator(mode="after")
     def _clear(self) -> "Action":
@@ -74,8 +76,8 @@ class Action(Arguments):
         return not (self.joint is None and self.look is None and self.look_at is None)
 
 
-def merged(actions: Sequence[Action]) -> dict[str, Any]:
-    """The fields of a MoveRequest that say what these actions do together."""
+def merged(actions: Sequence[Action], request: MoveRequest) -> MoveRequest:
+    """A request with what these actions do together. A stop among them has run already."""
     aims = [action.look_at for action in actions if action.look_at]
     if len(aims) > 1:
         raise mistake("actions", "there is more than one look_at")
@@ -87,23 +89,22 @@ def merged(actions: Sequence[Action]) -> dict[str, Any]:
                 "home contradicts the targets before it, since a list is one ramp. Send it as a "
                 "second move, or put it first to fold only the other joints",
             )
-    targets = {
-        way: [
-            {"joint": action.joint, "deg": getattr(action, way)}
-            for action in actions
-            if getattr(action, way) is not None
-        ]
-        for way in _WAYS
-    }
-    looks = [action.look.model_dump(exclude_none=True) for action in actions if action.look]
-    return {
-        **targets,
-        "look": [offset for look in looks for offset in joint_degrees(look)],
-        "look_at_pixel": [value for aim in aims for value in aim.pixel or ()],
-        "look_at_point": [value for aim in aims for value in aim.point or ()],
-        "home": any(action.home for action in actions),
-        "stop": any(action.stop for action in actions),
-        "torque_on": any(action.torque is True for action in actions),
-        "torque_off": any(action.torque is False for action in actions),
-        "read": any(action.read for action in actions),
-    }
+
+    def targets(way: str) -> dict[str, float]:
+        given = ((str(each.joint), getattr(each, way)) for each in actions)
+        return each_once("actions", (target for target in given if target[1] is not None))
+
+    looks = (each.look.model_dump(exclude_none=True).items() for each in actions if each.look)
+    return replace(
+        request,
+        to=targets("to"),
+        by=targets("by"),
+        rel=targets("rel"),
+        look=each_once("actions", (offset for look in looks for offset in look)),
+        look_at_pixel=[value for aim in aims for value in aim.pixel or ()],
+        look_at_point=[value for aim in aims for value in aim.point or ()],
+        home=any(action.home for action in actions),
+        torque_on=any(action.torque is True for action in actions),
+        torque_off=any(action.torque is False for action in actions),
+        read=any(action.read for action in actions),
+    )

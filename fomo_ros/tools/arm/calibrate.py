@@ -2,14 +2,14 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field, StrictBool
 
 from fomo_ros.tools.arm.fields import ByJoint, FromJson, IKnow, Number, Text, VerbArguments
-from fomo_ros.tools.arm.results import LONG, QUICK, ask, rounded
+from fomo_ros.tools.arm.results import Extras, rounded
 from fomo_ros.tools.definition import Graph, Tool, ToolResult, from_outcome
-from fomo_ros.verbs.requests import CalibrateMode, CalibrateRequest
+from fomo_ros.vocabulary.verbs import CalibrateMode, CalibrateRequest, JointCalibration, JointRange
 
 Ends = Annotated[list[Number], Field(min_length=2, max_length=2), FromJson]
 
@@ -27,7 +27,8 @@ class CalibrateArguments(VerbArguments):
     extremes: Annotated[dict[Text, Ends] | None, ByJoint] = Field(
         None,
         description="For manual, in place of moving the arm: the ends of each joint's travel in "
-        'servo degrees, as {"base": [66.4, 251.0]}. Other joints keep theirs.',
+        'servo degrees, as {"$first_joint": [66.4, 251.0]}: an object with a list of two numbers '
+        "for each joint. Other joints keep theirs.",
     )
     write_eeprom: StrictBool = Field(
         False, description="For manual: also store the windows of servos 1 to 4 in the servos."
@@ -37,18 +38,8 @@ class CalibrateArguments(VerbArguments):
     )
 
     def request(self) -> CalibrateRequest:
-        """What the bridge is sent."""
-        return CalibrateRequest(
-            mode=self.mode,
-            i_know=self.i_know,
-            hold_seconds=self.hold_seconds,
-            extremes=[
-                {"joint": joint, "min_deg": low, "max_deg": high}
-                for joint, (low, high) in (self.extremes or {}).items()
-            ],
-            write_eeprom=self.write_eeprom,
-            source=_located(self.source or ""),
-        )
+        extremes = [JointRange(joint, *ends) for joint, ends in (self.extremes or {}).items()]
+        return self.filled(CalibrateRequest, extremes=extremes, source=_located(self.source or ""))
 
 
 def _located(source: str) -> str:
@@ -58,18 +49,17 @@ def _located(source: str) -> str:
 
 
 def _run(arguments: CalibrateArguments, graph: Graph) -> ToolResult:
-    timeout = LONG if arguments.mode == "manual" else QUICK
-    response = ask(graph, "calibrate", arguments.request(), timeout)
-    if not response.outcome.ok or arguments.mode == "reset":
-        return from_outcome(response.outcome)
-    servos = {str(joint.id): _entry(joint) for joint in response.joints}
-    extras: dict[str, Any] = {"calib": {"t": response.t or None, "servos": servos}}
+    result = graph.ask(arguments.request())
+    if not result.outcome.ok or arguments.mode == "reset":
+        return from_outcome(result.outcome)
+    servos = {str(joint.id): _entry(joint) for joint in result.joints}
+    extras: Extras = {"calib": {"t": result.t or None, "servos": servos}}
     if arguments.mode != "report":
-        extras |= {"ok": True, "eeprom": list(response.eeprom), "summary": response.outcome.text}
-    return from_outcome(response.outcome, **extras)
+        extras |= {"ok": True, "eeprom": list(result.eeprom), "summary": result.outcome.text}
+    return from_outcome(result.outcome, **extras)
 
 
-def _entry(joint: Any) -> dict[str, Any]:
+def _entry(joint: JointCalibration) -> Extras:
     return {
         "name": joint.name,
         "home_deg": rounded(joint.home_deg),
@@ -90,6 +80,6 @@ CALIBRATE = Tool(
     robot="arm",
     arguments=CalibrateArguments,
     run=_run,
-    only_reads=lambda arguments: arguments.mode == "report",
-    calibrates=lambda arguments: arguments.mode != "report",
+    only_reads=lambda arguments: not arguments.request().acts,
+    calibrates=lambda arguments: arguments.request().acts,
 )

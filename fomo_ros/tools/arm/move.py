@@ -1,16 +1,17 @@
 """The move tool."""
 
-import dataclasses
+import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PrivateAttr
+from pydantic import BeforeValidator, Field
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.errors import Refusal
 from fomo_ros.tools.arm.actions import Action, merged
 from fomo_ros.tools.arm.fields import (
+    MAX_JSON_TEXT,
     DryRun,
     FromJson,
     IKnow,
@@ -19,23 +20,13 @@ from fomo_ros.tools.arm.fields import (
     VerbArguments,
     decoded,
 )
-from fomo_ros.tools.arm.results import LONG, QUICK, Extras, ask, ramp, rounded
-from fomo_ros.tools.definition import (
-    Graph,
-    Tool,
-    ToolResult,
-    error,
-    from_outcome,
-    success,
-)
-from fomo_ros.verbs.requests import MAX_TARGETS, MoveRequest
-
-_STOP_TIMEOUT = 5.0  # seconds
-_GLANCE_TIMEOUT = 1.0  # for the read that only adds extras to a stop
-_SIMULATED = "[simulated] "
+from fomo_ros.tools.arm.results import Extras, ramp, rounded, tip
+from fomo_ros.tools.definition import Given, Graph, Tool, ToolResult, from_outcome
+from fomo_ros.vocabulary.limits import MAX_TARGETS
+from fomo_ros.vocabulary.verbs import MoveRequest, MoveResult
 
 
-def _listed(value: Any) -> Any:
+def _listed(value: object) -> object:
     value = decoded(value)
     return [value] if isinstance(value, Mapping) else value
 
@@ -46,105 +37,63 @@ class MoveArguments(VerbArguments):
         BeforeValidator(_listed),
     ] = Field(
         None,
-        description='What to do, such as [{"look": {"pan": 40, "tilt": 10}}] or '
-        '[{"joint": "base", "by": -20}]. None means read.',
+        description='What to do, such as [{"joint": "$first_joint", "by": -20}]. None means read.',
     )
     i_know: IKnow = False
     seconds: Seconds = 0.0
     speed: Speed = None
     dry_run: DryRun = False
 
-    _rejected: Refusal | None = PrivateAttr(None)  # what was wrong with all but the stop
-
     def request(self) -> MoveRequest:
-        """What the bridge is sent."""
-        return MoveRequest(
-            **merged(self.actions or ()),
-            speed_dps=self.speed or 0.0,
-            seconds=self.seconds,
-            i_know=self.i_know,
-            dry_run=self.dry_run,
-        )
+        return merged(self.actions or (), self.filled(MoveRequest))
 
 
-class _MoveTool(Tool[MoveArguments]):
-    def parse(self, given: Mapping[str, Any]) -> MoveArguments:
-        """A mistake in the call does not keep a stop from running, though it is reported."""
-        try:
-            return super().parse(given)
-        except Refusal as refusal:
-            if not _has_stop(given):
-                raise
-            arguments = MoveArguments.model_validate({"actions": [{"stop": True}]})
-            arguments._rejected = refusal
-            return arguments
+def _beside_stop(given: Given) -> Given | None:
+    """It is lenient, since a mistake in the call must not keep a stop from running."""
+    actions = _loosely(given.get("actions")) if isinstance(given, Mapping) else None
+    if isinstance(actions, Mapping):
+        actions = [actions]
+    if isinstance(actions, str) or not isinstance(actions, Iterable):
+        return None
+    stops, rest = False, []
+    for action in actions:
+        fields = _loosely(action)
+        if isinstance(fields, Mapping) and str(fields.get("stop")).lower() in ("true", "1"):
+            stops = True
+            if fields["stop"] is True:  # any other spelling stays, to be refused
+                others = {k: v for k, v in fields.items() if k != "stop" and v is not None}
+                rest += [others] if others else []
+                continue
+        rest.append(action)
+    if not stops:
+        return None
+    with suppress(Refusal):
+        if not (rest or MOVE.parse({**given, "actions": []}).actions):
+            return {}
+    return {**given, "actions": rest}
 
 
-def _has_stop(given: Mapping[str, Any]) -> bool:
-    with suppress(ValueError, TypeError, AttributeError):
-        actions = _listed(given.get("actions"))
-        stops = (each.get("stop") for each in actions if isinstance(each, Mapping))
-        return any(str(stop).lower() in ("true", "1") for stop in stops)
-    return False
-
-
-def _only_stops(arguments: MoveArguments) -> bool:
-    request = arguments.request()
-    return request.stop and not (request.moves or request.switches_torque or request.read)
-
-
-def _only_reads(arguments: MoveArguments) -> bool:
-    request = arguments.request()
-    return not (request.stop or request.switches_torque or (request.moves and not request.dry_run))
+def _loosely(value: object) -> object:
+    with suppress(ValueError, RecursionError):
+        if isinstance(value, str):
+            return json.loads(value[: 10 * MAX_JSON_TEXT].removeprefix("\ufeff"))
+    return value
 
 
 def _run(arguments: MoveArguments, graph: Graph) -> ToolResult:
     request = arguments.request()
-    if not request.stop:
-        return _through_bridge(request, graph)
-    # Straight to the driver, so that a stop needs neither the bridge nor the guard.
-    answer = graph.call("fomo/stop", "std_srvs/srv/Trigger", {}, _STOP_TIMEOUT)
-    extras = {"ok": answer.success, "simulated": answer.message.startswith(_SIMULATED)}
-    if not answer.success:
-        return error(Refusal(Code.UNCONFIRMED, answer.message), **extras)
-    try:
-        if arguments._rejected:
-            raise arguments._rejected
-        if _only_stops(arguments):
-            return success(answer.message, **extras, **_after_stop(graph))
-        # The bridge stops again before it moves, since that is how it waits for the guard.
-        again = request.moves or request.switches_torque
-        result = _through_bridge(dataclasses.replace(request, stop=again), graph)
-    except Refusal as refusal:
-        text = f"{answer.message} The rest failed: {refusal.text}"
-        return error(Refusal(refusal.code, text), simulated=extras["simulated"])
-    if not again:
-        block = result["content"][0]
-        block["text"] = f"{answer.message}\n{block['text'].removeprefix(_SIMULATED)}"
-    return extras | result
+    result = graph.ask(request)
+    extras = ramp(result, request.dry_run) if request.moves else {}
+    if result.torque_ids:
+        ids = list(result.torque_ids)
+        extras |= {"ok": result.outcome.ok, "torque": request.torque_on, "ids": ids}
+    if result.servos:
+        extras |= _reading(result)
+    return from_outcome(result.outcome, **extras)
 
 
-def _after_stop(graph: Graph) -> Extras:
-    with suppress(Refusal):
-        seen = ask(graph, "move", MoveRequest(read=True), _GLANCE_TIMEOUT)
-        if seen.outcome.ok:
-            return {"torque": any(servo.torque for servo in seen.servos), "folded": seen.folded}
-    return {"torque": None, "folded": None}
-
-
-def _through_bridge(request: MoveRequest, graph: Graph) -> ToolResult:
-    response = ask(graph, "move", request, LONG if request.moves else QUICK)
-    extras = ramp(response, request.dry_run) if request.moves else {}
-    if response.torque_ids:
-        ids = list(response.torque_ids)
-        extras |= {"ok": response.outcome.ok, "torque": request.torque_on, "ids": ids}
-    if response.servos:
-        extras |= _reading(response)
-    return from_outcome(response.outcome, **extras)
-
-
-def _reading(response: Any) -> Extras:
-    servos, senses = response.servos, response.senses
+def _reading(result: MoveResult) -> Extras:
+    servos, senses = result.servos, result.senses
     eyes: Extras = {"ok": senses.ok}
     if senses.ok:
         eyes |= {
@@ -159,25 +108,24 @@ def _reading(response: Any) -> Extras:
     volts = min((servo.voltage for servo in servos if servo.fresh), default=math.nan)
     return {
         "joints": {servo.id: rounded(servo.position_deg) for servo in servos},
-        "folded": response.folded,
+        "folded": result.folded,
         "voltage": rounded(volts),
         "torque": {str(servo.id): servo.torque for servo in servos},
-        "busy": response.busy or None,
+        "busy": result.busy or None,
         "eyes": eyes,
+        **tip(result.tip),
     }
 
 
-MOVE = _MoveTool(
+MOVE: Tool[MoveArguments] = Tool(
     name="move",
-    description="Move the arm or its head, stop it, or read where it is. All targets in the list "
-    "make one ramp, checked whole before anything moves; any distance inside a joint's window is "
-    "one call. Stop always runs first, and read last. Fomo's joints: base 1, shoulder_lift 2, "
-    "elbow 3, wrist_flex 4, pan 5, tilt 6 (a read lists another robot's). Pan + is left, tilt + "
-    "is up, wrist_flex - lifts the head; lift the wrist before shoulder_lift +, which first dips "
-    "the head. From the fold, shoulder_lift can only go + and elbow only -.",
+    description="Move the arm, or read where it is. All joint targets in the list make one ramp, "
+    "checked whole before anything moves; any distance inside a joint's window is one call. Stop "
+    "always runs first, and read last. The joints of $robot, with their ids and which way + goes: "
+    "$joints. From the fold, some can go only one way.",
     robot="arm",
     arguments=MoveArguments,
     run=_run,
-    only_reads=_only_reads,
-    stops=_only_stops,
+    only_reads=lambda arguments: not arguments.request().acts,
+    beside_stop=_beside_stop,
 )

@@ -6,44 +6,36 @@ from typing import Annotated
 from pydantic import Field, StrictBool
 
 from fomo_ros.tools.arm.fields import NotBoolean, VerbArguments
-from fomo_ros.tools.arm.results import ask
 from fomo_ros.tools.definition import Graph, Tool, ToolResult, from_outcome
-from fomo_ros.verbs.requests import PhotoRequest, PhotoSource
-
-_TIMEOUT = 90.0  # seconds; every source may have to fail in turn
+from fomo_ros.vocabulary.verbs import PhotoRequest, PhotoSource
 
 
 class PhotoArguments(VerbArguments):
-    source: PhotoSource = Field(
-        "auto",
-        description="lan or usb: the head's camera. dash: a cockpit's. local: this machine's "
-        "webcam. auto tries them in that order.",
-    )
-    quality: Annotated[int, Field(ge=1, le=100), NotBoolean] = Field(
+    source: PhotoSource = Field("auto", description="$cameras")
+    quality: Annotated[int, Field(ge=0, le=100), NotBoolean] = Field(
         60, description="JPEG quality, for the sources that encode on request (usb and local)."
     )
     inline: StrictBool = Field(False, description="Also return the image, so that you can see it.")
 
     def request(self) -> PhotoRequest:
-        """What the bridge is sent."""
-        return PhotoRequest(self.source, self.quality, with_image=self.inline)
+        return self.filled(PhotoRequest)
 
 
 def _run(arguments: PhotoArguments, graph: Graph) -> ToolResult:
-    response = ask(graph, "photo", arguments.request(), _TIMEOUT)
-    if not response.outcome.ok:
-        return from_outcome(response.outcome)
+    photo = graph.ask(arguments.request())
+    if not photo.outcome.ok:
+        return from_outcome(photo.outcome)
     result = from_outcome(
-        response.outcome,
-        path=response.path,
-        source=response.source,
-        bytes=response.size,
-        width=response.width,
-        height=response.height,
-        on_head=response.on_head,
+        photo.outcome,
+        path=photo.path,
+        source=photo.source,
+        bytes=photo.size,
+        width=photo.width,
+        height=photo.height,
+        on_head=photo.on_head,
     )
     if arguments.inline:
-        jpeg = bytes(response.jpeg)
+        jpeg = photo.jpeg
         result["b64"] = base64.b64encode(jpeg).decode()
         result["content"].append({"image": {"format": "jpeg", "source": {"bytes": jpeg}}})
     return result
@@ -52,7 +44,7 @@ def _run(arguments: PhotoArguments, graph: Graph) -> ToolResult:
 PHOTO = Tool(
     name="photo",
     description="Take one photo and save it. The result names the camera that took it. Use "
-    "inline to see it; move's look_at can then centre any pixel of it.",
+    "inline to see it$pixel_use.",
     robot="arm",
     arguments=PhotoArguments,
     run=_run,

@@ -1,25 +1,16 @@
-"""Calling the bridge, and the extras that the verbs' results share."""
+"""The extras that the verbs' results share."""
 
-import dataclasses
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypeVar
 
 from fomo_ros.errors import Code
-from fomo_ros.tools.definition import Graph
-from fomo_ros.verbs.requests import MAX_SECONDS
+from fomo_ros.vocabulary.base import Outcome
+from fomo_ros.vocabulary.commands import PlayReport
+from fomo_ros.vocabulary.verbs import MoveResult, PoseResult, StoredMotion, StoredPose
 
-# Seconds. A bridge that dies is noticed by its heartbeat, long before any of these.
-QUICK = 45.0
-LONG = MAX_SECONDS + 120.0
-
-Extras = dict[str, Any]
-
-
-def ask(graph: Graph, verb: str, request: Any, timeout: float) -> Any:
-    """Send one of verbs.requests to its service."""
-    kind = f"fomo_msgs/srv/{verb.capitalize()}"
-    return graph.call(f"fomo/{verb}", kind, dataclasses.asdict(request), timeout)
+Extras = dict[str, object]
+K = TypeVar("K")
 
 
 def rounded(value: float) -> float | None:
@@ -27,52 +18,70 @@ def rounded(value: float) -> float | None:
     return round(float(value), 2) if math.isfinite(value) else None
 
 
-def keyed(keys: Iterable[Any], degrees: Sequence[float]) -> dict[Any, float | None]:
+def keyed(keys: Iterable[K], degrees: Sequence[float]) -> dict[K, float | None]:
     """Angles by id or name; nothing if there are none."""
     return dict(zip(keys, map(rounded, degrees), strict=False))
 
 
-def ramp(response: Any, dry_run: bool) -> Extras:
+def tip(point: Sequence[float]) -> Extras:
+    """Where the tip is, to 0.1 mm, if that is known."""
+    known = point and all(map(math.isfinite, point))
+    return {"tip": [round(metres, 4) + 0.0 for metres in point]} if known else {}
+
+
+def ramp(result: MoveResult | PoseResult, dry_run: bool) -> Extras:
     """The extras of a move or a goto."""
-    report = response.report
+    report = result.report
     if dry_run:
-        return rehearsal(response)
+        return rehearsal(result.outcome, report)
     if not report.keyframes:
-        return {}
-    return ending(response) | {
+        return refused_pose(report)
+    return ending(result.outcome, report) | {
         "speed_dps": rounded(report.keyframes[0].speed_dps),
-        "reached": keyed(response.joint_ids, report.reached_deg),
+        "reached": keyed(result.joint_ids, report.reached_deg),
         "settle_s": rounded(report.settle_s),
     }
 
 
-def ending(response: Any) -> Extras:
-    """How a command that reached the guard ended."""
-    outcome, report = response.outcome, response.report
-    extras = {
+def ending(outcome: Outcome, report: PlayReport) -> Extras:
+    """How a command that the guard had planned ended."""
+    extras: Extras = {
         "ok": outcome.ok,
         "legs": max(report.legs, 1),
         "s": rounded(report.elapsed_s),
         "stopped": outcome.code in (Code.STOPPED, Code.CANCELLED),
         "folded": report.folded,
         "warnings": list(report.warnings),
+        **tip(report.tip),
     }
     if not outcome.ok:
         extras |= {"legs_done": report.legs_done, "error": outcome.text}
     if report.stalled:
-        reached = keyed(report.joint_names, report.reached_deg)
-        extras["stalled"] = {joint: reached.get(joint) for joint in report.stalled}
+        extras["stalled"] = stalled(report)
     if report.grasping:
         extras["grasping"] = list(report.grasping)
     return extras
 
 
-def rehearsal(response: Any) -> Extras:
+def stalled(report: PlayReport) -> dict[str, float | None]:
+    """Where each blocked joint is."""
+    reached = keyed(report.joint_names, report.reached_deg)
+    return {joint: reached.get(joint) for joint in report.stalled}
+
+
+def refused_pose(report: PlayReport) -> Extras:
+    """Where a refused path would have broken its rule, for drawing."""
+    if not report.refused_deg:
+        return {}
+    angles = [rounded(angle) for angle in report.refused_deg]
+    return {"refused_deg": angles, "refused_links": list(report.refused_links)}
+
+
+def rehearsal(outcome: Outcome, report: PlayReport) -> Extras:
     """The extras of a dry run. `preview` is for drawing; the text leaves it out."""
-    report = response.report
-    extras: Extras = {"dry_run": True, "verdict": "ok" if response.outcome.ok else "refused"}
+    extras: Extras = {"dry_run": True, "verdict": "ok" if outcome.ok else "refused"}
     if not report.keyframes:
-        return extras
+        return extras | refused_pose(report)
     width, path = len(report.joint_names), [rounded(angle) for angle in report.preview_deg]
     return extras | {
         "duration_s": rounded(report.duration_s),
@@ -80,6 +89,7 @@ def rehearsal(response: Any) -> Extras:
         "margin_deg": rounded(report.margin_deg) if report.margin_joint else None,
         "margin_joint": report.margin_joint or None,
         "warnings": list(report.warnings),
+        **tip(report.tip),
         "preview": {
             "joint_names": list(report.joint_names),
             "step_s": report.preview_step_s,
@@ -88,7 +98,8 @@ def rehearsal(response: Any) -> Extras:
     }
 
 
-def problems(entries: Iterable[Any]) -> Extras:
-    """The saved poses or motions that cannot be used, with the reasons."""
+def leftovers(entries: Iterable[StoredPose | StoredMotion], restorable: Sequence[str]) -> Extras:
+    """The saved entries that cannot be used, with the reasons, and those that can be restored."""
     damaged = {entry.name: entry.problem for entry in entries if entry.problem}
-    return {"damaged": damaged} if damaged else {}
+    found = {"damaged": damaged, "restorable": list(restorable)}
+    return {key: value for key, value in found.items() if value}

@@ -1,0 +1,154 @@
+"""Calling a running graph: once, on the robot that was meant, and only while its heart beats."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from time import monotonic
+from typing import Any, NamedTuple, cast
+
+from fomo_ros.client.ros_client import Heard, RosClient
+from fomo_ros.client.target import Kind, Target, Watch, unwatched
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.link.envelope import Envelope, decode
+from fomo_ros.link.sockets import SILENCE, lost
+from fomo_ros.nodes.messages import read
+from fomo_ros.vocabulary.base import Outcome, R, Request
+from fomo_ros.vocabulary.limits import MAX_SECONDS
+from fomo_ros.vocabulary.state import Status
+from fomo_ros.vocabulary.stopping import StopRequest, StopResult
+from fomo_ros.waiting import wait_until
+
+DISCOVERY = 1.0  # seconds in which a new client finds the nodes of another host
+_CALL = "fomo_msgs/srv/Call"
+# These need no heartbeat, and are sent again until they are answered.
+_URGENT = ("fomo/stop", "fomo/driver/call", "g1/stop", "g1/lock")
+_URGENT_TIMEOUT = 5.0
+_LONGEST = MAX_SECONDS + 120.0
+_FRESH = 1.0  # seconds; heartbeats come at 5 Hz
+_RESTART = 10.0  # seconds in which a node that died is back
+_TICK = 0.1
+_STOP_AGAIN = 1.0
+
+
+class _Names(NamedTuple):
+    heartbeat: str
+    server: str
+    stop: str
+    stop_kind: str
+
+
+_NAMES = {
+    "arm": _Names("fomo/status", "bridge", "fomo/stop", "std_srvs/srv/Trigger"),
+    "g1": _Names("g1/status", "gate", "g1/stop", "fomo_msgs/srv/G1Command"),
+}
+
+
+class RosGraph:
+    """The nodes of one robot, as a caller sees them."""
+
+    def __init__(self, client: RosClient, target: Target, kind: Kind) -> None:
+        self.client, self.target, self.kind = client, target, kind
+        self._names = _NAMES[kind]
+
+    def status(self) -> Any:
+        """The heartbeat, a fomo_msgs/Status; None unless it is fresh."""
+        heard = self._heartbeat()
+        return heard.message if heard and heard.age < _FRESH else None
+
+    def is_found(self) -> bool:
+        """Whether any of it shows: a node without its heartbeat can still be stopped."""
+        stop = (self._name(self._names.stop), self._names.stop_kind)
+        left = self.client.born + DISCOVERY - monotonic()
+        if not wait_until(lambda: self.status() or self.client.is_served(*stop), left):
+            return False
+        # Discovery remembers a killed driver for a while, in whose place a caller may start one.
+        state = (self._name("fomo/state"), "fomo_msgs/msg/ArmState")
+        return self.kind == "g1" or wait_until(
+            lambda: self.status() or ((heard := self.client.heard(*state)) and heard.age < _FRESH),
+            _FRESH,
+        )
+
+    def neighbours(self) -> list["RosGraph"]:
+        """Every robot that discovery knows of, in any namespace."""
+        wait_until(lambda: False, self.client.born + DISCOVERY - monotonic())
+        return [
+            RosGraph(self.client, replace(self.target, namespace=namespace), cast(Kind, kind))
+            for service, _ in self.client.node.get_service_names_and_types()
+            for kind, names in _NAMES.items()
+            if (namespace := service.removesuffix(f"/{names.stop}")) != service
+        ]
+
+    def call(self, request: Request[R], watch: Watch = unwatched, silence: float = SILENCE) -> R:
+        """See `Link.call`. A G1 takes only what stops and resumes."""
+        if self.kind == "g1":
+            return cast(R, self._halt_g1(request))
+        message = {"request": Envelope(request, self.target.wanted(request)).encoded().decode()}
+        service = f"fomo/{request.role}/call"
+        if request.role == "driver":
+            answer = self._insist(service, _CALL, message, min(2 * silence, _URGENT_TIMEOUT))
+        else:
+            answer = self.ask(
+                service, _CALL, message, silence if silence < SILENCE else _LONGEST, watch
+            )
+        return decode(request.result_type(), answer.response.encode())
+
+    def ask(
+        self, service: str, kind: str, request: Mapping[str, Any], timeout: float, watch: Watch
+    ) -> Any:
+        """Call one of the robot's services, for as long as its heart beats."""
+        if service in _URGENT:
+            self._check_unless_unknown()
+            return self._insist(service, kind, request, min(timeout, _URGENT_TIMEOUT))
+        server, name = f"The {self._names.server} in {self.target.place}", self._name(service)
+        served = wait_until(
+            lambda: self.client.is_served(name, kind) and self.status(), min(timeout, _RESTART)
+        )
+        heard = self._heartbeat()
+        if not (served and heard):
+            raise Refusal(Code.UNREACHABLE, f"{server} does not answer, so nothing was sent.")
+        status = heard.message
+        self.target.check(self.target.place, status.simulated, status.robot * (self.kind == "arm"))
+        deadline = monotonic() + timeout
+        with self.client.asking(name, kind, request) as question:
+            watch(None)
+            question.send()
+            while not question.answered.wait(_TICK):
+                heard = self._heartbeat() or heard
+                if heard.message.instance != status.instance:
+                    raise lost(f"{server} restarted")
+                if heard.age > SILENCE:
+                    raise lost(f"{server} fell silent")
+                if monotonic() > deadline:
+                    raise Refusal(Code.TIMEOUT, lost(f"{server} took over {timeout:g} s").text)
+                watch(read(Status, heard.message))
+            return question.response
+
+    def _halt_g1(self, request: object) -> StopResult:
+        service = "g1/resume"
+        if isinstance(request, StopRequest):
+            service = "g1/lock" if request.lock else "g1/stop"
+        answer = self.ask(service, self._names.stop_kind, {}, _URGENT_TIMEOUT, unwatched)
+        return StopResult(read(Outcome, answer.outcome), "g1", self.target.namespace)
+
+    def _check_unless_unknown(self) -> None:
+        """A simulation leaves a real robot alone; but a stop does not depend on a heartbeat."""
+        if self.target.sim and wait_until(self._heartbeat, _FRESH) and (heard := self._heartbeat()):
+            self.target.check(self.target.place, heard.message.simulated)
+
+    def _insist(self, service: str, kind: str, request: Mapping[str, Any], timeout: float) -> Any:
+        name, who = self._name(service), "driver" if self.kind == "arm" else "G1 gate"
+        if not wait_until(lambda: self.client.is_served(name, kind), timeout):
+            raise Refusal(Code.UNREACHABLE, f"No {who} answers in {self.target.place}.")
+        deadline = monotonic() + timeout
+        with self.client.asking(name, kind, request) as question:
+            while monotonic() < deadline:
+                question.send()
+                # A second stop does no harm, and a node that just restarted may miss the first.
+                if question.answered.wait(_STOP_AGAIN):
+                    return question.response
+        raise Refusal(Code.UNCONFIRMED, f"The {who} in {self.target.place} did not answer.")
+
+    def _name(self, name: str) -> str:
+        return name if name.startswith("/") else f"{self.target.namespace}/{name}"
+
+    def _heartbeat(self) -> Heard | None:
+        return self.client.heard(self._name(self._names.heartbeat), "fomo_msgs/msg/Status")

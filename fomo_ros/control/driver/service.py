@@ -1,0 +1,135 @@
+"""The driver as both hosts run it: its thread, its answers, and when others hear of its state."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from fomo_ros.arm.path import Leg
+from fomo_ros.arm.state import ArmState
+from fomo_ros.bus.ports import open_port
+from fomo_ros.control.driver import requests
+from fomo_ros.control.driver.loop import Driver
+from fomo_ros.control.driver.pace import Pace
+from fomo_ros.control.tasks import Task
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.store.log import Log
+from fomo_ros.store.robot import Robot
+from fomo_ros.vocabulary.base import Outcome, Request, Result
+from fomo_ros.vocabulary.reads import DriverStateRequest
+from fomo_ros.vocabulary.state import RobotState
+from fomo_ros.vocabulary.stopping import ReleaseRequest, ResumeRequest, StopRequest, StopResult
+
+T = TypeVar("T")
+
+_BUSY_PERIOD = 0.018  # seconds between states: every other cycle at 100 Hz
+_IDLE_PERIOD = 0.098
+_LAST_STOP = 1.0
+
+
+class DriverService:
+    """Its methods are for any thread."""
+
+    def __init__(self, robot: Robot, port: str, rate: float, silent_after: float) -> None:
+        calibration = CalibrationFile(robot.folder, robot.profile)
+        open_wire = partial(open_port, port)
+        self.driver = Driver(robot.profile, calibration, open_wire, time.monotonic, silent_after)
+        self.pace = Pace(rate)
+        self.state: ArmState | None = None  # the last that was told
+        self.port = port
+        self._robot, self._log = robot, Log(robot.folder)
+        self._told: tuple[float, object] = (-math.inf, None)
+        self._closing = False
+        self._thread: threading.Thread | None = None
+
+    def start(self, after_cycle: Callable[[ArmState | None], None]) -> None:
+        """Begin to cycle. `after_cycle` runs on that thread, with the state whenever one is due."""
+        self._thread = threading.Thread(
+            target=self._cycle, args=(after_cycle,), name="servo loop", daemon=True
+        )
+        self._thread.start()
+
+    @property
+    def alive(self) -> bool:
+        """Whether it cycles."""
+        return self._thread is not None and self._thread.is_alive()
+
+    def close(self) -> None:
+        """A folded arm goes limp, and any other is left holding."""
+        if self._thread and self.alive:
+            wait([self.run(requests.stop(self.driver, "Shut down"))], _LAST_STOP)
+            self._closing = True
+            self._thread.join(_LAST_STOP)
+
+    def take(self, leg: Leg) -> None:
+        """Queue a leg. The first of a command does not wait for its cycle."""
+        self.driver.take(leg)
+        if not self.driver.running:
+            self.pace.hurry()
+
+    def run(self, task: Task[T]) -> "Future[T]":
+        """Start one of `requests`' tasks at once."""
+        future = self.driver.request(task)
+        self.pace.hurry()
+        return future
+
+    def handle(self, request: Request[Result]) -> Result:
+        """Answer a request, and block until the servos have confirmed it."""
+        match request:
+            case StopRequest():
+                return self._halt("stop", requests.stop(self.driver, lock=request.lock))
+            case ReleaseRequest():
+                return self._halt("release", requests.release(self.driver))
+            case ResumeRequest():
+                return self._halt("resume", requests.resume(self.driver))
+            case DriverStateRequest():
+                return RobotState(robot=self._robot.profile.name, driver=self.state)
+        raise Refusal(Code.BAD_ARGUMENT, f"The driver takes no {type(request).__name__}.")
+
+    def _halt(self, route: str, task: Task[str]) -> StopResult:
+        def observed() -> Task[tuple[Outcome, ArmState]]:
+            try:
+                outcome = Outcome.of((yield from task))
+            except Refusal as refusal:
+                outcome = Outcome.of(refusal)
+            return outcome, self.driver.state()
+
+        outcome, state = self.run(observed()).result()
+        self._log.write(route, {"ok": outcome.ok, "code": outcome.code, "text": outcome.text})
+        name, namespace = self._robot.profile.name, self._robot.namespace
+        result = StopResult(outcome, name, namespace, state.powered, state.folded, state.epoch)
+        return result.labelled(self._robot.simulated)
+
+    def _cycle(self, after_cycle: Callable[[ArmState | None], None]) -> None:
+        def report() -> None:
+            after_cycle(self._state_if_due())
+
+        try:
+            while not self._closing:
+                self.driver.cycle()
+                if self.pace.behind and (bus := self.driver.wiring.bus):
+                    bus.meanwhile = report  # so that the wire does not stand idle
+                else:
+                    report()
+                self.pace.wait()
+        finally:
+            if bus := self.driver.wiring.bus:
+                bus.close()
+
+    def _state_if_due(self) -> ArmState | None:
+        driver, now, (told_at, told) = self.driver, time.monotonic(), self._told
+        if driver.running:
+            period = 0.0 if driver.streaming else _BUSY_PERIOD
+        else:
+            moving = any(servo.fresh and not servo.still for servo in driver.servos)
+            period = _BUSY_PERIOD if moving else _IDLE_PERIOD
+        if (news := driver.news) == told and now - told_at < period:
+            return None
+        self._told = (now, news)
+        self.state = replace(driver.state(), port=self.port, notes=driver.wiring.notes)
+        return self.state

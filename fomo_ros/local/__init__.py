@@ -1,0 +1,1 @@
+"""The local host: driver, guard, camera and verbs in one process, with no ROS."""

@@ -1,0 +1,108 @@
+"""The verbs and the reads as both hosts serve them: a request in, its result out."""
+
+import logging
+import threading
+from dataclasses import replace
+
+import numpy as np
+
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.robot import Robot
+from fomo_ros.verbs import describing
+from fomo_ros.verbs.calibrate import calibrate
+from fomo_ros.verbs.context import Backend, Context
+from fomo_ros.verbs.motion import motion
+from fomo_ros.verbs.move import move
+from fomo_ros.verbs.photo import photo
+from fomo_ros.verbs.pose import pose
+from fomo_ros.vocabulary import reads
+from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.verbs import (
+    CalibrateRequest,
+    MotionRequest,
+    MoveRequest,
+    PhotoRequest,
+    PoseRequest,
+)
+from fomo_ros.waiting import wait_until
+
+MAX_OPEN_REQUESTS = 64
+_CATCHING_UP = 4.0  # seconds for the guard to end what a stop has cut short
+_VERBS = (CalibrateRequest, MotionRequest, MoveRequest, PhotoRequest, PoseRequest)
+
+
+class VerbService:
+    """Each request blocks its own thread, so a read or a photo is answered while the arm moves."""
+
+    def __init__(self, robot: Robot, backend: Backend) -> None:
+        self._context = Context(robot, backend)
+        self._room = threading.Semaphore(MAX_OPEN_REQUESTS)
+
+    def handle(self, request: Request[Result]) -> Result:
+        """The result of a request, whatever happens."""
+        if not self._room.acquire(blocking=False):  # a command that waited in line would run late
+            busy = Refusal(Code.BUSY, f"{MAX_OPEN_REQUESTS} requests are open. Try again.")
+            return self.refused(type(request), request, busy)
+        try:
+            return self._dispatch(request).labelled(self._context.simulated)
+        except Refusal as refusal:
+            return self.refused(type(request), request, refusal)
+        except Exception as failure:
+            logging.getLogger(__name__).exception("A request failed")
+            crash = Refusal(Code.INTERNAL, f"The bridge failed: {failure!r}")
+            return self.refused(type(request), request, crash)
+        finally:
+            self._room.release()
+
+    def refused(self, kind: type[Request[Result]], asked: object, refusal: Refusal) -> Result:
+        """The result of a request that never reached the guard, which logs its own refusals."""
+        if kind in _VERBS:
+            words = (getattr(asked, field, "")[:60] for field in ("mode", "action", "name"))
+            verb = kind.__name__.removesuffix("Request").lower()
+            self._context.log.refusal(" ".join(filter(None, [verb, *words])), refusal)
+        return kind.result_type().refused(refusal).labelled(self._context.simulated)
+
+    def radians(self, joint: str, degrees: float) -> float:
+        """One joint's angle as on joint_states."""
+        profile = self._context.profile
+        return float(self._context.units.radians(np.array(degrees))[profile.index(joint)])
+
+    def _dispatch(self, request: Request[Result]) -> Result:
+        context, backend = self._context, self._context.backend
+        match request:
+            case MoveRequest():
+                return move(context, request)
+            case PoseRequest():
+                return pose(context, request)
+            case MotionRequest():
+                return motion(context, request)
+            case PhotoRequest():
+                return photo(context, request)
+            case CalibrateRequest():
+                return calibrate(context, request)
+            case reads.StateRequest():
+                state = backend.latest()
+                tip = context.tip(state.driver)
+                return replace(state, robot=context.profile.name, bridge=True, tip=tip)
+            case reads.IdleRequest():
+                wait_until(lambda: self._is_idle_since(request.epoch), _CATCHING_UP)
+                return Result()
+            case reads.DescriptionRequest():
+                return describing.describe(context, request.with_urdf)
+            case reads.LogRequest():
+                return describing.log(context, request.limit)
+            case reads.AlbumRequest():
+                return describing.album(context, request.limit)
+            case reads.SavedPhotoRequest():
+                return describing.saved_photo(context, request.name)
+            case reads.CaptureRequest():
+                return backend.capture(request)
+            case reads.FrameRequest():
+                if picture := backend.next_frame(request.patience):
+                    return picture
+                raise Refusal(Code.NO_CAMERA, "The camera is sending no frames.")
+        raise Refusal(Code.BAD_ARGUMENT, f"The bridge takes no {type(request).__name__}.")
+
+    def _is_idle_since(self, epoch: int) -> bool:
+        guard = self._context.backend.latest().guard
+        return guard is not None and guard.epoch >= epoch and not guard.busy

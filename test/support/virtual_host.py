@@ -1,0 +1,118 @@
+"""The verbs, the guard and the driver on a rig's virtual clock, behind a host's real sockets.
+
+Time passes only while a request or the test waits. A command that the test has parked waits
+without letting time pass, so the test decides how far it gets.
+"""
+
+import os
+import threading
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+from fomo_ros.control.driver.service import DriverService
+from fomo_ros.control.guard.service import GuardService
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.link.envelope import Endpoint, Identity
+from fomo_ros.link.sockets import SocketServer
+from fomo_ros.store.log import Log
+from fomo_ros.store.robot import Robot
+from fomo_ros.verbs.service import VerbService
+from fomo_ros.vocabulary.state import RobotState, Senses
+from support import waiting
+from support.hosts import Host, unique_namespace
+from support.rig import Rig
+
+
+class _Driver(DriverService):
+    def __init__(self, host, robot):
+        self._host, self._robot, self._log = host, robot, Log(robot.folder)
+        self.driver = host.rig.driver
+
+    @property
+    def state(self):
+        return self._host.latest().driver
+
+    def run(self, task):
+        return self._host.finish(self.driver.request(task))
+
+
+class _Port:
+    path = "simulated servo port"
+
+    def __init__(self, bus):
+        self.sim_bus = bus
+
+    def unplug(self):
+        self.sim_bus.unplugged = True
+
+
+class VirtualHost(Host):
+    """It is the verbs' Backend. It has no camera."""
+
+    def __init__(self, rig, home, namespace, simulated):
+        super().__init__(namespace, rig.profile, home, rig.folder, _Port(rig.bus), None, None)
+        self.rig, self.parking = rig, False
+        self._turn = threading.RLock()
+        robot = Robot(rig.profile, rig.folder, simulated, namespace)
+        self._guard = GuardService(rig.guard, simulated)
+        who = Identity(rig.profile.name, simulated), namespace
+        self.endpoints = (
+            Endpoint("driver", *who, _Driver(self, robot).handle),
+            Endpoint("guard", *who, self.ask_guard),
+            Endpoint("bridge", *who, VerbService(robot, self).handle, lambda: self.guard_status),
+        )
+
+    @property
+    def state(self):
+        with self._turn:
+            return replace(self.rig.state, port="simulated")
+
+    @property
+    def guard_status(self):
+        with self._turn:
+            return self._guard.status()
+
+    def step(self):
+        with self._turn:
+            self.rig.step()
+
+    def finish(self, future):
+        while not future.done():
+            self.step()
+        return future
+
+    def latest(self):
+        return RobotState(driver=self.state, guard=self.guard_status, senses=Senses())
+
+    def next_state(self):
+        self.step()
+        return self.state
+
+    def ask_guard(self, request):
+        with self._turn:
+            self.rig.run(0.02)
+            result = self._guard.submit(request).result
+            parked, self.parking = self.parking, False
+        return (result if parked else self.finish(result)).result()
+
+    def capture(self, request):
+        raise Refusal(Code.NO_CAMERA, "A virtual host has no camera.")
+
+    def next_frame(self, patience):
+        return None
+
+
+@contextmanager
+def virtual_host(scratch, robot="fomo", calibrated=True, i_know=False, simulated=True, bus=None):
+    namespace, home = unique_namespace(), scratch / "home"
+    folder = home / "robots" / namespace.strip("/")
+    folder.mkdir(parents=True)
+    host = VirtualHost(Rig(folder, robot, calibrated, i_know, bus), home, namespace, simulated)
+    with ExitStack() as stack:
+        for endpoint in host.endpoints:
+            stack.callback(
+                SocketServer(endpoint, int(os.environ["ROS_DOMAIN_ID"]), namespace).close
+            )
+        stack.enter_context(waiting.meanwhile(host.step))
+        stack.callback(lambda: host.finish(host.rig.stop()) and host.rig.run(0.1))
+        yield host
