@@ -4,12 +4,13 @@ import logging
 import sys
 from collections.abc import Iterator
 from enum import Enum
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fomo_ros.cli.options import (
     AllowCalibrationOption,
+    G1OnlyOption,
     G1Option,
     IKnowOption,
     ReadOnlyOption,
@@ -17,13 +18,18 @@ from fomo_ros.cli.options import (
 )
 from fomo_ros.cli.output import needs_extra, on_interrupt
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.settings import variable
-from fomo_ros.tools.catalogue import all_tools, arm_tools
+from fomo_ros.settings import switch, variable
+from fomo_ros.tools.catalogue import chosen_tools
 from fomo_ros.tools.guidance import GUIDANCE
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import text_of
 
-_GATE = (
+if TYPE_CHECKING:
+    from strands.models import Model
+    from strands.types.content import Message
+
+_OPEN_GATE = " The person has made sure of the robot, and has opened the gate."
+_CLOSED_GATE = (
     " You cannot open the gate. If a command is refused because it is closed, ask the person to "
     "start `fomo agent` again with --i-know."
 )
@@ -57,6 +63,7 @@ def agent(
     allow_calibration: AllowCalibrationOption = False,
     read_only: ReadOnlyOption = False,
     g1: G1Option = False,
+    g1_only: G1OnlyOption = False,
 ) -> None:
     """Talk to the robot through a language model. Ctrl-C stops the robot."""
     with needs_extra("agent"):
@@ -69,8 +76,8 @@ def agent(
     policy = Policy(read_only, allow_calibration, caller_opens_gate=False, gate_open=i_know)
     mind = Agent(
         model=language_model,
-        tools=[*strands_tools(all_tools() if g1 else arm_tools(), policy)],
-        system_prompt=GUIDANCE + _GATE,
+        tools=[*strands_tools(chosen_tools(g1, g1_only), policy)],
+        system_prompt=GUIDANCE + (_OPEN_GATE if i_know or switch("FOMO_I_KNOW") else _CLOSED_GATE),
         callback_handler=_show,
     )
     for words in [" ".join(prompt)] if prompt else _prompts():
@@ -86,7 +93,7 @@ def agent(
             raise Refusal(Code.CANCELLED, "Interrupted.")
 
 
-def _model(provider: Provider, name: str, url: str | None) -> Any:
+def _model(provider: Provider, name: str, url: str | None) -> "Model":
     address = {"base_url": url} if url else {}
     if provider is Provider.OLLAMA:
         from strands.models.ollama import OllamaModel
@@ -117,11 +124,11 @@ def _prompts() -> Iterator[str]:
             yield line
 
 
-def _show(data: str = "", message: Any = None, **_: object) -> None:
+def _show(data: str = "", message: "Message | None" = None, **_: object) -> None:
     """Print the model's words as they come, and each call and its result whole."""
     print(data, end="", flush=True)
     for block in message["content"] if message else ():
         if call := block.get("toolUse"):
             print(f"\n→ {call['name']} {call['input']}", flush=True)
         elif result := block.get("toolResult"):
-            print(f"← {text_of(result)}", flush=True)
+            print(f"← {text_of(dict(result))}", flush=True)

@@ -54,7 +54,11 @@ def examine(connection: Connection) -> Iterator[Finding]:
     except Refusal as refusal:
         yield Finding("graph", "FAIL", refusal.text)
         return
-    yield _graph(connection.target.place, bool(running), state)
+    behind = running is not None and running is not connection.host()
+    if behind:
+        yield Finding("graph", "ok", f"Behind {connection.target.cockpit}, on another host.")
+    else:
+        yield _graph(connection.target.place, bool(running), state)
     if state.driver:
         yield from _bus(state.driver)
     if state.bridge:

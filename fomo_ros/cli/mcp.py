@@ -11,6 +11,7 @@ import typer
 from fomo_ros.bringup.start import python_command
 from fomo_ros.cli.options import (
     AllowCalibrationOption,
+    G1OnlyOption,
     G1Option,
     IKnowOption,
     ReadOnlyOption,
@@ -18,9 +19,10 @@ from fomo_ros.cli.options import (
 )
 from fomo_ros.cli.output import needs_extra
 from fomo_ros.client.target import Target
+from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import variable
 from fomo_ros.store.profiles import FILE as PROFILE_FILE
-from fomo_ros.tools.catalogue import all_tools, arm_tools
+from fomo_ros.tools.catalogue import chosen_tools
 from fomo_ros.tools.policy import Policy
 
 # An MCP client starts its server in a bare environment, and in a folder of its own choosing.
@@ -34,18 +36,26 @@ def mcp(
     allow_calibration: AllowCalibrationOption = False,
     i_know: IKnowOption = False,
     g1: G1Option = False,
+    g1_only: G1OnlyOption = False,
+    ask: Annotated[
+        bool, typer.Option("--ask", help="Only you open the gate: each motion waits for your word.")
+    ] = False,
     print_config: Annotated[
         bool, typer.Option("--print-config", help="Print a client's settings for these options.")
     ] = False,
 ) -> None:
     """Serve the tools over MCP, on standard input and output."""
     Target.from_environment()  # a bad setting is better refused now than at every call
+    if ask and i_know:
+        raise Refusal(Code.BAD_ARGUMENT, "--i-know opens the gate that --ask keeps. Give one.")
     if print_config:
         flags = {
             "--read-only": read_only,
             "--allow-calibration": allow_calibration,
             "--i-know": i_know,
             "--g1": g1,
+            "--g1-only": g1_only,
+            "--ask": ask,
         }
         print(json.dumps(_config([flag for flag, given in flags.items() if given]), indent=2))
         return
@@ -53,7 +63,7 @@ def mcp(
         from fomo_ros.tools.mcp_server import ToolServer
 
     policy = Policy(read_only=read_only, allow_calibration=allow_calibration, gate_open=i_know)
-    asyncio.run(ToolServer(all_tools() if g1 else arm_tools(), policy).serve())
+    asyncio.run(ToolServer(chosen_tools(g1, g1_only), policy, ask).serve())
 
 
 def _config(flags: list[str]) -> object:

@@ -37,6 +37,7 @@ AllowCalibrationOption = Annotated[
 ]
 ReadOnlyOption = Annotated[bool, typer.Option("--read-only", help="ToolSchema only what reads.")]
 G1Option = Annotated[bool, typer.Option("--g1", help="ToolSchema the Unitree G1's tools as well.")]
+G1OnlyOption = Annotated[bool, typer.Option("--g1-only", help="Offer them, and not the arm's.")]
 
 
 def aim(

@@ -75,7 +75,7 @@ def _shown(results: Iterable[StopResult], as_json: bool) -> list[StopResult]:
 def _finish(results: list[StopResult], as_json: bool) -> NoReturn:
     if as_json:
         from fomo_ros.cli.output import finish
-        from fomo_ros.tools.stop import stop_result
+        from fomo_ros.tools.stopping import stop_result
 
         finish(stop_result(results), as_json=True)
     raise typer.Exit(1 if stopping.failure(results) else 0)

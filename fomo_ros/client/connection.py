@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from fomo_ros.client.local import SocketLink
-from fomo_ros.client.target import Kind, Link, Target
+from fomo_ros.client.target import DEFAULT_COCKPIT, Kind, Link, Target
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import StateRequest
 from fomo_ros.vocabulary.state import RobotState
@@ -177,7 +177,18 @@ class Connection:
                 supervisor = Supervisor(plan, output=self._output, environment=domain)
                 self._started[kind] = supervisor
                 starting.start(supervisor, lambda: self.is_ready(kind), cancelled.is_set)
+                if kind == "arm" and not self.uses_ros:
+                    self._check_not_elsewhere()
         return link
+
+    def _check_not_elsewhere(self) -> None:
+        """Whoever names a cockpit, and has no arm here, needs to hear that the cockpit is down."""
+        driver = self.local.call(StateRequest()).driver
+        if self.target.cockpit not in ("", DEFAULT_COCKPIT) and driver and not driver.connected:
+            self._started.pop("arm").stop()
+            raise Refusal(
+                Code.UNREACHABLE, f"{self.nobody()} None is here either: {driver.problem}"
+            )
 
 
 def is_ready(graph: "RosGraph") -> bool:

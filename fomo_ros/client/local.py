@@ -1,6 +1,5 @@
 """The way to a host on this machine, of either kind. It needs no ROS."""
 
-from collections.abc import Callable
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -15,13 +14,10 @@ _RESTARTS = 3.0  # times the silence that a caller bears, for a host that died t
 
 
 class SocketLink:
-    """`addresses` says where each role listens."""
+    """To the target's sockets, or else to the one at `path`."""
 
-    def __init__(self, target: Target, addresses: Callable[[Role], Path] | None = None) -> None:
-        self._target = target
-        self._address = addresses or (
-            lambda role: sockets.address(role, target.domain, target.namespace)
-        )
+    def __init__(self, target: Target, path: Path | None = None) -> None:
+        self._target, self._path = target, path
 
     def listens(self, role: Role) -> bool:
         """Whether that role takes calls now."""
@@ -42,3 +38,6 @@ class SocketLink:
             watch(None)
             answer = sockets.exchange(channel, message, who, watch, silence)
         return decode(request.result_type(), answer)
+
+    def _address(self, role: Role) -> Path:
+        return self._path or sockets.address(role, self._target.domain, self._target.namespace)

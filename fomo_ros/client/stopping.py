@@ -66,7 +66,7 @@ def halt_others(connection: Connection, request: Halt) -> Iterator[StopResult]:
     here = [*sockets.addresses("driver", target.domain)]
 
     def on_this_machine(path: Path) -> list[StopResult]:
-        link = SocketLink(target, lambda _: path)
+        link = SocketLink(target, path)
         return [_halt(link, request, "arm", "")] if link.listens("driver") else []
 
     def on_the_graph() -> Iterator[StopResult]:

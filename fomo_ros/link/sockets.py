@@ -88,12 +88,12 @@ def exchange(
 
 
 class SocketServer:
-    """Serves an endpoint until it is closed. Its maker must hold the claim on that role."""
+    """Serves an endpoint until it is closed. Its maker holds the role's claim, or adds a suffix."""
 
-    def __init__(self, endpoint: Endpoint, domain: int, namespace: str) -> None:
+    def __init__(self, endpoint: Endpoint, domain: int, namespace: str, suffix: str = "") -> None:
         self.open_calls: set[object] = set()
         self._endpoint = endpoint
-        path = address(endpoint.role, domain, namespace)
+        path = address(endpoint.role, domain, namespace).with_suffix(suffix)
         path.unlink(missing_ok=True)
         self._listener = Listener(str(path), "AF_UNIX", _BACKLOG)
         _on_thread(self._accept)

@@ -19,7 +19,7 @@ from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.definition import AnyTool, Given, ToolResult, error
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import from_json, text_of, with_text
-from fomo_ros.tools.stop import STOP
+from fomo_ros.tools.stopping import STOP
 from fomo_ros.vocabulary.base import R, Request
 from fomo_ros.vocabulary.reads import IdleRequest
 from fomo_ros.vocabulary.state import Status
@@ -66,7 +66,7 @@ class _Caller:
     cancelled: threading.Event | None
 
     def run(self, tool: AnyTool, arguments: Given) -> ToolResult:
-        given, parsed = self.policy.admit(tool, arguments, self.cancelled)
+        given, parsed = self.policy.admit(tool, arguments)
         if tool.stops(parsed):
             return self._stop(tool, given, parsed)
         acts = not (tool.read_only or tool.only_reads(parsed))

@@ -2,7 +2,7 @@
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.definition import AnyTool
-from fomo_ros.tools.stop import STOP
+from fomo_ros.tools.stopping import STOP
 
 
 def arm_tools() -> tuple[AnyTool, ...]:
@@ -22,6 +22,13 @@ def g1_tools() -> tuple[AnyTool, ...]:
 def all_tools() -> tuple[AnyTool, ...]:
     """The arm's tools, and then the G1's."""
     return (*arm_tools(), *g1_tools())
+
+
+def chosen_tools(g1: bool, g1_only: bool) -> tuple[AnyTool, ...]:
+    """The arm's tools, with the G1's or not; or the G1's alone, and stop."""
+    if g1_only:
+        return (*g1_tools(), STOP)
+    return all_tools() if g1 else arm_tools()
 
 
 def find_tool(name: str) -> AnyTool:

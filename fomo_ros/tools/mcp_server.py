@@ -5,26 +5,34 @@ import json
 import os
 import threading
 from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 
 from fomo_ros import __version__
 from fomo_ros.bringup.supervisor import ending_signals
 from fomo_ros.client.connection import close_shared_connections
+from fomo_ros.client.target import Target
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.link.sockets import SILENCE
+from fomo_ros.link.envelope import Endpoint, Identity
+from fomo_ros.link.sockets import SILENCE, SocketServer
+from fomo_ros.tools import mcp_asking
+from fomo_ros.tools.approvals import Approvals, Unanswered
 from fomo_ros.tools.calling import call_tool, start_call
-from fomo_ros.tools.definition import AnyTool, ToolResult, error
+from fomo_ros.tools.definition import AnyTool, Given, ToolResult, error
 from fomo_ros.tools.guidance import GUIDANCE
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import text_of, to_json
 from fomo_ros.tools.robot_words import present_robot
 from fomo_ros.tools.schemas import ToolSchema, tool_schemas
+from fomo_ros.vocabulary.asking import Question
 from fomo_ros.vocabulary.state import Status
 
 # The image has its own block, and a path of hundreds of rows would only fill a model's context.
@@ -34,8 +42,10 @@ _NOT_FOR_MODELS = ("content", "b64", "preview", "refused_deg", "robots")
 class ToolServer:
     """Each call runs on a thread of its own, so a stop never waits behind a move."""
 
-    def __init__(self, tools: Iterable[AnyTool], policy: Policy) -> None:
-        self._policy = policy
+    def __init__(self, tools: Iterable[AnyTool], policy: Policy, ask: bool = False) -> None:
+        self._approvals = Approvals() if ask else None
+        self._policy = replace(policy, caller_opens_gate=False) if ask else policy
+        self._sockets = ExitStack()
         self._tools = list(tools)
         self._named = {shown.name: shown.tool for shown in tool_schemas(self._tools, policy)}
         self._open: dict[asyncio.Future[ToolResult], threading.Event] = {}
@@ -53,6 +63,8 @@ class ToolServer:
             asyncio.get_running_loop().add_signal_handler(
                 number, lambda: asyncio.ensure_future(self._exit())
             )
+        if self._approvals:
+            self._offer_questions(self._approvals)
         async with stdio_server() as (requests, responses):
             await server.run(requests, responses, server.create_initialization_options())
             await self._wind_up()
@@ -63,18 +75,52 @@ class ToolServer:
 
     async def _call(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         if not (tool := self._named.get(request.name)):
             text = f"No tool is called {request.name[:60]!r}. There are {', '.join(self._named)}."
             return _answer(error(Refusal(Code.NOT_FOUND, text)))
+        arguments, session = request.arguments or {}, context.session
+        if not (approvals := self._approvals):
+            return _answer(await self._run(session, tool, arguments, self._policy))
+        questions: list[Question] = []
+
+        def approve(tool: AnyTool, given: Given) -> None:
+            try:
+                approvals.check(tool, given)
+            except Unanswered as unanswered:
+                questions.append(unanswered.question)
+                raise
+
+        for answered in mcp_asking.decisions(request):
+            approvals.handle(answered)
+        policy = replace(self._policy, approve=approve)
+        result = await self._run(session, tool, arguments, policy)
+        if questions and mcp_asking.can_elicit(session):
+            if not session.can_send_request:
+                return mcp_asking.input_required(questions[0])
+            if decision := await mcp_asking.elicit(session, questions[0]):
+                approvals.handle(decision)
+                result = await self._run(session, tool, arguments, policy)
+        return _answer(result)
+
+    def _offer_questions(self, approvals: Approvals) -> None:
+        """For `fomo allow` and the cockpit."""
+        target = Target.from_environment()
+        endpoint = Endpoint("asker", Identity(), target.place, approvals.handle)
+        server = SocketServer(endpoint, target.domain, target.namespace, f".{os.getpid()}")
+        self._sockets.callback(server.close)
+
+    async def _run(
+        self, session: ServerSession, tool: AnyTool, arguments: Given, policy: Policy
+    ) -> ToolResult:
         seen: list[Status] = []
         cancelled, reported = threading.Event(), -1.0
         running = start_call(
             partial(
                 call_tool,
                 tool,
-                request.arguments or {},
-                policy=self._policy,
+                arguments,
+                policy=policy,
                 progress=seen.append,
                 cancelled=cancelled,
             )
@@ -85,18 +131,19 @@ class ToolServer:
             while not (await asyncio.wait([running], timeout=0.2))[0]:
                 if seen and (now := seen[-1]).done_s > reported:  # MCP's progress only grows
                     reported = now.done_s
-                    await context.session.report_progress(
+                    await session.report_progress(
                         now.done_s, now.total_s or None, now.hint or now.busy
                     )
         finally:
             cancelled.set()  # matters only if the request was cancelled under a running call
-        return _answer(running.result())
+        return running.result()
 
     async def _wind_up(self) -> None:
         for cancelled in self._open.values():
             cancelled.set()
         if self._open:
             await asyncio.wait(self._open, timeout=SILENCE)
+        self._sockets.close()
         close_shared_connections()
 
     async def _exit(self) -> None:

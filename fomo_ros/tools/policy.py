@@ -1,6 +1,5 @@
 """What the person who started a front end lets its callers do."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,16 +18,14 @@ class Policy:
     allow_calibration: bool = True
     caller_opens_gate: bool = True  # false: `i_know` is not an argument
     gate_open: bool = False  # the person has said i_know for every call
-    # Asks the person about one call that may move a robot, and raises unless they allow it.
-    approve: Callable[[AnyTool, Given, threading.Event | None], None] | None = None
+    # Called for each call that may move a robot. It raises unless the person has allowed that one.
+    approve: Callable[[AnyTool, Given], None] | None = None
 
-    def admit(
-        self, tool: AnyTool, given: Given, cancelled: threading.Event | None = None
-    ) -> tuple[Given, Arguments]:
+    def admit(self, tool: AnyTool, given: Given) -> tuple[Given, Arguments]:
         """The arguments to pass on, as given and as parsed; or a refusal."""
         arguments = tool.parse(given)
         given = dict(given)
-        if tool.stops(arguments):
+        if tool.stops(arguments) or tool.beside_stop(given) == {}:
             return given, arguments
         if self.read_only and not (tool.read_only or tool.only_reads(arguments)):
             raise Refusal(
@@ -43,7 +40,7 @@ class Policy:
             )
         approved = False
         if self.approve and tool.needs_person(arguments):
-            self.approve(tool, given, cancelled)
+            self.approve(tool, given)
             approved = True
         if GATE in tool.arguments.model_fields:
             opened = approved or self.gate_open or switch("FOMO_I_KNOW")

@@ -17,7 +17,7 @@ from fomo_ros.tools.policy import GATE, Policy
 from fomo_ros.tools.results import text_of
 from fomo_ros.tools.robot_words import ANY_ROBOT, present_robot
 from fomo_ros.tools.schemas import ToolSchema, tool_schemas
-from fomo_ros.tools.stop import STOP
+from fomo_ros.tools.stopping import STOP
 
 _OPEN_CALLS = "fomo_open_calls"
 _TICK = 0.1  # seconds between looks at the agent's cancel signal

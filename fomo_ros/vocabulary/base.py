@@ -6,7 +6,8 @@ from typing import ClassVar, Generic, Literal, TypeVar, cast, get_args
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 # Who answers a request. On the ROS host each is a node; the local host is all three.
-Role = Literal["driver", "guard", "bridge"]
+# An asker is an MCP server that waits for a person's word.
+Role = Literal["driver", "guard", "bridge", "asker"]
 R = TypeVar("R", bound="Result")
 
 

@@ -1,18 +1,16 @@
 import pytest
 
-from support.cockpit import rest
-from support.graph import running_graph
+from support.hosts import running_host
 
 
 @pytest.fixture(scope="module")
 def shared_graph(tmp_path_factory):
-    nodes = ["driver", "guard", "camera", "bridge"]
-    with running_graph(tmp_path_factory.mktemp("graph"), nodes) as graph:
+    with running_host(tmp_path_factory.mktemp("host")) as graph:
         yield graph
 
 
 @pytest.fixture
 def graph(shared_graph):
-    """The module's graph, with its gate closed, its arm folded and limp, and no writes."""
-    rest(shared_graph)
+    """The module's host, with its gate closed, its arm folded and limp, and no writes."""
+    shared_graph.rest()
     return shared_graph

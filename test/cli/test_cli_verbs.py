@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from fomo_ros import __version__
+from fomo_ros.bringup.network import private_domain
 from fomo_ros.tools.catalogue import all_tools
 from support.commands import (
     assert_stopped_short,
@@ -19,6 +20,7 @@ from support.commands import (
     wait_until_turning,
 )
 from support.graph import FOMO, fomo
+from support.virtual_host import virtual_host
 from support.waiting import wait_for
 
 SLOW_TURN = [*FOMO, "move", "--look", 150, 0, "--speed", 5, "--i-know"]
@@ -127,7 +129,7 @@ def test_work_by_hand_shows_progress_and_ctrl_c_keeps_the_files(graph, command):
     before = {path: path.read_bytes() for path in graph.folder.glob("*.json")}
     with running([*FOMO, *command, "--i-know"], graph.variables) as by_hand:
         by_hand.wait_for_output(" s\n")
-        assert graph.status.hint in by_hand.output
+        assert graph.guard_status.hint in by_hand.output
         assert by_hand.end() == 1
     assert {path: path.read_bytes() for path in graph.folder.glob("*.json")} == before
 
@@ -155,12 +157,13 @@ def test_a_stop_imports_nothing_slow(graph):
     ended = subprocess.run(command, env=graph.environment(), capture_output=True, text=True)
     assert ended.returncode == 0
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
-    assert "rclpy" in imported
-    assert imported & {"strands", "scipy", "cv2", "httpx", "fomo_ros.tools.arm"} == set()
+    assert "fomo_ros.link.sockets" in imported
+    assert imported & {"rclpy", "numpy", "pydantic", "strands", "cv2", "httpx", "yaml"} == set()
 
 
 def test_a_stop_that_reaches_nobody_fails(tmp_path):
-    ended = fomo("stop", **new_place(tmp_path))
+    with private_domain() as domain:
+        ended = fomo("stop", **new_place(tmp_path, ROS_DOMAIN_ID=str(domain)))
     assert ended.returncode == 1
     assert ended.stdout.startswith("NOT STOPPED")
 
@@ -178,7 +181,7 @@ def test_the_doctor_passes_a_sound_arm_and_moves_nothing(graph):
     ended = graph.fomo("doctor")
     assert ended.returncode == 0, ended.stdout
     checks = [line.split()[1] for line in ended.stdout.splitlines()]
-    assert " ".join(checks) == "install graph port servos rail calibration gate camera"
+    assert " ".join(checks) == "install graph port servos rail calibration zones gate camera"
     assert graph.bus.writes == ()
 
 
@@ -207,8 +210,17 @@ def test_the_doctor_names_each_fault_and_its_remedy(graph, tmp_path, monkeypatch
 
 
 def test_the_doctor_with_nothing_plugged_in(tmp_path):
-    ended = fomo("doctor", "--json", **new_place(tmp_path, FOMO_PORT=str(tmp_path / "ttyACM9")))
+    place = new_place(tmp_path, FOMO_PORT=str(tmp_path / "ttyACM9"), FOMO_NO_ROS="1")
+    ended = fomo("doctor", "--json", **place)
     found = findings(ended)
     assert [found[check][0] for check in ("port", "calibration", "camera")] == ["FAIL"] * 3
     assert "ttyACM9" in found["port"][1]
     assert "fomo calibrate" in found["calibration"][1]
+
+
+def test_the_doctor_passes_an_so101_without_a_camera_and_warns_of_a_missing_table(tmp_path):
+    with virtual_host(tmp_path, "so101") as host:
+        ended = host.fomo("doctor", "--json")
+    assert ended.returncode == 0, ended.stdout
+    assert findings(ended)["camera"][0] == findings(ended)["zones"][0] == "note"
+    assert "table" in findings(ended)["zones"][1]

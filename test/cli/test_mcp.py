@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -32,7 +33,7 @@ def mcp(shared_graph):
 
 
 def test_the_verbs_have_schemas_and_hints(mcp):
-    assert list(mcp.tools) == ["calibrate", "photo", "move", "pose", "motion"]
+    assert list(mcp.tools) == ["calibrate", "photo", "move", "pose", "motion", "stop"]
     move, photo = mcp.tools["move"], mcp.tools["photo"]
     assert "look_at" in move.input_schema["properties"]["actions"]["items"]["properties"]
     assert (move.annotations.read_only_hint, move.annotations.destructive_hint) == (False, True)
@@ -66,9 +67,10 @@ def test_a_refusal_is_an_error(mcp, graph, tool, arguments, code):
 
 def test_an_inline_photo_is_an_image_block(mcp, graph):
     photo = mcp.call("photo", inline=True)
-    image, saved = photo.content[1], Path(photo.structured_content["path"])
+    image, saved = photo.content[1], Path(re.search(r"Saved as (\S+)", photo.content[0].text)[1])
     assert (image.mime_type, base64.b64decode(image.data)) == ("image/jpeg", saved.read_bytes())
-    assert "b64" not in photo.structured_content
+    assert photo.structured_content is None, "some clients would drop the image"
+    assert "path" in mcp.call("photo").structured_content
 
 
 def test_a_move_reports_progress_until_a_stop_overtakes_it(mcp, graph):
@@ -92,7 +94,10 @@ def test_a_cancelled_request_stops_the_arm(mcp, graph):
 def test_read_only_offers_no_motion(graph):
     with session(graph.variables, "--read-only", "--i-know", "--g1") as mcp:
         assert {"read_arm", "photo", "g1_state"} <= set(mcp.tools)
-        assert all(tool.annotations.read_only_hint for tool in mcp.tools.values())
+        acting = {name for name, tool in mcp.tools.items() if not tool.annotations.read_only_hint}
+        assert acting == {"stop", "g1_stop"}
+        assert not any(tool.annotations.destructive_hint for tool in mcp.tools.values())
+        assert not mcp.call("stop").is_error
         assert not mcp.call("read_arm").is_error
         assert mcp.call("move", **LOOK).is_error
         assert mcp.call("read_arm", **LOOK).is_error
@@ -136,7 +141,7 @@ def raw_call(server, tool, arguments, **options):
 
 
 def test_with_no_graph_it_starts_one_and_prints_only_protocol(tmp_path):
-    place = new_place(tmp_path, FOMO_HOME=str(tmp_path))
+    place = new_place(tmp_path, FOMO_HOME=str(tmp_path), FOMO_NO_ROS="1")
     for name in ("mcp.py", "serial.py"):
         (tmp_path / name).write_text("print('a file of the user')")
     with raw_call(settings(place, "--sim", "--robot", "so101"), "move", {}, cwd=tmp_path) as server:

@@ -83,7 +83,9 @@ def test_each_has_a_state_folder_of_its_own(arms):
 
 def test_a_driver_that_shares_only_the_graph_refuses_to_start(arms, tmp_path, monkeypatch):
     left, _ = arms
-    monkeypatch.setenv("TMPDIR", str(tmp_path))  # as on another host, it cannot see the lock
+    monkeypatch.setenv(
+        "FOMO_RUNTIME", str(tmp_path / "run")
+    )  # as on another host, it cannot see the lock
     bus = SimBus(folded_servos(left.profile))
     with ServoPort(bus, tmp_path / "servos") as port:
         plan = arm_plan(ArmOptions(port=port.path, namespace=left.namespace, home=str(tmp_path)))

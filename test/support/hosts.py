@@ -12,7 +12,7 @@ import secrets
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 
 from fomo_ros.bringup.plan import ArmOptions, arm_plan, simulated_wires
@@ -20,6 +20,7 @@ from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.client import Client
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
+from fomo_ros.errors import Refusal
 from fomo_ros.sim.nicla import SimNicla
 from fomo_ros.sim.servo_bus import SimBus
 from fomo_ros.sim.servo_port import ServoPort
@@ -93,6 +94,16 @@ class Host:
             yield
         finally:
             os.kill(pid, signal.SIGCONT)
+
+    def rest(self):
+        """Fold the arm, let it go limp, and forget what the servos were sent."""
+
+        def done(**request):  # asked again and again: the test may have left it busy or waking
+            with suppress(Refusal):
+                return self.client.move(**request, i_know=True)
+
+        wait_for(lambda: done(home=True, speed_dps=90, torque_off=True), "the arm to rest")
+        self.bus.take_writes()
 
     def wait_until_ready(self):
         self._wait(self.client.connection.is_ready, "host")

@@ -34,12 +34,12 @@ class Session:
 
 
 @contextmanager
-def session(variables, *options, **added):
+def session(variables, *options, client=None, **added):
     printed = settings(variables, *options)
     printed["env"] |= added
     server = StdioServerParameters(**printed, cwd="/")
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server)) as client,
+        portal.wrap_async_context_manager(Client(server, **client or {})) as opened,
     ):
-        yield Session(portal, client)
+        yield Session(portal, opened)

@@ -1,14 +1,12 @@
 import pytest
 
 from fomo_ros.client.connection import close_shared_connections
-from support.cockpit import rest
-from support.graph import running_graph
+from support.hosts import running_host
 
 
 @pytest.fixture(scope="module")
 def shared_graph(tmp_path_factory):
-    nodes = ["driver", "guard", "camera", "bridge"]
-    with running_graph(tmp_path_factory.mktemp("graph"), nodes, simulated=False) as graph:
+    with running_host(tmp_path_factory.mktemp("host"), simulated=False) as graph:
         yield graph
         close_shared_connections()
 
@@ -26,7 +24,7 @@ def aim_at(monkeypatch):
 
 @pytest.fixture
 def graph(shared_graph, aim_at):
-    """The module's graph, labelled as real: gate closed, arm folded and limp, and no writes."""
-    rest(shared_graph)
+    """The module's host, labelled as real: gate closed, arm folded and limp, and no writes."""
+    shared_graph.rest()
     aim_at(shared_graph.variables)
     return shared_graph

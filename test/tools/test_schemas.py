@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -10,11 +11,15 @@ from jsonschema import Draft202012Validator
 import fomo.tools
 import fomo_ros.tools
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.tools.catalogue import all_tools, find_tool
+from fomo_ros.store.profiles import load_profile
+from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.reference import markdown
 from fomo_ros.tools.results import from_json, to_json
+from fomo_ros.tools.robot_words import RobotWords
 from fomo_ros.tools.schemas import plain_schema, tool_schemas
+from fomo_ros.verbs.describing import of_profile
+from support.bench import running_bench
 from support.models import SENTENCE
 
 LOOK = {"actions": [{"look": {"pan": 10}}]}
@@ -29,16 +34,21 @@ def test_the_reference_page_is_current():
 def test_a_schema_is_valid_flat_and_described(tool):
     schema = plain_schema(tool)
     Draft202012Validator.check_schema(schema)
-    assert '"$' not in json.dumps(schema)
-    assert list(schema["properties"]) == list(tool.arguments.model_fields)
+    assert not re.search(r"\$\w", json.dumps(schema))
+    assert list(schema["properties"]) == [
+        name for name in tool.arguments.model_fields if name in schema["properties"]
+    ]
+    assert "additionalProperties" not in schema
+    assert '"type": [' not in json.dumps(schema)
     assert all(field["description"] for field in schema["properties"].values())
 
 
-def test_a_schema_takes_good_calls_and_tells_a_typo():
+def test_a_schema_takes_good_calls_and_a_typo_is_named():
     for name, arguments in SENTENCE:
         Draft202012Validator(plain_schema(find_tool(name))).validate(arguments)
     typo = {"actions": [{"look": {"tlit": 5}}]}
-    assert not Draft202012Validator(plain_schema(find_tool("move"))).is_valid(typo)
+    with pytest.raises(Refusal, match="tlit"):
+        find_tool("move").parse(typo)
 
 
 def test_every_tool_is_exported_under_both_names():
@@ -66,7 +76,8 @@ def test_positional_arguments_keep_the_original_s_order(name, original):
 def test_read_only_offers_take_nothing_that_could_move():
     shown = tool_schemas(all_tools(), Policy(read_only=True))
     assert {"read_arm", "photo", "g1_state"} <= {offer.name for offer in shown}
-    assert all(offer.read_only and "i_know" not in offer.schema["properties"] for offer in shown)
+    assert {offer.name for offer in shown if not offer.read_only} == {"stop", "g1_stop"}
+    assert all("i_know" not in offer.schema["properties"] for offer in shown)
 
 
 @pytest.mark.parametrize(
@@ -105,3 +116,29 @@ def test_an_image_survives_json():
     image = {"image": {"format": "jpeg", "source": {"bytes": b"\xff\xd8\x00"}}}
     result = {"status": "success", "content": [{"text": "A photo."}, image]}
     assert from_json(json.loads(json.dumps(to_json(result)))) == result
+
+
+def listed(robot):
+    words = RobotWords.of(of_profile(load_profile(robot)))
+    return json.dumps(
+        [
+            (each.name, each.description, each.schema)
+            for each in tool_schemas(arm_tools(), Policy(), words)
+        ],
+        ensure_ascii=False,
+    )
+
+
+def test_the_list_describes_the_robot_that_is_there():
+    so101, with_head = listed("so101"), listed("fomo")
+    assert "shoulder_pan 1 (+ right)" in so101 and "gripper 6 (+ opens)" in so101
+    assert "pan 5 (+ left)" in with_head and '"look"' in with_head
+    assert [word for word in ('"look', "tilt", "head", '"base', "$") if word in so101] == []
+    assert [word for word in ("gripper", '"pick"', "$") if word in with_head] == []
+    # Tokenizers take some 3.6 characters of such JSON for a token.
+    assert max(len(so101), len(with_head)) < 3000 * 3.5
+
+
+def test_a_running_host_decides_which_robot_is_described(tmp_path):
+    with running_bench(tmp_path, robot="so101"):
+        assert "shoulder_pan" in fomo.tools.move.tool_spec["description"]

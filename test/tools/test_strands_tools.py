@@ -16,6 +16,7 @@ from support.commands import (
     running,
     wait_until_turning,
 )
+from support.graph import running_graph
 from support.models import DONE, SENTENCE, ScriptedModel, tool_results
 from support.waiting import wait_for
 
@@ -149,19 +150,27 @@ def test_fomo_i_know_opens_the_gate(graph, aim_at):
     assert move(LOOK)["status"] == "success"
 
 
-def test_a_stop_needs_neither_the_bridge_nor_the_guard(graph):
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory):
+    with running_graph(tmp_path_factory.mktemp("graph"), ["driver", "guard", "bridge"]) as graph:
+        yield graph
+
+
+def test_a_stop_needs_neither_the_bridge_nor_the_guard(nodes, aim_at):
+    aim_at(nodes.variables)
     assert move()["status"] == "success"
-    with graph.frozen("bridge"), graph.frozen("guard"):
+    with nodes.frozen("bridge"), nodes.frozen("guard"):
         assert move(STOP)["status"] == "success"
     wait_for(lambda: move([{"home": True}], True)["status"] == "success", "the nodes' return")
 
 
-def test_a_command_whose_bridge_dies_is_not_sent_again(graph):
+def test_a_command_whose_bridge_dies_is_not_sent_again(nodes, aim_at):
+    aim_at(nodes.variables)
     by = SLOW_TURN | {"actions": [{"joint": "pan", "by": 20}]}
     with ThreadPoolExecutor() as threads:
         moving = threads.submit(move, **by)
-        wait_until_turning(graph.bus)
-        graph.kill("bridge")
+        wait_until_turning(nodes.bus)
+        nodes.kill("bridge")
         assert moving.result()["code"] == "unconfirmed"
     wait_for(lambda: move().get("busy", "no answer") is None, "the new bridge, and an idle arm")
-    assert from_home(graph.bus, "pan") < 21
+    assert from_home(nodes.bus, "pan") < 21

@@ -6,8 +6,9 @@ import shutil
 import numpy as np
 import pytest
 
-from fomo.tools import motion, move
+from fomo.tools import motion, move, pose
 from fomo_ros.settings import CONFIG
+from fomo_ros.tools.results import text_of
 from support.bench import SAVED, UPRIGHT, done, refused
 
 EARLIER = json.loads((SAVED / "motions.json").read_text())
@@ -206,3 +207,30 @@ def test_every_built_in_passes_a_rehearsal_over_the_table(arm):
         arm.set_by_hand(**start)
         for name in motion()["motions"]:
             done(motion("run", name, dry_run=True))
+
+
+def test_tempo_keeps_each_frame_s_share_of_the_pace(arm):
+    frames = [{"rel": {"pan": 20 * n}, "speed": speed} for n, speed in ((1, 40), (2, 15), (3, 60))]
+    result = motion("run", frames=frames, tempo=0.5, i_know=True)
+    assert [frame["speed_dps"] for frame in result["frames"]] == [20, 7.5, 30], text_of(result)
+    assert len(motion()["motions"]) == len(motion("list", speed=0, tempo=0)["motions"])
+    arm.assert_at()
+
+
+def test_a_frame_can_name_a_pose(arm):
+    done(motion("run", frames=[{"pose": "up", "rel": {"pan": 10}}], stay=True, i_know=True))
+    arm.assert_at(tilt=pose("show", "up")["pose"]["rel_deg"][6], pan=10)
+    assert "nowhere" in refused(motion("save", "new", frames=[{"pose": "nowhere"}]), "not_found")
+
+
+def test_a_name_without_an_action_is_told_how_to_run(arm):
+    assert 'action="run"' in refused(motion(name="approve"), "bad_argument")
+    assert 'action="goto"' in refused(pose(name="up"), "bad_argument")
+
+
+def test_what_was_deleted_can_be_restored(arm):
+    before = motion("show", "rise")["motion"]
+    done(motion("delete", "rise"))
+    assert motion()["restorable"] == ["rise"]
+    done(motion("restore", "rise"))
+    assert motion("show", "rise")["motion"] == before
