@@ -7,10 +7,10 @@ import subprocess
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from time import monotonic
 
-from fomo_ros.bringup.network import loopback_environment
+from fomo_ros.bringup.network import loopback_environment, take_claim
 from fomo_ros.bringup.plan import REFUSED_TO_START, RESTART_DELAY, Plan, Process, child_environment
 from fomo_ros.bringup.start import python_command
 from fomo_ros.errors import Code, Refusal
@@ -63,6 +63,7 @@ class Supervisor:
             **(environment or {}),
         }
         self._children: dict[str, subprocess.Popen[str]] = {}
+        self._watches: list[threading.Thread] = []
         self._spawning = threading.Lock()
         self._stopping = threading.Lock()
 
@@ -77,7 +78,10 @@ class Supervisor:
     def start(self, process: Process) -> None:
         """Start one process, and watch over it."""
         if child := self._spawn(process):
-            watch = threading.Thread(target=self._watch, args=(process, child), daemon=True)
+            watch = threading.Thread(
+                target=self._watch_with_claim, args=(process, child), daemon=True
+            )
+            self._watches.append(watch)
             watch.start()
 
     def pid(self, name: str) -> int | None:
@@ -94,6 +98,9 @@ class Supervisor:
             children = self._children.items()
             _end([child for name, child in children if name not in simulators], _NODES_GRACE)
             _end([child for name, child in children if name in simulators], _SIMULATORS_GRACE)
+        if threading.current_thread() not in self._watches:
+            for watch in self._watches:
+                watch.join(_SIMULATORS_GRACE)
 
     def _spawn(self, process: Process) -> "subprocess.Popen[str] | None":
         with self._spawning:
@@ -110,6 +117,15 @@ class Supervisor:
                 start_new_session=True,  # or Ctrl-C would reach them all at once
             )
             return child
+
+    def _watch_with_claim(self, process: Process, child: "subprocess.Popen[str]") -> None:
+        """While a process is being restarted, no caller may start another in its place."""
+        domain = int(self._environment.get("ROS_DOMAIN_ID", "").strip() or 0)
+        with ExitStack() as held:
+            with suppress(Refusal):  # the process itself says that there is another
+                name = f"supervised_{process.name}"
+                held.callback(take_claim(name, domain, self.plan.namespace).release)
+            self._watch(process, child)
 
     def _watch(self, process: Process, child: "subprocess.Popen[str] | None") -> None:
         delay = RESTART_DELAY

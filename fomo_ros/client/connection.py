@@ -23,7 +23,10 @@ if TYPE_CHECKING:
     from fomo_ros.client.ros_graph import RosGraph
 
 GLANCE = 1.0  # seconds of silence after which a mere look at a robot is given up
-_CLAIMS = {"arm": ("fomo_driver", "fomo_bridge"), "g1": ("g1_gate",)}
+_CLAIMS = {
+    "arm": ("fomo_driver", "fomo_bridge", "supervised_host", "supervised_driver"),
+    "g1": ("g1_gate", "supervised_g1_gate"),
+}
 
 _shared: dict[Target, "Connection"] = {}
 _sharing = threading.Lock()
@@ -109,7 +112,7 @@ class Connection:
 
     def host(self, kind: Kind = "arm") -> Link | None:
         """The way to the robot's host, if one runs."""
-        if self.runs_here(kind) or (kind in self._started and self._is_restarting(kind)):
+        if self.runs_here(kind):
             return self.local if kind == "arm" else self.graph(kind) if has_ros() else None
         on_ros = self.uses_ros if kind == "arm" else has_ros()
         return self.graph(kind) if on_ros and self.graph(kind).is_found() else None
@@ -152,9 +155,6 @@ class Connection:
         places += [f"at the cockpit {self.target.cockpit}"] if self.target.cockpit else []
         who = {"arm": "arm's driver", "g1": "G1 gate", None: "robot"}[kind]
         return f"No {who} answers {' or '.join(places)}."
-
-    def _is_restarting(self, kind: Kind) -> bool:
-        return not self._started[kind].ending.is_set()
 
     def _start(self, kind: Kind, cancelled: threading.Event) -> Link:
         from fomo_ros.bringup.network import claim

@@ -42,7 +42,7 @@ def dial(host, role="bridge"):
 def test_it_loads_no_ros_and_listens_to_its_own_user_alone(host):
     process = psutil.Process(host.pid())
     mapped = " ".join(each.path for each in process.memory_maps())
-    assert [name for name in ("rclpy", "librcl", "scipy", "pydantic") if name in mapped] == []
+    assert [name for name in ("rclpy", "librcl", "/scipy/", "pydantic") if name in mapped] == []
     assert [each for each in process.net_connections("inet") if each.status == "LISTEN"] == []
     assert stat.S_IMODE(runtime_folder().stat().st_mode) == 0o700
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fomo.tools import calibrate, motion, move, pose
+from fomo.tools import calibrate, motion, pose
 from support.bench import done, running_bench
 from support.graph import running_graph
 from support.surface import surface
@@ -74,6 +74,6 @@ def test_a_state_folder_and_a_profile_open_whole(tmp_path, robot):
         )
         assert motion("show", "twist")["motion"]["frames"][0]["hold_s"] == 0.2
         done(motion("run", "twist", True))
-        assert move()["folded"]
+        arm.assert_at()
         assert arm.graph.client.log().entries[0].route == "calibrate manual"
         assert not (arm.folder / "zones.yaml").exists()
