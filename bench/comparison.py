@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection
 from time import monotonic
 
 from bench import moving, serving, validating
-from bench.contenders import Contender, Peer, PeerWithDashboard, entered, install_peer
+from bench.contenders import Contender, Local, Peer, PeerWithDashboard, entered, install_peer
 from bench.devices import Devices, plugged_in
 from bench.processes import READ, Caller
-from bench.table import Figures, Row
+from bench.table import LOCAL, ROS, Figures, Row
 
 _WITH_A_CALLER: dict[str, Callable[[Contender, Caller], Figures]] = {
     "state": moving.state,
@@ -33,13 +33,17 @@ def compare(parts: Collection[str], peer: bool) -> dict[str, Figures]:
     if peer:
         install_peer()
     ours = validating.validation() if "validation" in parts else {}
-    columns = {"fomo_ros": ours | _column("fomo_ros", Contender, parts)}
+    columns = {ROS: ours | _column(ROS, Contender, parts)}
+    columns[LOCAL] = _column(LOCAL, Local, set(parts) - {"refusals", "top-rate"})
     if peer:
         for name, kind in (("fomo-the-arm", Peer), ("with its dashboard", PeerWithDashboard)):
             columns[name] = _column(name, kind, set(parts) - {"refusals", "top-rate"})
+        for column in (columns[ROS], columns[LOCAL]) if "starts" in parts else ():
+            theirs = columns["fomo-the-arm"][Row.FIRST_GOAL]
+            column[Row.FIRST_GOAL_SHARE] = column[Row.FIRST_GOAL] / theirs
     columns["bare loop"] = bare = _bare_column(parts)
     if "top-rate" in parts:
-        ours = columns["fomo_ros"]
+        ours = columns[ROS]
         ours[Row.TOP_RATE_SHARE] = ours[Row.TOP_RATE] / bare[Row.TOP_RATE]
     return columns
 

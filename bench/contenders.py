@@ -23,7 +23,7 @@ _NOT_INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "_ROS_WHEELS_BOOTSTRAP_COMPLE
 
 @dataclass(frozen=True)
 class Contender:
-    """One way to drive the arm. This one is ours."""
+    """One way to drive the arm. This one is our ROS host."""
 
     devices: Devices
     environment: dict[str, str]
@@ -46,6 +46,10 @@ class Contender:
     def caller(self) -> Caller:
         """A program that has imported `fomo.tools`."""
         return Caller(self.environment, [self.python])
+
+
+class Local(Contender):
+    """Our local host."""
 
 
 class Peer(Contender):
@@ -106,6 +110,8 @@ def entered(kind: type[Contender]) -> Iterator[Contender]:
     with ExitStack() as stack:
         devices = stack.enter_context(plugged_in())
         environment = devices.environment
+        if kind is Local:
+            environment = environment | {"FOMO_NO_ROS": "1"}
         if issubclass(kind, Peer):
             # It has no way to switch its dashboard off, and would try port 8091. A port that is
             # bound and not listened on refuses it, and only its own dashboard can share that.

@@ -49,7 +49,7 @@ def check_distance() -> bool:
     ignored = ("FOMO_", *_DDS_SETTINGS)
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ignored)}
     with TemporaryDirectory(prefix="fomo-bench-") as scratch:
-        environment = {**kept, "PATH": path, "TMPDIR": scratch}
+        environment = {**kept, "PATH": path, "FOMO_RUNTIME": scratch}
         command = [*_NEW_NETWORK, sys.executable, "-m", "bench.distance"]
         return not subprocess.run(command, env=environment, cwd=ROOT, check=False).returncode
 
@@ -78,7 +78,7 @@ def _second_host() -> Iterator[Host]:
             _ip(f"address add {address} dev cable", there)
             _ip("link set cable up", there)
         off = ("FOMO_PORT", "FOMO_DASH", "FOMO_NICLA_PORT", "FOMO_WEBCAM")
-        own = dict.fromkeys(("TMPDIR", "FOMO_HOME", "ROS_LOG_DIR"), scratch)
+        own = dict.fromkeys(("FOMO_RUNTIME", "FOMO_HOME", "ROS_LOG_DIR"), scratch)
         yield Host(enter, {**os.environ, **dict.fromkeys(off, "off"), **own})
 
 

@@ -79,13 +79,13 @@ class Program:
         return time.monotonic() - self.began
 
     def nodes(self) -> dict[str, psutil.Process]:
-        """Those of its children that are the arm's nodes, by name."""
+        """Those of its children that are the arm's nodes or its local host, by name."""
         found = {}
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.NoSuchProcess):
                 for word in child.cmdline():
-                    if word.startswith("fomo_ros.nodes."):
-                        found[word.rpartition(".")[2]] = child
+                    if word.startswith(("fomo_ros.nodes.", "fomo_ros.local.")):
+                        found[word.rpartition(".")[2].replace("main", "host")] = child
         return found
 
     def _ask_to_end(self) -> None:

@@ -1,5 +1,6 @@
 """What the servers cost: starting, idling, a photo, and a stop from the command line."""
 
+import math
 import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,16 +10,15 @@ from typing import Any
 
 import psutil
 
-from bench.contenders import Contender, Peer
+from bench.contenders import Contender
 from bench.devices import Devices
-from bench.processes import Caller, Failure, Program, wait_for
+from bench.processes import Caller, Program, turn, wait_for
 from bench.table import Figures, Row
 from fomo_ros.client.ros_client import RosClient
 
 _STARTS = 5
 _PHOTOS = 20
 _IDLE = 10.0  # seconds
-_FOUR_NODES = ("driver", "guard", "camera", "bridge")
 
 
 @contextmanager
@@ -45,16 +45,16 @@ def start(contender: Contender, *options: str) -> float | None:
 
 
 def idle(server: Program) -> Figures:
-    """The four nodes, or a server that has none, with no caller."""
+    """All of a server's processes, with its camera streaming and no caller."""
     nodes, parent = server.nodes(), psutil.Process(server.process.pid)
-    counted = [nodes[name] for name in _FOUR_NODES] if nodes else [parent]
+    counted = [parent, *nodes.values()]
     sleep(2)
     began, before = monotonic(), _cpu_seconds(counted)
     sleep(_IDLE)
     share = (_cpu_seconds(counted) - before) / (monotonic() - began)
     figures = {Row.IDLE_CPU: 100 * share, Row.IDLE_MEMORY: megabytes(counted)}
     if nodes:
-        figures[Row.IDLE_MEMORY_ALL] = megabytes([parent, *nodes.values()])
+        figures[Row.HOST_MEMORY] = megabytes(nodes.values())
     return figures
 
 
@@ -69,7 +69,7 @@ def photos(contender: Contender, caller: Caller) -> Figures:
         return 1000 * median(times)
 
     figures = {Row.PHOTO_COLD: typical()}
-    if not isinstance(contender, Peer):
+    if type(contender) is Contender:
         topic = ("camera/image_raw/compressed", "sensor_msgs/msg/CompressedImage")
         with listening(contender.devices, *topic) as frames:
             wait_for(lambda: len(frames) > 5, "the stream")
@@ -77,16 +77,20 @@ def photos(contender: Contender, caller: Caller) -> Figures:
     return figures
 
 
-def cold_stops(contender: Contender, _: Caller) -> Figures:
-    """The whole life of the stop command's process."""
-    times = []
-    for _each in range(_STARTS):
+def cold_stops(contender: Contender, caller: Caller) -> Figures:
+    """From the start of its process: to the last goal that goes on, and to its end."""
+    devices, holds, lives = contender.devices, [], []
+    for _ in range(_STARTS):
+        way = -math.copysign(1, devices.pan)
+        caller.send("move", **turn(devices.pan + way * 90))
+        devices.until_turning()
         began, command = monotonic(), contender.stop_command
-        ran = subprocess.run(command, env=contender.environment, capture_output=True, check=False)
-        if ran.returncode:
-            raise Failure(f"The stop command failed: {ran}")
-        times.append(monotonic() - began)
-    return {Row.COLD_STOP: median(times)}
+        subprocess.run(command, env=contender.environment, capture_output=True, check=False)
+        lives.append(monotonic() - began)
+        stopped = caller.answer().seconds < 3
+        furthest = max(devices.goals(began), key=lambda goal: way * goal.degrees)
+        holds.append(furthest.time - began if stopped else math.inf)
+    return {Row.COLD_HOLD: median(holds), Row.COLD_STOP: median(lives)}
 
 
 def megabytes(processes: Iterable[psutil.Process]) -> float:

@@ -9,6 +9,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+ROS, LOCAL = "ROS host", "local host"  # our columns
+
 
 class Spec(NamedTuple):
     """A row's words, and the range in which our figure should lie."""
@@ -17,6 +19,7 @@ class Spec(NamedTuple):
     unit: str
     above: float = -math.inf
     below: float = math.inf
+    locally_below: float | None = None  # in place of `below`, for the local host
 
 
 class Row(Enum):
@@ -26,13 +29,14 @@ class Row(Enum):
     STATE_PERIOD = Spec("— 99 % of its periods", "ms", below=13)
     TOP_RATE = Spec("Highest loop rate", "Hz")
     TOP_RATE_SHARE = Spec("— against the bare loop", "×", above=0.9)
-    FIRST_GOAL = Spec("Tool call to first goal, median", "ms", below=25)
+    FIRST_GOAL = Spec("Tool call to first goal, median", "ms")
+    FIRST_GOAL_SHARE = Spec("— against fomo-the-arm", "×", below=1.5, locally_below=1)
     FIRST_GOAL_WORST = Spec("— worst", "ms")
     FIRST_GOAL_LIMP = Spec("— from a limp arm, median", "ms", below=25)
     FIRST_STEP = Spec("— to the first goal that differs, median", "ms")
     STOP_TRAVEL = Spec("Travel commanded after a stop, worst", "°", below=1)
     STOP_HOLD = Spec("— 99 % of holds", "ms", below=30)
-    JAM = Spec("Jam to hold, worst", "ms", below=300)
+    JAM = Spec("Jam to hold, worst", "ms", below=170)
     OVERHEAD = Spec("A move's time beyond distance ÷ speed, median", "ms", below=200)
     VALIDATE = Spec("Validating 1,000 points, zones included", "ms", below=30)
     VALIDATE_GROWTH = Spec("— 10,000 points against that", "×", below=12)
@@ -40,31 +44,34 @@ class Row(Enum):
     LEG_GAP = Spec("— longest gap between legs meanwhile", "ms", below=300)
     PHOTO = Spec("Photo from a live stream, median", "ms", below=120)
     PHOTO_COLD = Spec("— with nobody watching the stream", "ms")
-    UP = Spec("Start to ready, median", "s", below=4)
+    UP = Spec("Start to ready, median", "s", below=4, locally_below=1)
     UP_SIM = Spec("— with `--sim`", "s", below=4)
-    COLD_STOP = Spec("A cold stop command, to its exit, median", "s", below=1.5)
-    IDLE_CPU = Spec("Idle: share of a core", "%", below=35)
-    IDLE_MEMORY = Spec("— resident memory", "MB", below=450)
-    IDLE_MEMORY_ALL = Spec("— with `fomo up` itself and the description node", "MB")
+    COLD_HOLD = Spec("A cold stop command, to the hold, median", "s", below=1.5, locally_below=0.3)
+    COLD_STOP = Spec("— to its exit", "s")
+    IDLE_CPU = Spec("Idle, all processes: share of a core", "%", below=10)
+    IDLE_MEMORY = Spec("— resident memory", "MB", below=400, locally_below=150)
+    HOST_MEMORY = Spec("— without `fomo up` itself", "MB")
 
 
 # Infinity stands for something that never happened.
 Figures = dict[Row, float]
 
 
-def missed(ours: Figures) -> list[Row]:
-    """The rows in which a figure is not within its target."""
-    return [row for row, figure in ours.items() if not row.value.above < figure < row.value.below]
+def _is_missed(spec: Spec, column: str, figure: float) -> bool:
+    below = (spec.locally_below if column == LOCAL else None) or spec.below
+    return column in (ROS, LOCAL) and not spec.above < figure < below
 
 
 def render(columns: Mapping[str, Figures]) -> str:
-    """Markdown. Targets are for the first column."""
-    misses = missed(next(iter(columns.values())))
+    """Markdown. Targets are for our columns."""
     lines = [["What", "Target", *columns]]
     for row in Row:
         if any(row in figures for figures in columns.values()):
-            cells = [_cell(figures.get(row), row.value.unit) for figures in columns.values()]
-            cells[0] += " **missed**" if row in misses else ""
+            cells = [
+                _cell(figures.get(row), row.value.unit)
+                + " **missed**" * (row in figures and _is_missed(row.value, name, figures[row]))
+                for name, figures in columns.items()
+            ]
             lines.append([row.value.label, _target(row.value), *cells])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
@@ -84,7 +91,8 @@ def machine() -> str:
 
 def _target(spec: Spec) -> str:
     if spec.below < math.inf:
-        return f"< {_amount(f'{spec.below:g}', spec.unit)}"
+        local = f"; local < {spec.locally_below:g}" if spec.locally_below else ""
+        return f"< {_amount(f'{spec.below:g}', spec.unit)}{local}"
     return f"> {_amount(f'{spec.above:g}', spec.unit)}" if spec.above > -math.inf else ""
 
 

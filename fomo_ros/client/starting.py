@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from fomo_ros.bringup.composing import composed
 from fomo_ros.bringup.network import require_fast_dds
 from fomo_ros.bringup.plan import ArmOptions, Plan, arm_plan
 from fomo_ros.bringup.supervisor import Supervisor
@@ -29,7 +30,7 @@ def plan_for(target: Target, kind: Kind, uses_ros: bool) -> Plan:
         physics=target.physics,
         no_ros=not uses_ros,
     )
-    return arm_plan(options)
+    return composed(arm_plan(options))
 
 
 def start(

@@ -1,6 +1,7 @@
 """fomo_bridge: the five verbs as services. It holds no safety rule of its own."""
 
 import secrets
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +9,10 @@ from fomo_msgs.msg import Status
 from fomo_msgs.srv import Calibrate, Motion, Move, Photo, Pose
 from rclpy.callback_groups import ReentrantCallbackGroup
 
+from fomo_ros.bringup.composing import WITH_DESCRIPTION
 from fomo_ros.errors import Refusal
 from fomo_ros.nodes.bridge_links import Links
+from fomo_ros.nodes.description import Description
 from fomo_ros.nodes.endpoint import BURSTS, NodeEndpoint
 from fomo_ros.nodes.messages import build, read
 from fomo_ros.nodes.parameters import declare_robot
@@ -46,6 +49,8 @@ class Bridge(FomoNode):
             self._offer(name, service, kind)
 
     def open(self) -> None:
+        if WITH_DESCRIPTION in sys.argv:
+            self.executor.add_node(Description())
         self._endpoint = NodeEndpoint(
             self, "bridge", self._robot, self._verbs.handle, self._links.status
         )

@@ -72,7 +72,7 @@ class TestOnDevices:
 
 def test_ctrl_c_while_the_nodes_are_starting(tmp_path):
     with running([*FOMO, "up", "--sim"], new_place(tmp_path)) as up:
-        up.node("description")
+        up.node("bridge")
         assert up.end() == 0
         assert up.orphans() == []
 
