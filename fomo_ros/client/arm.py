@@ -1,7 +1,6 @@
 """`connect`, and the client that it returns."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Concatenate, ParamSpec
 
@@ -60,6 +59,7 @@ class Client:
     motion = _method(verbs.MotionRequest)
 
     describe = _method(reads.DescriptionRequest)
+    solve = _method(reads.SolveRequest)
     log = _method(reads.LogRequest)
     album = _method(reads.AlbumRequest)
     saved_photo = _method(reads.SavedPhotoRequest)
@@ -83,8 +83,11 @@ class Client:
     def state(self) -> RobotState:
         """The latest that is known. Without the bridge, that is the driver's part alone."""
         link = self._running()
-        with suppress(Refusal):
+        try:
             return link.call(reads.StateRequest(), silence=GLANCE).checked()
+        except Refusal as refusal:
+            if refusal.code in (Code.BAD_ARGUMENT, Code.NOT_SIMULATED):  # it is another robot
+                raise
         return link.call(reads.DriverStateRequest(), silence=GLANCE).checked()
 
     def stream(self, *, i_know: bool = False, label: str = "stream") -> Stream:

@@ -16,15 +16,10 @@ from fomo_ros.cockpit.replies import Rejection, refused
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import variable
 
-LOOPBACK = "http://localhost:* http://127.0.0.1:*"  # as sources of a Content-Security-Policy
-
 _HEADERS = {
     "Cache-Control": "no-store",
     # Nothing from elsewhere runs in the page, and no other page can frame it and steal a click.
-    "Content-Security-Policy": (
-        f"default-src 'self'; img-src 'self' blob:; frame-src 'self' {LOOPBACK}; "
-        "frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
@@ -78,7 +73,7 @@ class Access:
             )
 
     def is_reader(self, connection: HTTPConnection) -> bool:
-        """Whether a listed origin asks to read. A socket carries nothing to the arm but a stop."""
+        """Whether a listed origin asks to read. Its socket can send the arm only a stop."""
         reads = connection.scope.get("method", "GET") == "GET"
         return reads and connection.headers.get("origin", "").lower() in self.readers
 

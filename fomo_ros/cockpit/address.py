@@ -1,14 +1,12 @@
 """The cockpit's socket, and the links that lead to it."""
 
-import fcntl
 import ipaddress
 import socket
-from contextlib import suppress
 from urllib.parse import quote
 
-from fomo_ros.errors import Code, Refusal
+import psutil
 
-_SIOCGIFADDR = 0x8915  # Linux's request for an interface's IPv4 address
+from fomo_ros.errors import Code, Refusal
 
 
 def bound_socket(host: str, port: int) -> socket.socket:
@@ -35,21 +33,16 @@ def bound_socket(host: str, port: int) -> socket.socket:
     return listener
 
 
-def links(address: str, port: int, token: str) -> list[str]:
+def links(address: str, port: int, token: str, page: str = "") -> list[str]:
     """What to open in a browser: for 0.0.0.0, a link for each network that the machine is on."""
     if ipaddress.ip_address(address).is_unspecified:
         hosts = _interface_addresses() or ["localhost"]
     else:
         hosts = [f"[{address}]" if ":" in address else address]
     query = f"?token={quote(token, safe='')}" if token else ""
-    return [f"http://{host}:{port}/{query}" for host in hosts]
+    return [f"http://{host}:{port}/{page}{query}" for host in hosts]
 
 
 def _interface_addresses() -> list[str]:
-    addresses = []
-    with socket.socket() as handle:
-        for _, name in socket.if_nameindex():
-            with suppress(OSError):  # it has none
-                answer = fcntl.ioctl(handle, _SIOCGIFADDR, name.encode().ljust(40, b"\0"))
-                addresses.append(socket.inet_ntoa(answer[20:24]))
-    return addresses
+    found = (each for interface in psutil.net_if_addrs().values() for each in interface)
+    return [each.address for each in found if each.family == socket.AF_INET]

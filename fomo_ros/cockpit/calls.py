@@ -1,92 +1,116 @@
-"""Running tools for HTTP callers. Nothing is ever queued, and a stop is never turned away."""
+"""Running commands for HTTP callers. Nothing is ever queued, and a stop is never turned away."""
 
 import asyncio
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from starlette.requests import HTTPConnection
 
+from fomo_ros.client import Client, Code, Refusal
+from fomo_ros.client.calls import Call
+from fomo_ros.client.target import Kind
 from fomo_ros.cockpit.access import Access
-from fomo_ros.cockpit.lookout import Lookout
+from fomo_ros.cockpit.g1_monitor import G1Monitor
+from fomo_ros.cockpit.jogging import Jog
+from fomo_ros.cockpit.monitor import StateMonitor
 from fomo_ros.cockpit.replies import Rejection
-from fomo_ros.cockpit.state import arm_trouble
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.tools.arm.move import MOVE
-from fomo_ros.tools.calling import call_tool, stop
+from fomo_ros.cockpit.threads import on_own_thread
+from fomo_ros.link.envelope import Envelope, Identity
+from fomo_ros.tools.calling import call_tool
 from fomo_ros.tools.catalogue import find_tool
-from fomo_ros.tools.connection import Connection
-from fomo_ros.tools.definition import Tool, ToolResult
-from fomo_ros.tools.policy import Policy
+from fomo_ros.tools.definition import AnyTool, Given, ToolResult
+from fomo_ros.tools.policy import GATE, Policy
 from fomo_ros.tools.results import text_of
-from fomo_ros.tools.ros_graph import RosGraph, wait_until
-from fomo_ros.tools.target import SILENCE, Kind
+from fomo_ros.vocabulary import reads
+from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.stopping import ReleaseRequest, StopRequest
+from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 MAX_CALLS = 32  # at once, stops aside
+
+_HERE = "this cockpit"
+_BRAKING = 1.0  # seconds for which a jog waits for the last one to come to rest
+_WATCHING = (
+    *(reads.StateRequest, reads.DriverStateRequest, reads.DescriptionRequest, reads.IdleRequest),
+    *(reads.LogRequest, reads.AlbumRequest, reads.SavedPhotoRequest, reads.FrameRequest),
+)
 
 T = TypeVar("T")
 
 
-class CockpitConnection(Connection):
-    """Starts the arm's nodes when it is told to, and never because of a request."""
-
-    def start(self) -> None:
-        """Find the arm's nodes, or start them."""
-        super().reach("arm")
-
-    def reach(self, kind: Kind = "arm", cancelled: threading.Event | None = None) -> RosGraph:
-        """The running nodes. Starting others would take the port from a person's `fomo up`."""
-        graph = self.graph(kind)
-        if kind == "g1" and not wait_until(graph.status, SILENCE):
-            raise Refusal(Code.UNREACHABLE, self._nobody(kind))
-        return graph
-
-
 class Calls:
-    """The cockpit's way to the tools. Its methods belong to the event loop."""
+    """The cockpit's way to the tools and the client. Its methods belong to the event loop."""
 
     def __init__(
-        self, connection: CockpitConnection, lookout: Lookout, access: Access, policy: Policy
+        self, client: Client, monitor: StateMonitor, g1: G1Monitor, access: Access, policy: Policy
     ) -> None:
-        self.policy = policy
         self.closing = threading.Event()  # once set, the commands that still run are stopped
-        self._connection, self._lookout, self._access = connection, lookout, access
+        self.jogging: Jog | None = None
+        self._client, self._monitor, self._g1 = client, monitor, g1
+        self._access, self._policy = access, policy
         self._running = 0
+        self._last_press: tuple[str, asyncio.Future[ToolResult]] | None = None
+        self._last_jog: asyncio.Future[None] | None = None
 
-    async def stop(self) -> ToolResult:
-        """Stop the arm."""
-        return await _on_own_thread(lambda: stop("arm", self._connection))
+    async def stop(self, query: Mapping[str, str]) -> ToolResult:
+        """Stop every robot. One `press` may come by two ways, and stops once."""
+        press = query.get("press", "")
+        if not (press and self._last_press and self._last_press[0] == press):
+            lock = query.get("lock", "0").lower() not in ("0", "false", "no", "off")
+            self._last_press = press, on_own_thread(partial(self._call, "stop", {"lock": lock}))
+        return await asyncio.shield(self._last_press[1])
 
-    async def run(self, caller: HTTPConnection, name: str, given: dict[str, Any]) -> ToolResult:
+    async def run(self, caller: HTTPConnection, name: str, given: Given) -> ToolResult:
         """Run a tool, if this caller may."""
         try:
             tool = find_tool(name)
         except Refusal as unknown:
             raise Rejection(HTTPStatus.NOT_FOUND, unknown.code, unknown.text) from None
-        is_stop = _is_stop(tool, given)
-        if not is_stop:
-            try:
-                self._access.check_command(caller)
-                self._admit(tool, given)
-            except Refusal as refusal:
-                if _includes_stop(tool, given):
-                    stopped = await self.run(caller, tool.name, {"actions": [{"stop": True}]})
-                    refusal.text = f"{text_of(stopped)} The rest was refused: {refusal.text}"
-                raise
-        wants_simulation = caller.headers.get("x-fomo-simulated") == "1"
+        simulated = caller.headers.get("x-fomo-simulated") == "1"
+        if tool.has_stop(given):
+            return await self._run_with_stop(caller, tool, given, simulated)
+        self._access.check_command(caller)
+        self._admit(tool, given)
+        stops = self._client.connection.stops
+        await self.check_robot(tool.robot, simulated)
+        if self._client.connection.stops != stops:
+            raise Refusal(Code.STOPPED, "A stop came before this command was sent.")
+        return await self.in_turn(partial(self._call, tool, given))
 
-        def call() -> ToolResult:
-            if wants_simulation:
-                self._check_simulated(tool.robot)
-            return call_tool(
-                tool, given, policy=self.policy, cancelled=self.closing, connection=self._connection
+    async def forward(self, caller: HTTPConnection, envelope: Envelope) -> Result:
+        """Pass on a request of a client elsewhere, under the same rules as a tool's call."""
+        request, wanted = envelope
+        if isinstance(request, StopRequest):
+            self._check_not_real("arm", wanted.simulated)
+            self._client.connection.stops += 1
+            return await on_own_thread(partial(self._send, request))
+        if not isinstance(request, _WATCHING):
+            self._access.check_command(caller)
+        if isinstance(request, ReleaseRequest) or request.role == "asker":
+            raise Rejection(
+                HTTPStatus.FORBIDDEN, Code.NOT_ALLOWED, "That is done only on the arm's own host."
             )
+        if isinstance(request, CalibrateRequest) and request.acts:
+            self._admit(find_tool("calibrate"), {"mode": "reset"})  # as any other change
+        if self._policy.gate_open and hasattr(request, GATE):
+            request = replace(request, i_know=True)  # type: ignore[type-var]
+        return await self.in_turn(partial(self._send, request, wanted))
 
-        return await (_on_own_thread(call) if is_stop else self.in_turn(call))
+    async def jog(self, jog: Jog) -> None:
+        """Run a jog to its end."""
+        if self._last_jog and not self.jogging:
+            await asyncio.wait([self._last_jog], timeout=_BRAKING)
+        if self.jogging:
+            raise Refusal(Code.BUSY, "Rule 11: the arm is busy with another page's jog.")
+        self.jogging, self._last_jog = jog, on_own_thread(jog.run)
+        try:
+            await asyncio.shield(self._last_jog)
+        finally:
+            self.jogging = None
 
     async def in_turn(self, work: Callable[[], T]) -> T:
         """Run blocking work now or not at all: a command that waited could run after a stop."""
@@ -94,50 +118,59 @@ class Calls:
             raise Refusal(Code.BUSY, f"The cockpit has {MAX_CALLS} calls open. Try again soon.")
         self._running += 1
         try:
-            return await _on_own_thread(work)
+            return await on_own_thread(work)
         finally:
             self._running -= 1
 
-    def _admit(self, tool: Tool[Any], given: dict[str, Any]) -> None:
+    async def check_robot(self, kind: Kind, simulated: bool) -> None:
+        """Refuse an arm that does not answer, and a real robot where a simulated one is meant."""
+        if kind == "arm" and not (now := await self._monitor.look()).robot.bridge:
+            trouble = now.trouble or "The bridge does not answer."
+            raise Refusal(Code.UNREACHABLE, f"{trouble} Nothing was sent.")
+        if kind == "g1" and simulated and not await self._g1.look():
+            raise Refusal(Code.UNREACHABLE, self._client.connection.nobody(kind))
+        Identity(simulated=simulated).check(Identity(simulated=bool(self._label(kind))), _HERE)
+
+    async def _run_with_stop(
+        self, caller: HTTPConnection, tool: AnyTool, given: Given, simulated: bool
+    ) -> ToolResult:
+        """Nothing is awaited before the stop. What comes with it is a command like any other."""
+        self._check_not_real(tool.robot, simulated)
+        if tool.beside_stop(given):
+            try:
+                self._access.check_command(caller)
+            except Refusal as refusal:
+                stopped = await self.stop({})
+                refusal.text = f"{text_of(stopped)} The rest was refused: {refusal.text}"
+                raise
+        return await on_own_thread(partial(self._call, tool, given, simulated))
+
+    def _check_not_real(self, kind: Kind, simulated: bool) -> None:
+        """A simulation leaves a real robot alone; but a stop does not wait to learn which it is."""
+        Identity(simulated=simulated).check(Identity("", self._label(kind) is not False), _HERE)
+
+    def _label(self, kind: Kind) -> bool | None:
+        return self._g1.simulated if kind == "g1" else self._monitor.latest.simulated
+
+    def _admit(self, tool: AnyTool, given: Given) -> None:
         try:
-            self.policy.admit(tool, given)
+            self._policy.admit(tool, given)
         except Refusal as refusal:
             if refusal.code is Code.NOT_ALLOWED:
                 raise Rejection(HTTPStatus.FORBIDDEN, refusal.code, refusal.text) from None
             raise
-        sight = self._lookout.look()
-        if tool.robot == "arm" and not sight.bridge:
-            trouble = arm_trouble(sight, self._lookout.target) or "The bridge does not answer."
-            raise Refusal(Code.UNREACHABLE, f"{trouble} Nothing was sent.")
 
-    def _check_simulated(self, kind: Kind) -> None:
-        graph = self._connection.reach(kind)
-        label = self._lookout.look().label if kind == "arm" else graph.status()
-        replace(graph.target, sim=True).check("this cockpit", label and label.simulated)
+    def _call(self, tool: AnyTool | str, given: Given, simulated: bool = False) -> ToolResult:
+        policy, connection = self._policy, self._client.connection
+        if simulated and not self._monitor.latest.simulated:  # so only the stop in it may run
+            policy = replace(policy, read_only=True)
+        return call_tool(tool, given, policy=policy, cancelled=self.closing, connection=connection)
 
-
-def _is_stop(tool: Tool[Any], given: dict[str, Any]) -> bool:
-    with suppress(Refusal):
-        return tool.stops(tool.parse(given))
-    return False
-
-
-def _includes_stop(tool: Tool[Any], given: dict[str, Any]) -> bool:
-    with suppress(Refusal):
-        return tool is MOVE and MOVE.parse(given).request().stop
-    return False
-
-
-async def _on_own_thread(work: Callable[[], T]) -> T:
-    """Not from a pool, which could be full."""
-    done: Future[T] = Future()
-    done.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            done.set_result(work())
-        except Exception as failure:
-            done.set_exception(failure)
-
-    threading.Thread(target=run, name="fomo call", daemon=True).start()
-    return await asyncio.wrap_future(done)
+    def _send(self, request: Request[Result], wanted: Identity | None = None) -> Result:
+        cancelled = None if isinstance(request, StopRequest) else self.closing
+        call = Call(self._client.connection, "arm", request.acts, cancelled=cancelled)
+        if wanted and wanted != Identity():
+            state = self._client.state()
+            wanted.check(Identity(state.robot, state.outcome.simulated), _HERE)
+        with call as link:
+            return link.call(request, call.watch)

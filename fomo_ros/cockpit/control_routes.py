@@ -1,17 +1,38 @@
 """The routes that command: one for every tool, and fomo-the-arm's, which are aliases of them."""
 
+import time
+from contextlib import suppress
 from pathlib import PurePath
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from fomo_ros.client.asking import ask_servers
 from fomo_ros.cockpit.parts import cockpit_of
-from fomo_ros.cockpit.replies import TOOLS_PATH, as_original, as_result, read_object
+from fomo_ros.cockpit.replies import (
+    JSON,
+    TOOLS_PATH,
+    Document,
+    as_original,
+    as_result,
+    read_body,
+    read_object,
+)
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.store.files import timestamp
-from fomo_ros.tools.definition import ToolResult
+from fomo_ros.link.envelope import Envelope, encode
+from fomo_ros.tools.definition import ToolResult, success
+from fomo_ros.tools.stopping import stop_result
+from fomo_ros.vocabulary.asking import Decision
 
 router = APIRouter()
+
+
+@router.post(TOOLS_PATH + "stop")
+async def stop_tool(request: Request) -> Response:
+    """A mistake in the body does not keep it from running."""
+    given: Document = {}
+    with suppress(Refusal):
+        given = await read_object(request)
+    return as_result(await _run(request, "stop", given))
 
 
 @router.post(TOOLS_PATH + "{name}")
@@ -19,10 +40,42 @@ async def tool(request: Request, name: str) -> Response:
     return as_result(await _run(request, name, await read_object(request)))
 
 
+@router.post("/api/call")
+async def call(request: Request) -> Response:
+    """One request of a fomo_ros.client on another machine."""
+    envelope = Envelope.decoded(await read_body(request))
+    result = await cockpit_of(request).calls.forward(request, envelope)
+    return Response(encode(result), media_type=JSON)
+
+
 @router.post("/api/control/stop")
 async def stop(request: Request) -> Response:
     """It reads no body, so nothing in one can be wrong."""
-    return as_original(await cockpit_of(request).calls.stop())
+    return as_original(await cockpit_of(request).calls.stop(request.query_params))
+
+
+@router.post("/api/resume")
+async def resume(request: Request) -> Response:
+    """Lift a stop's lock. That is for a person, and so is no tool."""
+    cockpit = cockpit_of(request)
+    cockpit.access.check_command(request)
+    return as_result(stop_result(await cockpit.calls.in_turn(cockpit.client.resume)))
+
+
+@router.post("/api/decision")
+async def decide(request: Request) -> Response:
+    """Allow or decline one call that `fomo mcp --ask` holds."""
+    cockpit = cockpit_of(request)
+    cockpit.access.check_command(request)
+    match await read_object(request):
+        case {"id": str(question), "allow": bool(allow)}:
+            decision, target = Decision(allow, [question]), cockpit.client.connection.target
+        case _:
+            raise Refusal(Code.BAD_ARGUMENT, "Give the question's id, and allow: true or false.")
+    answers = await cockpit.calls.in_turn(lambda: ask_servers(target, decision))
+    if not (settled := [question.call for answer in answers for question in answer.waiting]):
+        raise Refusal(Code.NOT_FOUND, "That call is no longer waiting.")
+    return as_result(success(f"{'Allowed' if allow else 'Declined'}: {settled[0]}"))
 
 
 @router.post("/api/control/move")
@@ -97,11 +150,12 @@ async def photo(request: Request) -> Response:
     result = await _run(request, "photo", await read_object(request))
     if "path" in result:
         name = PurePath(result["path"]).name
-        result |= {"url": f"/photos/{name}", "file": name, "t": timestamp()}
+        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        result |= {"url": f"/photos/{name}", "file": name, "t": now}
     return as_original(result)
 
 
-async def _run(request: Request, tool: str, body: dict[str, Any], **fixed: Any) -> ToolResult:
+async def _run(request: Request, tool: str, body: Document, **fixed: object) -> ToolResult:
     if clashes := sorted(body.keys() & fixed.keys()):
         raise Refusal(Code.BAD_ARGUMENT, f"{clashes[0]}: this route does not take it.")
     return await cockpit_of(request).run(request, tool, body | fixed)

@@ -1,28 +1,26 @@
-"""The page and its three sockets: the state, the camera and the twin. None can move the arm."""
+"""The two pages and their sockets: the state, the camera, and the jog, which alone can command."""
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-import websockets
-from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
-from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
-from pydantic_core import to_json
+from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
+from fastapi.responses import FileResponse
+from pydantic import ValidationError
+from starlette.datastructures import QueryParams
 
-from fomo_ros.cockpit.access import LOOPBACK
+from fomo_ros.client import Code, Refusal
+from fomo_ros.cockpit.jogging import Jog, JogInput
 from fomo_ros.cockpit.parts import cockpit_of
+from fomo_ros.cockpit.replies import encoded
+from fomo_ros.tools.definition import error
 
 PAGE = Path(__file__).parent / "page"
 
-_STATE_PERIOD = 0.2  # seconds
-_FRAME_PATIENCE = 1.0
-# viser unpacks its code in the browser. It may reach nothing but this server.
-_TWIN_POLICY = (
-    "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
-    f"frame-ancestors 'self' {LOOPBACK}"
-)
+_PERIOD = 0.2  # seconds between states
+_MOVING_PERIOD = 0.05
+_NO_FRAME_PAUSE = 0.3
 
 router = APIRouter()
 
@@ -32,23 +30,37 @@ async def page() -> Response:
     return FileResponse(PAGE / "index.html")
 
 
+@router.get("/g1")
+async def g1_page() -> Response:
+    return FileResponse(PAGE / "g1.html")
+
+
 @router.websocket("/ws")
 async def state_socket(socket: WebSocket) -> None:
-    """The state, five times a second. The one word that it listens for is "stop"."""
+    """The state. The one word that it listens for is "stop", with the query of the stop's route."""
     cockpit = cockpit_of(socket)
 
     async def talk() -> None:
         while True:
-            await socket.send_text(to_json(cockpit.state(), inf_nan_mode="null").decode())
-            await asyncio.sleep(_STATE_PERIOD)
+            now = await cockpit.monitor.look()
+            document = cockpit.state(now)
+            await socket.send_text(encoded(document).decode())
+            moving = document["previewing"] or any(abs(s.speed_dps) > 0 for s in now.robot.servos)
+            await asyncio.sleep(_MOVING_PERIOD if moving or now.robot.busy else _PERIOD)
 
     async def listen() -> None:
-        async for word in _words(socket):
+        async for text in _messages(socket):
+            word, _, query = text.partition("?")
             if word == "stop":
-                await cockpit.calls.stop()
+                await cockpit.calls.stop(QueryParams(query))
 
     await socket.accept()
-    await _until_one_ends(talk(), listen())
+    # Not until one ends: a stop that is followed at once by a close must still be read.
+    talking = asyncio.create_task(_until_one_ends(talk()))
+    try:
+        await listen()
+    finally:
+        talking.cancel()
 
 
 @router.websocket("/ws/camera")
@@ -58,66 +70,61 @@ async def camera_socket(socket: WebSocket) -> None:
 
     async def talk() -> None:
         while await asked.wait():
-            if picture := await pictures.next(_FRAME_PATIENCE):
+            if picture := await pictures.next():
                 asked.clear()
                 await socket.send_bytes(picture.jpeg)
+            else:
+                await asyncio.sleep(_NO_FRAME_PAUSE)
 
     async def listen() -> None:
-        async for _ in _words(socket):
+        async for _ in _messages(socket):
             asked.set()
 
     await socket.accept()
     await _until_one_ends(talk(), listen())
 
 
-@router.get("/twin/")
-def twin_page(request: Request) -> Response:
-    if request.url.query:  # viser's would let a link load another scene, and its scripts, as ours
-        return RedirectResponse("./")
-    head, end, body = cockpit_of(request).twin.viewer.rpartition("</head>")
-    ours = (PAGE / "twin-head.html").read_text(encoding="utf-8")
-    return HTMLResponse(head + ours + end + body, headers={"Content-Security-Policy": _TWIN_POLICY})
-
-
-@router.websocket("/twin")
-async def twin_socket(socket: WebSocket) -> None:
-    """viser's messages to its viewer. Nothing is passed on the other way."""
-    twin, offered = cockpit_of(socket).twin, socket.scope["subprotocols"]
-    versions: list[Any] = [name for name in offered if name.startswith("viser-v")]
-    if not versions:
-        return await socket.close()
-
-    async def talk() -> None:
-        async with websockets.connect(
-            f"ws://{twin.address}", subprotocols=versions, max_size=None, proxy=None
-        ) as scene:
-            while True:
-                await socket.send_bytes(await scene.recv(decode=False))
+@router.websocket("/ws/jog")
+async def jog_socket(socket: WebSocket, i_know: bool = False, simulated: bool = False) -> None:
+    """Takes JogInputs, and jogs until it closes. It says only why a jog was refused or ended."""
+    cockpit = cockpit_of(socket)
+    jog = Jog(cockpit.client, i_know or cockpit.policy.gate_open)
 
     async def listen() -> None:
-        async for _ in _words(socket):
-            pass
+        async for text in _messages(socket):
+            try:
+                jog.steer(JogInput.model_validate_json(text))
+            except ValidationError:
+                raise Refusal(
+                    Code.BAD_ARGUMENT, 'A jog takes {"to": [x, y, z]} or {"along": [x, y, z]}.'
+                ) from None
 
-    await socket.accept(versions[0])
-    twin.viewers += 1
+    await socket.accept()
     try:
-        await _until_one_ends(talk(), listen())
+        cockpit.access.check_command(socket)
+        await cockpit.calls.check_robot("arm", simulated)
+        await _until_one_ends(cockpit.calls.jog(jog), listen())
+    except Refusal as refusal:
+        jog.end()
+        with suppress(WebSocketDisconnect):
+            await socket.send_text(encoded(error(refusal)).decode())
+            await socket.close()
     finally:
-        twin.viewers -= 1
+        jog.end()
 
 
-async def _words(socket: WebSocket) -> AsyncIterator[str | None]:
+async def _messages(socket: WebSocket) -> AsyncIterator[str]:
     """The text of each message, until the other end leaves."""
     while (message := await socket.receive())["type"] != "websocket.disconnect":
-        yield message.get("text")
+        yield message.get("text") or ""
 
 
-async def _until_one_ends(*halves: Coroutine[Any, Any, None]) -> None:
+async def _until_one_ends(*halves: Coroutine[object, object, None]) -> None:
     tasks = [asyncio.create_task(half) for half in halves]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in done:
-            with suppress(WebSocketDisconnect, websockets.ConnectionClosed):
+            with suppress(WebSocketDisconnect):
                 task.result()
     finally:
         for task in tasks:

@@ -1,53 +1,94 @@
 """The parts that the routes share."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import TypeVar
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
+from fomo_ros.client import Client, Code, Refusal
+from fomo_ros.client.asking import ask_servers
+from fomo_ros.cockpit import state
 from fomo_ros.cockpit.access import Access
 from fomo_ros.cockpit.calls import Calls
-from fomo_ros.cockpit.lookout import Folder, Lookout
+from fomo_ros.cockpit.g1_monitor import G1Monitor
+from fomo_ros.cockpit.monitor import Snapshot, StateMonitor
 from fomo_ros.cockpit.pictures import Pictures
-from fomo_ros.cockpit.state import Document, arm_trouble, state
-from fomo_ros.cockpit.twin import Twin
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.cockpit.preview import Preview
+from fomo_ros.cockpit.replies import Document
+from fomo_ros.cockpit.stored import Listings
+from fomo_ros.cockpit.threads import Polled
 from fomo_ros.tools.definition import ToolResult
+from fomo_ros.tools.policy import Policy
+from fomo_ros.vocabulary.asking import QuestionsRequest
+
+_QUESTIONS_PERIOD = 0.3  # seconds
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
 class Cockpit:
-    """One server's view of one arm."""
+    """One server's view of the robots of one namespace. It belongs to the event loop."""
 
-    access: Access
-    lookout: Lookout
-    calls: Calls
-    pictures: Pictures
-    twin: Twin
+    def __init__(self, client: Client, access: Access, policy: Policy) -> None:
+        self.client, self.access, self.policy = client, access, policy
+        self.monitor, self.g1 = StateMonitor(client), G1Monitor(client.connection)
+        self.calls = Calls(client, self.monitor, self.g1, access, policy)
+        self.pictures = Pictures(client)
+        self.listings = Listings(client, self.monitor)
+        self._questions = Polled[list[Document]](self._waiting_calls, [], _QUESTIONS_PERIOD)
+        self._preview: Preview | None = None
 
-    def state(self) -> Document:
-        """The arm's state, and the cockpit's own."""
-        sight, policy = self.lookout.look(), self.calls.policy
-        return state(sight, self.lookout.target, policy.gate_open) | {
-            "camera": {"ok": self.pictures.streaming},
-            "previewing": self.twin.rehearsing,
-            "allow_calibration": policy.allow_calibration,
+    def health(self, now: Snapshot) -> Document:
+        """The document of /api/health."""
+        return state.health(now) | self._own()
+
+    def state(self, now: Snapshot) -> Document:
+        """The robots' state, and the cockpit's own."""
+        row = self._preview.row(now.last_event) if self._preview else None
+        limits = now.robot.limits + (jog.limits if (jog := self.calls.jogging) else ())
+        return {
+            **state.state(now, self.policy.gate_open),
+            **self._own(),
+            "g1": self.g1.glance(),
+            "questions": self._questions.glance(),
+            "previewing": row is not None,
+            "preview": row,
+            "stream_limits": [asdict(limit) for limit in limits],
+            "allow_calibration": self.policy.allow_calibration,
         }
 
-    def folder(self) -> Folder:
-        """The arm's state folder, or a refusal."""
-        sight = self.lookout.look()
-        if not sight.folder:
-            trouble = sight.trouble or arm_trouble(sight, self.lookout.target)
-            raise Refusal(Code.UNREACHABLE, trouble or "The bridge does not answer.")
-        return sight.folder
+    async def served(self) -> Snapshot:
+        """A snapshot in which the verbs and the reads are served, or a refusal."""
+        now = await self.monitor.look()
+        if not now.robot.bridge:
+            raise Refusal(Code.UNREACHABLE, now.trouble or "The bridge does not answer.")
+        return now
 
-    async def run(self, caller: HTTPConnection, tool: str, given: dict[str, Any]) -> ToolResult:
-        """Run a tool. The path of a dry run is shown on the twin."""
+    async def read(self, ask: Callable[[Client], T]) -> T:
+        """One of the client's reads. They share a pool, which commands and stops do not use."""
+        await self.served()
+        return await run_in_threadpool(ask, self.client)
+
+    async def run(
+        self, caller: HTTPConnection, tool: str, given: Mapping[str, object]
+    ) -> ToolResult:
+        """Run a tool. The path of a dry run is shown on the twin, unless the arm is busy."""
         result = await self.calls.run(caller, tool, given)
-        if "preview" in result:
-            self.twin.rehearse(result["preview"])
+        path, now = result.get("preview"), self.monitor.latest
+        if path and path["deg"] and path["step_s"] > 0 and not now.robot.busy:
+            self._preview = Preview(path["deg"], path["step_s"], now.last_event)
         return result
+
+    def _waiting_calls(self) -> list[Document]:
+        """Those of models that may move a robot only with a person's word."""
+        answers = ask_servers(self.client.connection.target, QuestionsRequest())
+        return [asdict(question) for answer in answers for question in answer.waiting]
+
+    def _own(self) -> Document:
+        namespace = self.client.connection.target.namespace
+        return {"namespace": namespace, "camera": {"ok": self.pictures.streaming}}
 
 
 def cockpit_of(connection: HTTPConnection) -> Cockpit:

@@ -1,19 +1,22 @@
-"""The routes that only read. Those that read files are not async, and so run on a pool."""
+"""The routes that only read."""
 
+import json
 from contextlib import suppress
-from typing import Annotated, Literal
+from dataclasses import asdict
+from http import HTTPStatus
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import FileResponse
 
-from fomo_ros.cockpit import state, stored
+from fomo_ros.client import Code, Refusal
+from fomo_ros.cockpit import state
 from fomo_ros.cockpit.parts import cockpit_of
-from fomo_ros.cockpit.replies import reply
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.cockpit.replies import JSON, Rejection, reply
+from fomo_ros.cockpit.stored import Kind, Listing
+from fomo_ros.vocabulary.reads import MAX_LISTED
+from fomo_ros.vocabulary.verbs import PhotoSource
 
-_NEXT_FRAME = 2.0  # seconds
-
-Limit = Annotated[int, Query(ge=1, le=1000)]
+Limit = Annotated[int, Query(ge=1, le=MAX_LISTED)]
 
 router = APIRouter()
 
@@ -21,8 +24,7 @@ router = APIRouter()
 @router.get("/api/health")
 async def health(request: Request) -> Response:
     cockpit = cockpit_of(request)
-    document = state.health(cockpit.lookout.look(), cockpit.lookout.target)
-    return reply(document | {"camera": {"ok": cockpit.pictures.streaming}})
+    return reply(cockpit.health(await cockpit.monitor.look()))
 
 
 @router.get("/api/auth/me")
@@ -32,63 +34,90 @@ async def who(request: Request) -> Response:
 
 
 @router.get("/api/state")
-def whole_state(request: Request) -> Response:
+async def whole_state(request: Request) -> Response:
     cockpit = cockpit_of(request)
-    document = cockpit.state()
-    document["poses"] = {}
-    with suppress(Refusal):  # /api/poses says why
-        document["poses"] = stored.poses(cockpit.folder())
+    now = await cockpit.monitor.look()
+    document = cockpit.state(now) | {"poses": {}}
+    if now.robot.bridge:
+        with suppress(Refusal):  # /api/poses says why
+            document["poses"] = json.loads((await cockpit.listings.get("poses")).whole)
+    return reply(document)
+
+
+@router.get("/api/g1")
+async def g1(request: Request) -> Response:
+    cockpit = cockpit_of(request)
+    if not (document := await cockpit.g1.look()):
+        raise Refusal(Code.UNREACHABLE, cockpit.client.connection.nobody("g1"))
     return reply(document)
 
 
 @router.get("/api/telemetry")
 async def telemetry(request: Request) -> Response:
-    return reply(state.telemetry(cockpit_of(request).state()))
+    return reply(state.telemetry(await cockpit_of(request).monitor.look()))
 
 
 @router.get("/api/servos")
 async def servos(request: Request) -> Response:
-    document = cockpit_of(request).state()
-    if not document["ok"]:
-        raise Refusal(Code.NO_ARM, document["error"])
-    return reply({str(servo["id"]): servo for servo in document["servos"]})
+    now = await cockpit_of(request).monitor.look()
+    if now.trouble:
+        raise Refusal(Code.NO_ARM, now.trouble)
+    return reply({str(servo["id"]): servo for servo in state.servos(now)})
 
 
 @router.get("/api/nicla")
 async def senses(request: Request) -> Response:
-    return reply(state.senses(cockpit_of(request).lookout.look()))
+    return reply(state.senses(await cockpit_of(request).monitor.look()))
+
+
+@router.get("/api/model")
+async def model(request: Request) -> Response:
+    described = await cockpit_of(request).read(lambda arm: arm.describe(with_urdf=True))
+    return reply(state.model(described))
 
 
 @router.get("/api/poses")
-def poses(request: Request) -> Response:
-    return reply(stored.poses(cockpit_of(request).folder()))
+async def poses(request: Request) -> Response:
+    return Response((await _listing(request, "poses")).whole, media_type=JSON)
 
 
 @router.get("/api/motions")
-def motions(request: Request) -> Response:
-    return reply(stored.motions(cockpit_of(request).folder()))
+async def motions(request: Request) -> Response:
+    return Response((await _listing(request, "motions")).whole, media_type=JSON)
+
+
+@router.get("/api/library/{kind}")
+async def library(request: Request, kind: Kind) -> Response:
+    return reply((await _listing(request, kind)).brief)
 
 
 @router.get("/api/log")
-def log(request: Request, limit: Limit = 60) -> Response:
-    return reply(stored.log(cockpit_of(request).folder(), limit))
+async def log(request: Request, limit: Limit = 60) -> Response:
+    found = await cockpit_of(request).read(lambda arm: arm.log(limit))
+    return reply([asdict(entry) for entry in found.entries])
 
 
 @router.get("/api/photos")
-def photos(request: Request, limit: Limit = 50) -> Response:
-    return reply(stored.photos(cockpit_of(request).folder(), limit))
+async def photos(request: Request, limit: Limit = 50) -> Response:
+    sizes = (await cockpit_of(request).read(lambda arm: arm.album(limit))).sizes
+    return reply([{"name": name, "bytes": sizes[name], "url": f"/photos/{name}"} for name in sizes])
 
 
 @router.get("/photos/{name}")
-def photo(request: Request, name: str) -> Response:
-    path = stored.photo_file(cockpit_of(request).folder(), name)
-    return FileResponse(path, media_type="image/jpeg", headers={"Cache-Control": "max-age=3600"})
+async def photo(request: Request, name: str) -> Response:
+    try:
+        saved = await cockpit_of(request).read(lambda arm: arm.saved_photo(name))
+    except Refusal as refusal:
+        if refusal.code is Code.NOT_FOUND:
+            raise Rejection(HTTPStatus.NOT_FOUND, refusal.code, refusal.text) from None
+        raise
+    return Response(saved.jpeg, headers={"Cache-Control": "max-age=3600"}, media_type="image/jpeg")
 
 
 @router.get("/api/camera/snapshot.jpg")
 async def snapshot(
     request: Request,
-    source: Literal["auto", "lan", "usb", "dash", "local"] = "auto",
+    source: PhotoSource = "auto",
     quality: Annotated[int, Query(ge=1, le=100)] = 60,
 ) -> Response:
     cockpit = cockpit_of(request)
@@ -96,14 +125,20 @@ async def snapshot(
     # camera node that asks may be our own, which would be asked in turn, for ever.
     if cockpit.access.may_command(request) and "x-fomo-camera" not in request.headers:
         chosen = "auto" if source == "dash" else source
-        picture = await cockpit.calls.in_turn(lambda: cockpit.pictures.capture(chosen, quality))
+        await cockpit.served()
+        picture = await cockpit.calls.in_turn(lambda: cockpit.client.capture(chosen, quality))
     else:
         if source not in ("auto", "dash"):
             cockpit.access.check_command(request)
-        if not (streamed := await cockpit.pictures.next(_NEXT_FRAME)):
-            raise Refusal(Code.NO_CAMERA, "The camera node is sending no frames.")
+        if not (streamed := await cockpit.pictures.next()):
+            raise Refusal(Code.NO_CAMERA, "The camera is sending no frames.")
         picture = streamed
-    label = cockpit.lookout.look().label
-    simulated = str(int(bool(label and label.simulated)))
+    simulated = str(int(picture.outcome.simulated))
     headers = {"X-Fomo-Source": picture.source, "X-Fomo-Simulated": simulated}
     return Response(picture.jpeg, headers=headers, media_type="image/jpeg")
+
+
+async def _listing(request: Request, kind: Kind) -> Listing:
+    cockpit = cockpit_of(request)
+    await cockpit.served()
+    return await cockpit.listings.get(kind)

@@ -2,7 +2,6 @@
 
 import json
 from http import HTTPStatus
-from typing import Any
 
 from pydantic_core import to_json as json_bytes
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
@@ -14,6 +13,10 @@ from fomo_ros.tools.results import text_of, to_json
 
 MAX_BODY_BYTES = 256_000
 TOOLS_PATH = "/api/tools/"
+_ANSWERED_AS_TOOLS = (TOOLS_PATH, "/api/resume", "/api/decision")
+JSON = "application/json"
+
+Document = dict[str, object]
 
 _STATUSES = {
     # A command that began and did not finish is an answer, as it is in fomo-the-arm.
@@ -39,25 +42,39 @@ class Rejection(Refusal):
         self.status = status
 
 
-async def read_object(request: Request) -> dict[str, Any]:
-    """The JSON object in a request's body. An empty body is an empty object."""
+async def read_body(request: Request) -> bytes:
+    """A request's body, unless it is too long."""
     body = bytearray()
+    _check_size(int(request.headers.get("content-length", 0)))
     try:
-        _check_size(int(request.headers.get("content-length", 0)))
         async for chunk in request.stream():
             body += chunk
             _check_size(len(body))
+    except ClientDisconnect:
+        raise Refusal(Code.BAD_ARGUMENT, "The caller left before the body's end.") from None
+    return bytes(body)
+
+
+async def read_object(request: Request) -> Document:
+    """The JSON object in a request's body. An empty body is an empty object."""
+    body = await read_body(request)
+    try:
         document = json.loads(body) if body.strip() else {}
-    except (ValueError, RecursionError, ClientDisconnect) as failure:
+    except (ValueError, RecursionError) as failure:
         raise Refusal(Code.BAD_ARGUMENT, f"The body is not JSON: {failure}") from None
     if not isinstance(document, dict):
         raise Refusal(Code.BAD_ARGUMENT, "The body must be a JSON object, with a key per argument.")
     return document
 
 
+def encoded(document: object) -> bytes:
+    """JSON, in which NaN is null."""
+    return json_bytes(document, inf_nan_mode="null")
+
+
 def reply(document: object, status: int = HTTPStatus.OK) -> Response:
-    """A JSON response, in which NaN is null."""
-    return Response(json_bytes(document, inf_nan_mode="null"), status, None, "application/json")
+    """A JSON response."""
+    return Response(encoded(document), status, None, JSON)
 
 
 def as_result(result: ToolResult, status: int | None = None) -> Response:
@@ -76,7 +93,7 @@ def as_original(result: ToolResult, status: int | None = None) -> Response:
 
 def refused(connection: HTTPConnection, refusal: Refusal) -> Response:
     """A refusal, in the shape of the route that was asked."""
-    shape = as_result if connection.scope["path"].startswith(TOOLS_PATH) else as_original
+    shape = as_result if connection.scope["path"].startswith(_ANSWERED_AS_TOOLS) else as_original
     response = shape(error(refusal), refusal.status if isinstance(refusal, Rejection) else None)
     if response.status_code == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"

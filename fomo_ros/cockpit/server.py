@@ -1,11 +1,12 @@
 """Putting the cockpit together, and serving it until Ctrl-C."""
 
+import gc
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from http import HTTPStatus
 from types import FrameType
-from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -13,43 +14,37 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from fomo_ros.client import Client, Code, Refusal
+from fomo_ros.client.connection import Connection
+from fomo_ros.client.target import Kind, Target
 from fomo_ros.cockpit import control_routes, page_routes, reading_routes
 from fomo_ros.cockpit.access import Access, Doorkeeper
 from fomo_ros.cockpit.address import bound_socket, links
-from fomo_ros.cockpit.calls import Calls, CockpitConnection
-from fomo_ros.cockpit.lookout import Lookout
 from fomo_ros.cockpit.parts import Cockpit
-from fomo_ros.cockpit.pictures import Pictures
 from fomo_ros.cockpit.replies import MAX_BODY_BYTES, Rejection, refused
-from fomo_ros.cockpit.twin import Twin
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.policy import Policy
-from fomo_ros.tools.ros_graph import wait_until
-from fomo_ros.tools.target import Target
 
-_FIRST_WORD = 15.0  # seconds in which nodes that are known to run should be heard
 _LAST_ANSWERS = 3  # seconds that open requests get at the end
 
 
-def serve(host: str, port: int, target: Target, policy: Policy, say: Callable[[str], None]) -> None:
-    """Serve the arm that `target` names, starting its nodes if none answer."""
+def serve(
+    host: str,
+    port: int,
+    target: Target,
+    policy: Policy,
+    say: Callable[[str], None],
+    kind: Kind = "arm",
+) -> None:
+    """Serve the robots of `target`'s namespace. One of this `kind` is started if none answers."""
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(bound_socket(host, port))
         address, port = listener.getsockname()[:2]
         access = Access.of(host, address)
-        connection = CockpitConnection(target, output=say)
-        stack.enter_context(connection)
-        graph = connection.graph()
-        lookout = Lookout(graph)
-        connection.start()
-        wait_until(lambda: lookout.look().label, _FIRST_WORD)
-        if label := lookout.look().label:
-            target.check(target.place, label.simulated, label.robot)
-        calls = Calls(connection, lookout, access, policy)
-        twin = stack.enter_context(Twin(lookout))
-        cockpit = Cockpit(access, lookout, calls, Pictures(graph.client, lookout), twin)
+        client = Client(stack.enter_context(Connection(target, output=say)))
+        _find_or_start(client, kind)
+        cockpit = Cockpit(client, access, policy)
         config = uvicorn.Config(
             Doorkeeper(_app(cockpit), access),
             log_level="warning",  # and so no access log, which would show the token
@@ -59,11 +54,32 @@ def serve(host: str, port: int, target: Target, policy: Policy, say: Callable[[s
             timeout_graceful_shutdown=_LAST_ANSWERS,
         )
         listener.listen()
-        for number, link in enumerate(links(address, port, access.token)):
+        for number, link in enumerate(
+            links(address, port, access.token, "" if kind == "arm" else kind)
+        ):
             say(f"{'and' if number else 'The cockpit is'} at {link}")
         if access.beyond_loopback:
             say("Anyone who can reach it may watch and stop the arm. The token lets them move it.")
-        _Server(config, calls.closing.set).run([listener])
+        # A stop must wait neither 5 ms at each turn for a busy thread, nor for a full collection.
+        sys.setswitchinterval(0.001)
+        gc.freeze()
+        _Server(config, cockpit.calls.closing.set).run([listener])
+
+
+def _find_or_start(client: Client, kind: Kind) -> None:
+    """Refuses another robot than the one that was asked for, but not one that lacks a part."""
+    connection = client.connection
+    connection.reach(kind)
+    # From now on nothing starts a host, which would take the port from a person's `fomo up`.
+    connection.may_start = False
+    try:
+        if kind == "arm":
+            client.state()
+        elif status := connection.graph(kind).status():
+            connection.target.check(connection.target.place, status.simulated)
+    except Refusal as refusal:
+        if refusal.code in (Code.NOT_SIMULATED, Code.BAD_ARGUMENT):
+            raise
 
 
 class _Server(uvicorn.Server):
@@ -79,8 +95,9 @@ class _Server(uvicorn.Server):
 
 
 def _app(cockpit: Cockpit) -> FastAPI:
-    handlers: Any = dict.fromkeys([Refusal, HTTPException, RequestValidationError], _explain)
-    app = FastAPI(openapi_url=None, exception_handlers=handlers, redirect_slashes=False)
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    for failure in (Refusal, HTTPException, RequestValidationError):
+        app.add_exception_handler(failure, _explain)
     app.state.cockpit = cockpit
     for routes in (control_routes, reading_routes, page_routes):
         app.include_router(routes.router)

@@ -1,143 +1,110 @@
 """The documents of /api/health, /api/state and their kin. They keep fomo-the-arm's keys."""
 
 import math
-import time
-from typing import Any
+from dataclasses import asdict
 
 from fomo_ros import __version__
-from fomo_ros.arm.calibration import CENTRE, Calibration, Units
+from fomo_ros.arm.calibration import CENTRE
 from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
-from fomo_ros.cockpit.lookout import Folder, Sight
-from fomo_ros.errors import Refusal
+from fomo_ros.cockpit.monitor import Snapshot
+from fomo_ros.cockpit.replies import Document
 from fomo_ros.tools.arm.results import rounded
-from fomo_ros.tools.target import Target
+from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_FRAMES
+from fomo_ros.vocabulary.reads import Description, JointDescription
+from fomo_ros.vocabulary.state import ServoState
 
-Document = dict[str, Any]
+_LIMITS = {
+    "warm": WARM,
+    "hot": HOT,
+    "lift_voltage": MIN_LIFT_VOLTAGE,
+    "frames": MAX_FRAMES,
+    "frame_speed": FRAME_SPEED,
+    "frame_hold_s": MAX_FRAME_HOLD,
+}
 
 
-def health(sight: Sight, target: Target) -> Document:
+def health(now: Snapshot) -> Document:
     """Who this is, and what answers behind it. Callers poll it while their command runs."""
-    label, trouble, head = sight.label, arm_trouble(sight, target), senses(sight)
+    head = senses(now)
     return {
         "ok": True,
         "version": __version__,
         "server": "fomo_ros",
-        "simulated": label and label.simulated,
-        "robot": label and label.robot,
-        "namespace": target.namespace,
-        "arm": {"ok": not trouble, "error": trouble, "source": _source(sight)},
+        "simulated": now.simulated,
+        "robot": now.robot.robot or None,
+        "arm": {"ok": not now.trouble, "error": now.trouble, "source": _source(now)},
         "nicla": {"ok": head["ok"], "error": head["error"]},
-        "progress": _progress(sight),
+        "progress": _progress(now),
     }
 
 
-def arm_trouble(sight: Sight, target: Target) -> str | None:
-    """Why nothing is known of the servos."""
-    if not sight.label:
-        return f"No arm answers in {target.place}. Start it with `fomo up`."
-    if not sight.arm:
-        return "The arm's driver does not answer, so STOP cannot reach the servos."
-    if not sight.arm.connected:
-        return f"The arm is not connected. {sight.arm.problem}".strip()
-    return None
-
-
-def state(sight: Sight, target: Target, opens_gate: bool) -> Document:
+def state(now: Snapshot, opens_gate: bool) -> Document:
     """The arm, its limits and its head, as the page and fomo-the-arm's clients read them."""
-    label, trouble, progress = sight.label, arm_trouble(sight, target), _progress(sight)
-    calibration = sight.calibration
-    listed = servos(sight)
+    robot, description = now.robot, now.description
+    driver, guard, listed = robot.driver, robot.guard, servos(now)
     by_id = {str(servo["id"]): servo for servo in listed}
-    status = sight.guard or sight.bridge
-    busy, gate = progress and progress["busy"], opens_gate or bool(status and status.gate_open)
-    folded = sight.arm.folded if calibration and not trouble else None  # without a home, unknown
-    voltage = min((s["voltage"] for s in listed if s["voltage"] is not None), default=None)
+    gate = opens_gate or bool(guard and guard.gate_open)
+    voltages = [servo.voltage for servo in robot.servos if math.isfinite(servo.voltage)]
+    voltage = rounded(min(voltages, default=math.nan))
     return {
-        "ok": not trouble,
-        "error": trouble,
-        "source": _source(sight),
-        "port": sight.arm and sight.arm.port,
-        "t": None if sight.age is None else time.time() - sight.age,
-        "age_s": None if sight.age is None else rounded(sight.age),
+        "ok": not now.trouble,
+        "error": now.trouble,
+        "source": _source(now),
+        "port": driver and driver.port,
+        "t": driver and now.wall_time,
+        "age_s": driver and rounded(now.age),
         "joints": {key: servo["deg"] for key, servo in by_id.items()},
         "names": {key: servo["name"] for key, servo in by_id.items()},
         "torque": {key: servo["torque"] for key, servo in by_id.items()},
         "home": {key: servo["home"] for key, servo in by_id.items() if servo["window"]},
         "windows": {key: servo["window"] for key, servo in by_id.items() if servo["window"]},
         "voltage": voltage,
-        "folded": folded,
-        "busy": busy,
-        "calibrated": bool(status.calibrated if status else calibration),
+        "folded": _folded(now),
+        "busy": robot.busy or None,
+        "calibrated": description.calibrated,
         "gate": gate,
-        "nicla": senses(sight),
-        "urdf": sight.folder and _urdf(sight.folder, calibration),
+        "nicla": senses(now),
+        "urdf": _urdf(description),
         "arm": {
-            "ok": not trouble,
-            "pose": busy or {None: "unknown", True: "folded", False: "up"}[folded],
+            "ok": not now.trouble,
+            "pose": _posture(now),
             "joints": [servo for servo in listed if servo["deg"] is not None],
             "voltage": voltage,
-            "torque": any(servo["torque"] for servo in listed),
-            "folded": folded,
+            "torque": bool(driver and driver.powered),
+            "folded": _folded(now),
         },
         "guard": {
-            "busy": bool(busy),
+            "busy": bool(robot.busy),
             "gate": gate,
-            "look": calibration and _look(calibration),
-            "instance": sight.guard and str(sight.guard.instance),  # too long for a JS number
+            "look": _look(description),
+            "instance": guard and str(guard.instance),  # too long for a JS number
         },
         "rl": None,
-        "simulated": label and label.simulated,
-        "robot": label and label.robot,
-        "namespace": target.namespace,
-        "nodes": {
-            "driver": bool(sight.arm),
-            "guard": bool(sight.guard),
-            "bridge": bool(sight.bridge),
-        },
+        "simulated": now.simulated,
+        "robot": robot.robot or None,
+        "nodes": {"driver": bool(driver), "guard": bool(guard), "bridge": robot.bridge},
         "servos": listed,
-        "progress": progress,
-        "warnings": [] if trouble else _warnings(sight, voltage),
-        "limits": {"warm": WARM, "hot": HOT, "lift_voltage": MIN_LIFT_VOLTAGE},
-        "revisions": _revisions(sight.folder) if sight.folder else {},
+        "tip": [round(metres, 4) for metres in robot.tip],
+        "locked": bool(driver and driver.locked),
+        "epoch": driver and str(driver.epoch),
+        "command": driver and str(driver.command.id),
+        "progress": _progress(now),
+        "detail": guard and guard.detail,
+        "warnings": [] if now.trouble else _warnings(now, voltage),
+        "limits": _LIMITS,
+        "revisions": description.revisions if robot.bridge else {},
     }
 
 
-def servos(sight: Sight) -> list[Document]:
+def servos(now: Snapshot) -> list[Document]:
     """Each servo's readings, with its home and window if the arm is calibrated."""
-    calibration = sight.calibration
-    listed = []
-    for servo in sight.arm.servos if sight.arm else ():
-        home = window = None
-        if calibration and servo.name in calibration.profile.names:
-            index = calibration.profile.index(servo.name)
-            low, high = calibration.low[index], calibration.high[index]
-            if servo.min_limit_deg < servo.max_limit_deg:
-                low, high = max(low, servo.min_limit_deg), min(high, servo.max_limit_deg)
-            home, window = rounded(calibration.home[index]), [rounded(low), rounded(high)]
-        notes = [servo.unfit, *servo.faults, "grasping" if servo.grasping else ""]
-        listed.append(
-            {
-                "id": servo.id,
-                "name": servo.name,
-                "deg": rounded(servo.position_deg),
-                "home": home,
-                "window": window,
-                "torque": servo.torque,
-                "grasping": servo.grasping,
-                "voltage": rounded(servo.voltage),
-                "temperature_c": rounded(servo.temperature),
-                "load_permille": rounded(1000 * servo.load),
-                "moving": abs(servo.speed_dps) > 0,
-                "eeprom_window": [rounded(servo.min_limit_deg), rounded(servo.max_limit_deg)],
-                "note": ", ".join(filter(None, notes)) if servo.fresh else "does not answer",
-            }
-        )
-    return listed
+    joints = {joint.name: joint for joint in now.description.joints}
+    return [_servo(servo, joints.get(servo.name)) for servo in now.robot.servos]
 
 
-def senses(sight: Sight) -> Document:
+def senses(now: Snapshot) -> Document:
     """What the head feels."""
-    felt = sight.senses
+    felt = now.robot.senses
     if not (felt and felt.ok):
         return {"ok": False, "error": "The head's senses do not answer."}
     return {
@@ -152,76 +119,122 @@ def senses(sight: Sight) -> Document:
     }
 
 
-def telemetry(whole: Document) -> Document:
+def telemetry(now: Snapshot) -> Document:
     """A flat digest of `state`, for a device panel."""
-    head = whole["nicla"]
+    robot, head, calibrated = now.robot, senses(now), now.description.calibrated
+    imu = head.get("imu")
     return {
         "version": __version__,
-        **{key: whole[key] for key in ("source", "folded", "busy", "calibrated")},
-        **{key: whole["arm"][key] for key in ("pose", "torque")},
+        "source": _source(now),
+        "folded": _folded(now),
+        "busy": robot.busy or None,
+        "calibrated": calibrated,
+        "pose": _posture(now),
+        "torque": bool(robot.driver and robot.driver.powered),
         **{key: head.get(key) for key in ("tof_mm", "rssi")},
-        "bus": whole["ok"],
-        "joints": whole["names"],
-        "joints_deg": {servo["name"]: servo["deg"] for servo in whole["servos"]},
-        "head": head | head.get("imu", {}),
-        "calib": "calibrated" if whole["calibrated"] else "uncalibrated",
+        "bus": not now.trouble,
+        "joints": {str(servo.id): servo.name for servo in robot.servos},
+        "joints_deg": {name: rounded(degrees) for name, degrees in robot.position.items()},
+        "head": head | (imu if isinstance(imu, dict) else {}),
+        "calib": "calibrated" if calibrated else "uncalibrated",
         "camera": "nicla" if head["ok"] else "none",
-        "look": whole["guard"]["look"],
+        "look": _look(now.description),
     }
 
 
-def _source(sight: Sight) -> str:
-    if not (sight.arm and sight.arm.connected):
-        return "none"
-    return "sim" if sight.arm.simulated else "bus"
+def model(description: Description) -> Document:
+    """What the twin is drawn from."""
+    return {
+        "urdf": description.urdf,
+        "tip": description.tip_link,
+        "table": description.table,
+        "boxes": [asdict(box) for box in description.boxes],
+    }
 
 
-def _progress(sight: Sight) -> Document | None:
-    for status in (sight.bridge, sight.guard):
-        if status and status.busy:
-            return {key: getattr(status, key) for key in ("busy", "done_s", "total_s", "hint")}
-    return None
+def _servo(servo: ServoState, joint: JointDescription | None) -> Document:
+    home = window = None
+    if joint and math.isfinite(joint.home_deg):
+        low, high = joint.low_deg, joint.high_deg
+        if servo.min_limit_deg < servo.max_limit_deg:
+            low, high = max(low, servo.min_limit_deg), min(high, servo.max_limit_deg)
+        home, window = rounded(joint.home_deg), [rounded(low), rounded(high)]
+    notes = [servo.unfit, *servo.faults, "grasping" if servo.grasping else ""]
+    return {
+        "id": servo.id,
+        "name": servo.name,
+        "deg": rounded(servo.position_deg),
+        "home": home,
+        "window": window,
+        "open_end": ("high" if joint.sign > 0 else "low") if joint and joint.grips else None,
+        "torque": servo.torque,
+        "grasping": servo.grasping,
+        "voltage": rounded(servo.voltage),
+        "temperature_c": rounded(servo.temperature),
+        "load_permille": rounded(1000 * servo.load),
+        "moving": abs(servo.speed_dps) > 0,
+        "eeprom_window": [rounded(servo.min_limit_deg), rounded(servo.max_limit_deg)],
+        "note": ", ".join(filter(None, notes)) if servo.fresh else "does not answer",
+    }
 
 
-def _urdf(folder: Folder, calibration: Calibration | None) -> Document:
-    joints, zeros = folder.profile.joints, Units.of(folder.profile, calibration).zero
+def _source(now: Snapshot) -> str:
+    return "none" if now.trouble else "sim" if now.simulated else "bus"
+
+
+def _folded(now: Snapshot) -> bool | None:
+    """Without a home, that is unknown."""
+    return now.robot.folded if now.description.calibrated and not now.trouble else None
+
+
+def _posture(now: Snapshot) -> str:
+    return now.robot.busy or {None: "unknown", True: "folded", False: "up"}[_folded(now)]
+
+
+def _progress(now: Snapshot) -> Document | None:
+    guard = now.robot.guard
+    if not (guard and guard.busy):
+        return None
+    return {
+        "busy": guard.busy,
+        "done_s": guard.done_s,
+        "total_s": guard.total_s,
+        "hint": guard.hint,
+    }
+
+
+def _urdf(description: Description) -> Document | None:
+    if not (joints := description.joints):
+        return None
     return {
         "zero_deg": CENTRE,
-        "zero": {str(joint.id): rounded(zero) for joint, zero in zip(joints, zeros, strict=True)},
+        "zero": {str(joint.id): rounded(joint.zero_deg) for joint in joints},
         "sign": {str(joint.id): joint.sign for joint in joints},
         "joint": {str(joint.id): joint.name for joint in joints},
     }
 
 
-def _look(calibration: Calibration) -> Document | None:
+def _look(description: Description) -> Document | None:
     """The head's window, as offsets from home."""
-    if not (head := calibration.profile.head):
+    if not (description.head and description.calibrated):
         return None
-    ends = (calibration.low - calibration.home, calibration.high - calibration.home)
-    named = zip(("pan", "tilt"), head, strict=True)
-    return {name: [round(float(end[index]), 1) for end in ends] for name, index in named}
+    head = (description.joints[index] for index in description.head)
+    return {
+        name: [round(end - joint.home_deg, 1) for end in (joint.low_deg, joint.high_deg)]
+        for name, joint in zip(("pan", "tilt"), head, strict=True)
+    }
 
 
-def _warnings(sight: Sight, voltage: float | None) -> list[str]:
-    warnings = [sight.trouble, sight.arm.problem, *sight.arm.notes]
-    if silent := [name for name in ("guard", "bridge") if not getattr(sight, name)]:
-        warnings.append(f"No answer from the {' and the '.join(silent)}. STOP still works.")
+def _warnings(now: Snapshot, voltage: float | None) -> list[str]:
+    robot = now.robot
+    warnings = [robot.driver.problem, *robot.driver.notes] if robot.driver else []
+    if not (robot.bridge and robot.guard):  # the guard is heard through the bridge
+        silent = "guard" if robot.bridge else "bridge"
+        warnings.append(f"No answer from the {silent}. STOP still works.")
+    if now.camera_lost:
+        warnings.append("The camera node has stopped answering.")
     if (voltage or math.inf) < MIN_LIFT_VOLTAGE:
         warnings.append(
             f"The rail is below {MIN_LIFT_VOLTAGE} V, so the arm may fold but not lift."
         )
-    for load in (sight.folder.calibration.load, sight.folder.zones) if sight.folder else ():
-        try:
-            load()
-        except Refusal as refusal:
-            warnings.append(refusal.text)
-    return list(filter(None, warnings))
-
-
-def _revisions(folder: Folder) -> dict[str, str]:
-    return {
-        "log": folder.revision("fomo.log"),
-        "photos": folder.revision("photos"),
-        "poses": folder.revision("poses.json", "calib.json"),
-        "motions": folder.revision("motions.json", "calib.json"),
-    }
+    return list(filter(None, [*warnings, *now.description.problems, *now.description.warnings]))

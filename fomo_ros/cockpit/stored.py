@@ -1,103 +1,95 @@
-"""The documents of /api/poses, /api/motions, /api/photos and /api/log."""
+"""The documents of /api/poses and /api/motions, read and encoded once for each change."""
 
-import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from http import HTTPStatus
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
 
-from fomo_ros.cockpit.lookout import Folder
-from fomo_ros.cockpit.replies import Rejection
-from fomo_ros.cockpit.state import Document
-from fomo_ros.errors import Code
-from fomo_ros.store.entries import motion_entry, pose_entry, printable
+from fomo_ros.client import Client, Code, Refusal
+from fomo_ros.cockpit.monitor import StateMonitor
+from fomo_ros.cockpit.replies import Document, encoded
+from fomo_ros.cockpit.threads import SharedRead
+from fomo_ros.vocabulary.commands import MotionFrame
+from fomo_ros.vocabulary.verbs import MotionRequest, PoseRequest, StoredMotion, StoredPose
 
-_PHOTO = re.compile(r"[A-Za-z0-9_-]{1,100}\.jpg")
-_SLACK = 0.3  # degrees: offsets are stored rounded
+Kind = Literal["poses", "motions"]
 
 
-def poses(folder: Folder) -> Document:
-    """Every pose by name, with `ok`, or `why` it cannot be used."""
-    usable, problems = folder.stores[0].entries()
-    return _damaged(problems, rel_deg={}) | {
-        name: pose_entry(pose, folder.profile) | _verdict(folder, pose.builtin, [pose.rel])
-        for name, pose in usable.items()
-    }
+@dataclass(frozen=True)
+class Listing:
+    """All poses or all motions."""
+
+    whole: bytes  # JSON: each entry by name, with `ok`, or `why` it cannot be used
+    brief: Document  # what the page lists: no angles, which can run to megabytes
 
 
-def motions(folder: Folder) -> Document:
-    """Every motion by name, likewise."""
-    usable, problems = folder.stores[1].entries()
-    return _damaged(problems, frames=[]) | {
-        name: motion_entry(motion)
-        | _verdict(folder, motion.builtin, [frame.rel for frame in motion.frames])
-        for name, motion in usable.items()
-    }
+class Listings:
+    """Keeps a listing, or the refusal of a damaged file, until its revision changes."""
+
+    def __init__(self, client: Client, monitor: StateMonitor) -> None:
+        self._client, self._monitor = client, monitor
+        self._kept: dict[Kind, tuple[str | None, Listing | Refusal]] = {}
+        self._reads = {
+            "poses": SharedRead(lambda: self._keep("poses", self._poses)),
+            "motions": SharedRead(lambda: self._keep("motions", self._motions)),
+        }
+
+    async def get(self, kind: Kind) -> Listing:
+        """The listing as of the latest revision."""
+        for _ in range(2):  # a read that was under way may have begun before a change
+            if kind not in self._kept or self._kept[kind][0] != self._revision(kind):
+                await self._reads[kind]()
+        _, listing = self._kept[kind]
+        if isinstance(listing, Refusal):
+            raise Refusal(listing.code, listing.text)
+        return listing
+
+    def _revision(self, kind: Kind) -> str | None:
+        return self._monitor.latest.description.revisions.get(kind)
+
+    def _keep(self, kind: Kind, read: Callable[[], Listing]) -> None:
+        revision = self._revision(kind)
+        try:
+            self._kept[kind] = (revision, read())
+        except Refusal as refusal:
+            if refusal.code is not Code.DAMAGED_FILE:
+                raise
+            self._kept[kind] = (revision, refusal)
+
+    def _poses(self) -> Listing:
+        listed = self._client.request(PoseRequest())
+        if not listed.poses:  # bad entries make an error that still lists them
+            listed.checked()
+        ids = [str(number) for number in listed.joint_ids]
+        angles: list[Document] = [
+            {"rel_deg": dict(zip(ids, pose.rel_deg, strict=False))} for pose in listed.poses
+        ]
+        return _listing(list(zip(listed.poses, angles, strict=True)), list(listed.restorable))
+
+    def _motions(self) -> Listing:
+        listed = self._client.request(MotionRequest())
+        if not listed.motions:
+            listed.checked()
+        angles: list[Document] = [
+            {"frames": [*map(_frame, motion.frames)], "stay": motion.stay}
+            for motion in listed.motions
+        ]
+        return _listing(list(zip(listed.motions, angles, strict=True)), list(listed.restorable))
 
 
-def photos(folder: Folder, limit: int) -> list[Document]:
-    """The newest photos, newest first."""
-    found = []
-    for path in folder.photos.glob("*.jpg"):
-        if _PHOTO.fullmatch(path.name):
-            with suppress(OSError):  # deleted meanwhile
-                found.append((path.stat(), path.name))
-    found.sort(key=lambda each: (each[0].st_mtime_ns, each[1]), reverse=True)
-    return [
-        {"name": name, "bytes": status.st_size, "url": f"/photos/{name}"}
-        for status, name in found[:limit]
-    ]
+def _listing(
+    entries: list[tuple[StoredPose | StoredMotion, Document]], restorable: list[str]
+) -> Listing:
+    # Entry by entry, so that no one call keeps Python from a stop for long.
+    members = (encoded({entry.name: _about(entry) | angles})[1:-1] for entry, angles in entries)
+    brief = [{"name": entry.name, **_about(entry)} for entry, _ in entries]
+    return Listing(b"{%s}" % b",".join(members), {"entries": brief, "restorable": restorable})
 
 
-def photo_file(folder: Folder, name: str) -> Path:
-    """The file of one photo."""
-    if _PHOTO.fullmatch(name) and (folder.photos / name).is_file():
-        return folder.photos / name
-    raise Rejection(HTTPStatus.NOT_FOUND, Code.NOT_FOUND, f"There is no photo {name[:100]!r}.")
+def _about(entry: StoredPose | StoredMotion) -> Document:
+    why = f"Damaged: {entry.problem}" if entry.problem else entry.out_of_reach or None
+    about: Document = {"description": entry.description, "t": entry.t, "builtin": entry.builtin}
+    return about | {"ok": not why, "why": why}
 
 
-def log(folder: Folder, limit: int) -> list[Document]:
-    """The log's last lines, oldest first. fomo-the-arm's lines have no text."""
-    lines = []
-    for entry in folder.log.tail(limit):
-        result, when = entry.get("result"), entry.get("t")
-        if isinstance(result, dict) and isinstance(when, int | float) and 0 <= when < 1e11:
-            lines.append(
-                {
-                    "t": when,
-                    "route": printable(entry.get("route")),
-                    "ok": result.get("ok") is not False,
-                    "code": printable(result.get("code")),
-                    "text": printable(
-                        result.get("text") or result.get("error") or result.get("path")
-                    ),
-                }
-            )
-    return lines
-
-
-def _damaged(problems: Mapping[str, str], **empty: Any) -> Document:
-    blank = {"description": "", "builtin": False, "ok": False, **empty}
-    return {name: blank | {"why": f"Damaged: {why}"} for name, why in problems.items()}
-
-
-def _verdict(folder: Folder, builtin: bool, places: Iterable[Mapping[str, float]]) -> Document:
-    why = _unreachable(folder, places)
-    return {"builtin": builtin, "ok": not why, "why": why}
-
-
-def _unreachable(folder: Folder, places: Iterable[Mapping[str, float]]) -> str | None:
-    calibration = folder.calibration.load_if_valid()
-    if not calibration:
-        return "The arm is not calibrated."
-    for joint, offset in (item for place in places for item in place.items()):
-        index = folder.profile.index(joint)
-        angle, low, high = (
-            calibration.home[index] + offset,
-            calibration.low[index],
-            calibration.high[index],
-        )
-        if not low - _SLACK <= angle <= high + _SLACK:
-            return f"{joint} would be at {angle:.1f}°, outside {low:.1f}° to {high:.1f}°."
-    return None
+def _frame(frame: MotionFrame) -> Document:
+    return {"rel": frame.rel, "speed": frame.speed_dps, "hold_s": frame.hold_s}

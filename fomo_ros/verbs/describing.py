@@ -1,5 +1,6 @@
 """What front ends show of a robot's files, so that none has to read its state folder."""
 
+import math
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -7,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from fomo_ros.arm.inverse import Solver, tip_of
 from fomo_ros.arm.profile import Profile
 from fomo_ros.arm.zones import Zones
 from fomo_ros.errors import Code, Refusal
@@ -15,6 +17,7 @@ from fomo_ros.store.builtins import load_builtins
 from fomo_ros.store.entries import printable
 from fomo_ros.store.urdf import urdf_text
 from fomo_ros.verbs.context import Context
+from fomo_ros.vocabulary.limits import mistake
 from fomo_ros.vocabulary.reads import (
     AlbumResult,
     Description,
@@ -23,6 +26,8 @@ from fomo_ros.vocabulary.reads import (
     LogEntry,
     LogResult,
     Picture,
+    Solution,
+    SolveRequest,
 )
 
 _PHOTO = re.compile(r"[A-Za-z0-9_-]{1,100}\.jpg")
@@ -62,7 +67,8 @@ def describe(context: Context, with_urdf: bool) -> Description:
     try:
         calibration = context.calibration.load()
     except Refusal as refusal:
-        problems.append(refusal.text)
+        if refusal.code is not Code.NOT_CALIBRATED:
+            problems.append(refusal.text)
     try:
         keep_out = zones.load_zones(context.folder)
     except Refusal as refusal:
@@ -91,6 +97,19 @@ def describe(context: Context, with_urdf: bool) -> Description:
     )
 
 
+def solve(context: Context, request: SolveRequest) -> Solution:
+    """One step of a jog."""
+    degrees, count = np.array(request.start_deg, dtype=float), len(context.profile.joints)
+    if len(degrees) != count:
+        raise mistake("start_deg", f"give all {count} joints, not {len(degrees)}")
+    if request.point:
+        calibration = context.calibration.load()
+        solver = Solver(context.chain, context.units, (calibration.low, calibration.high))
+        degrees = solver.toward(degrees, np.array(request.point, dtype=float))
+    tip = tip_of(context.chain, context.units, degrees)
+    return Solution(position_deg=degrees.tolist(), tip=tip)
+
+
 def log(context: Context, limit: int) -> LogResult:
     """The log's last lines."""
     entries = []
@@ -99,7 +118,13 @@ def log(context: Context, limit: int) -> LogResult:
         if isinstance(result, dict) and isinstance(when, int | float) and 0 <= when < 1e11:
             text = printable(result.get("text") or result.get("error") or result.get("path"))
             route, code = printable(line.get("route")), printable(result.get("code"))
-            entries.append(LogEntry(when, route, result.get("ok") is not False, code, text))
+            entry = LogEntry(when, route, result.get("ok") is not False, code, text)
+            with suppress(LookupError, TypeError, ValueError, OverflowError):  # most have no pose
+                pose = [float(degrees) for degrees in result["refused_deg"]]
+                links = [*map(printable, result.get("refused_links", ()))]
+                if len(pose) == len(context.profile.joints) and all(map(math.isfinite, pose)):
+                    entry = replace(entry, refused_deg=pose, refused_links=links)
+            entries.append(entry)
     return LogResult(entries=entries)
 
 

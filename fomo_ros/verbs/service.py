@@ -89,6 +89,8 @@ class VerbService:
                 return Result()
             case reads.DescriptionRequest():
                 return describing.describe(context, request.with_urdf)
+            case reads.SolveRequest():
+                return describing.solve(context, request)
             case reads.LogRequest():
                 return describing.log(context, request.limit)
             case reads.AlbumRequest():

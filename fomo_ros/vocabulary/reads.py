@@ -72,7 +72,7 @@ class Description(Result):
     calibrated: bool = False
     table: float | None = None  # its height
     boxes: Sequence[KeepOutBox] = ()
-    problems: Sequence[str] = ()  # files that are missing or damaged
+    problems: Sequence[str] = ()  # damaged files
     warnings: Sequence[str] = ()  # what the guard does not protect this robot from
     # For log, photos, poses, motions and description: a word that changes whenever they do.
     revisions: Mapping[str, str] = field(default_factory=dict)
@@ -84,6 +84,29 @@ class DescriptionRequest(Request[Description]):
 
 
 @dataclass(frozen=True)
+class Solution(Result):
+    position_deg: Sequence[float] = ()  # of every joint, in the profile's order
+    tip: Sequence[float] = ()  # where they put it: metres in base_link
+
+
+@dataclass(frozen=True)
+class SolveRequest(Request[Solution]):
+    """A pose near `start_deg`, with its pitch and roll, whose tip is at `point` or near it.
+
+    Without a point it is `start_deg` itself. Only the joints' windows are checked.
+    """
+
+    start_deg: Sequence[float]
+    point: Sequence[float] = ()
+
+    def __post_init__(self) -> None:
+        limits.check_count("start_deg", self.start_deg, limits.MAX_TARGETS)
+        for degrees in self.start_deg:
+            limits.check_between("start_deg", degrees, -limits.MAX_OFFSET, 2 * limits.MAX_OFFSET)
+        limits.check_coordinates("point", self.point, "x, y, z")
+
+
+@dataclass(frozen=True)
 class LogEntry:
     """One command, refusal or stop. fomo-the-arm's have no text."""
 
@@ -92,6 +115,8 @@ class LogEntry:
     ok: bool
     code: str
     text: str
+    refused_deg: Sequence[float] = ()  # the pose in which a rule would have been broken
+    refused_links: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

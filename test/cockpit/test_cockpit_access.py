@@ -2,6 +2,7 @@
 
 import json
 import socket
+from urllib.parse import quote
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -9,6 +10,11 @@ from websockets.sync.client import connect
 
 from fomo_ros.cockpit.calls import MAX_CALLS
 from fomo_ros.cockpit.replies import MAX_BODY_BYTES
+from fomo_ros.link.envelope import Envelope
+from fomo_ros.vocabulary.asking import Decision
+from fomo_ros.vocabulary.stopping import ReleaseRequest, ResumeRequest, StopRequest
+from fomo_ros.vocabulary.streaming import OpenStream
+from fomo_ros.vocabulary.verbs import CalibrateRequest, MoveRequest
 from support.cockpit import goals, running_cockpit
 from support.waiting import PATIENCE, wait_for
 
@@ -29,6 +35,11 @@ COMMANDS = [
     ("POST", "/api/control/motions", {"name": "mine", "frames": [{"rel": {"pan": 5}}]}),
     ("POST", "/api/control/calibrate", {}),
     ("POST", "/api/photo", {}),
+    ("POST", "/api/resume", {}),
+    ("POST", "/api/decision", {"id": "1", "allow": True}),
+    ("POST", "/api/call", json.loads(Envelope(MoveRequest(by={"tilt": 5})).encoded())),
+    ("POST", "/api/call", json.loads(Envelope(OpenStream(1, i_know=True)).encoded())),
+    ("POST", "/api/call", json.loads(Envelope(ResumeRequest()).encoded())),
     ("DELETE", "/api/control/poses/mine", None),
     ("DELETE", "/api/control/motions/mine", None),
     ("GET", "/api/camera/snapshot.jpg?source=usb", None),
@@ -36,10 +47,10 @@ COMMANDS = [
 
 
 @pytest.fixture(scope="module")
-def cockpit(graph):
+def cockpit(host):
     """The gate is open, so that only the cockpit's rules stand between a request and the arm."""
     variables = {"FOMO_TOKEN": TOKEN, "FOMO_CORS_ORIGINS": f"{READER}/, http://second.test"}
-    with running_cockpit(graph.variables, "--i-know", **variables) as running:
+    with running_cockpit(host.variables, "--i-know", **variables) as running:
         yield running
 
 
@@ -62,19 +73,19 @@ def cockpit(graph):
     ],
     ids=lambda value: str(list(value.items())[-1:]) if isinstance(value, dict) else None,
 )
-def test_no_command_passes_without_the_token_or_from_elsewhere(cockpit, graph, headers, status):
-    graph.bus.take_writes()
+def test_no_command_passes_without_the_token_or_from_elsewhere(cockpit, host, headers, status):
+    host.bus.take_writes()
     for method, path, body in COMMANDS:
         response = cockpit.request(method, path, json=body, headers=headers)
         assert response.status_code == status, path
         assert response.json()["code"] == "not_allowed"
-    assert graph.bus.writes == ()
-    assert not {"poses.json", "motions.json", "photos"} & {p.name for p in graph.folder.iterdir()}
+    assert host.bus.writes == ()
+    assert not {"poses.json", "motions.json", "photos"} & {p.name for p in host.folder.iterdir()}
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
-def test_the_token_moves_the_arm_from_the_cockpits_own_page(cockpit, arm, host):
-    own = {"Host": f"{host}:{cockpit.port}", "Origin": f"http://{host}:{cockpit.port}"}
+@pytest.mark.parametrize("name", ["127.0.0.1", "localhost"])
+def test_the_token_moves_the_arm_from_the_cockpits_own_page(cockpit, arm, name):
+    own = {"Host": f"{name}:{cockpit.port}", "Origin": f"http://{name}:{cockpit.port}"}
     assert cockpit.state["gate"]
     assert cockpit.post("/api/tools/move", NOD, headers=BEARER | own).json()["ok"]
     assert goals(arm)
@@ -103,26 +114,20 @@ def test_no_other_page_may_frame_the_cockpit(cockpit):
     assert "frame-ancestors 'none'" in cockpit.get("/").headers["Content-Security-Policy"]
 
 
-def test_the_twin_takes_no_scene_from_a_link(cockpit):
-    response = cockpit.get("/twin/?websocket=ws://other.test")
-    assert (response.status_code, response.headers["Location"]) == (307, "./")
-
-
-@pytest.mark.parametrize("path", ["/ws", "/ws/camera", "/twin"])
+@pytest.mark.parametrize("path", ["/ws", "/ws/camera", "/ws/jog"])
 def test_the_sockets_keep_the_origin_and_host_rules(cockpit, path):
-    viser = {"subprotocols": ["viser-v1"]}
-    cockpit.socket(path, origin=cockpit.url, **viser).close()
+    cockpit.socket(path, origin=cockpit.url).close()
     with pytest.raises(InvalidStatus, match="403"):
-        cockpit.socket(path, origin="http://other.test", **viser)
+        cockpit.socket(path, origin="http://other.test")
     with (
         socket.create_connection(("127.0.0.1", cockpit.port)) as ours,
         pytest.raises(InvalidStatus, match="403"),
     ):
-        connect(f"ws://other.test{path}", sock=ours, origin="http://other.test", **viser)
+        connect(f"ws://other.test{path}", sock=ours, origin="http://other.test")
 
 
-def test_the_state_socket_takes_no_command_and_no_long_message(cockpit, graph):
-    graph.bus.take_writes()
+def test_the_state_socket_takes_no_command_and_no_long_message(cockpit, host):
+    host.bus.take_writes()
     with cockpit.socket("/ws") as line:
         for message in (json.dumps(NOD), b"\xff"):
             line.send(message)
@@ -130,7 +135,7 @@ def test_the_state_socket_takes_no_command_and_no_long_message(cockpit, graph):
         with pytest.raises(ConnectionClosed):
             line.send("x" * (MAX_BODY_BYTES + 1))
             wait_for(lambda: not line.recv(PATIENCE), "the socket's end")
-    assert graph.bus.writes == ()
+    assert host.bus.writes == ()
 
 
 @pytest.mark.parametrize(
@@ -141,6 +146,10 @@ def test_the_state_socket_takes_no_command_and_no_long_message(cockpit, graph):
         ("/api/control/move", json.dumps(STOP), 200),
         ("/api/tools/move", json.dumps(STOP), 200),
         ("/api/tools/move", json.dumps({"actions": [{"stop": True}, {"home": True}]}), 401),
+        ("/api/tools/move", json.dumps({"actions": {"stop": True, "knee": 1}, "sped": 1}), 401),
+        ("/api/tools/move", json.dumps({"actions": '[{"stop": true}, {"read": true}]'}), 401),
+        ("/api/tools/stop", b"{not json", 200),
+        ("/api/call", Envelope(StopRequest()).encoded(), 200),
     ],
 )
 def test_stop_needs_no_token(cockpit, arm, crawl, path, body, status):
@@ -148,6 +157,31 @@ def test_stop_needs_no_token(cockpit, arm, crawl, path, body, status):
     assert cockpit.request("POST", path, content=body).status_code == status
     assert moving.result(PATIENCE).json()["code"] == "stopped"
     assert began < arm.bus[1].degrees < began + 30
+
+
+def test_what_comes_with_a_stop_runs_after_it_for_a_caller_with_the_token(cockpit, arm, crawl):
+    moving = crawl(cockpit, headers=BEARER)
+    body = {"actions": [{"stop": True}, {"look": {"tilt": 5}}]}
+    assert cockpit.post("/api/tools/move", body, headers=BEARER).json()["ok"]
+    assert moving.result(PATIENCE).json()["code"] == "stopped"
+    assert arm.bus[6].degrees == pytest.approx(cockpit.state["home"]["6"] + 5, abs=1)
+
+
+@pytest.mark.parametrize(
+    "asked", [ReleaseRequest(), Decision(allow=True, minutes=5), CalibrateRequest(mode="reset")]
+)
+def test_the_token_does_not_let_a_client_elsewhere_do_everything(cockpit, host, asked):
+    body = Envelope(asked).encoded()
+    assert cockpit.request("POST", "/api/call", content=body, headers=BEARER).status_code == 403
+    assert cockpit.state["calibrated"]
+
+
+@pytest.mark.parametrize(("query", "origin"), [("", None), (f"&token={quote(TOKEN)}", READER)])
+def test_a_jog_needs_the_token_and_the_cockpits_own_page(cockpit, host, query, origin):
+    host.bus.take_writes()
+    with cockpit.socket(f"/ws/jog?i_know=true{query}", origin=origin) as line:
+        assert json.loads(line.recv(PATIENCE))["code"] == "not_allowed"
+    assert host.bus.writes == ()
 
 
 def test_stop_by_the_socket_needs_no_token(cockpit, crawl):

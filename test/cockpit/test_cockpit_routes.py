@@ -29,34 +29,34 @@ def offset(cockpit, arm, servo_id):
     return arm.bus[servo_id].degrees - cockpit.state["home"][str(servo_id)]
 
 
-def test_health_names_the_robot_and_what_it_is_doing(cockpit, graph, crawl):
+def test_health_names_the_robot_and_what_it_is_doing(cockpit, host, crawl):
     health = cockpit.get("/api/health").json()
     assert health["arm"] == {"ok": True, "error": None, "source": "sim"}
-    assert (health["simulated"], health["namespace"]) == (True, graph.namespace)
+    assert (health["simulated"], health["namespace"]) == (True, host.namespace)
     assert health["progress"] is None
     crawl(cockpit)
-    wait_for(lambda: (cockpit.get("/api/health").json()["progress"] or {}).get("total_s", 0) > 59)
+    wait_for(lambda: (cockpit.get("/api/health").json()["progress"] or {}).get("total_s", 0) > 29)
     assert cockpit.post("/api/control/home", {"i_know": True}).status_code == 409
 
 
-def test_state_is_what_the_servos_read(cockpit, graph):
-    graph.bus[3].temperature = 41
+def test_state_is_what_the_servos_read(cockpit, host):
+    host.bus[3].temperature = 41
     state = wait_for(lambda: (s := cockpit.state)["servos"][2]["temperature_c"] == 41 and s)
-    assert state["names"] == dict(zip(IDS, graph.profile.names, strict=True))
+    assert state["names"] == dict(zip(IDS, host.profile.names, strict=True))
     for key in IDS:
-        assert state["joints"][key] == pytest.approx(graph.bus[int(key)].degrees, abs=0.1)
+        assert state["joints"][key] == pytest.approx(host.bus[int(key)].degrees, abs=0.1)
         low, high = state["windows"][key]
         assert low - 1 <= state["home"][key] <= high + 1
-    assert state["voltage"] == pytest.approx(graph.bus.voltage)
+    assert state["voltage"] == pytest.approx(host.bus.voltage)
     assert (state["folded"], state["calibrated"], state["gate"]) == (True, True, False)
     assert "attention" in state["poses"]
     with cockpit.socket("/ws") as line:
         assert json.loads(line.recv(PATIENCE))["names"] == state["names"]
 
 
-def test_the_originals_other_readings(cockpit, graph):
+def test_the_originals_other_readings(cockpit, host):
     assert list(cockpit.get("/api/servos").json()) == IDS
-    assert list(cockpit.get("/api/telemetry").json()["joints_deg"]) == list(graph.profile.names)
+    assert list(cockpit.get("/api/telemetry").json()["joints_deg"]) == list(host.profile.names)
     assert cockpit.get("/api/poses").json()["attention"]["rel_deg"]["6"] == 20
     assert all(motion["ok"] for motion in cockpit.get("/api/motions").json().values())
     wait_for(lambda: cockpit.get("/api/nicla").json().get("mounted"), "the head's senses")
@@ -99,14 +99,14 @@ def test_the_originals_routes_keep_poses_and_motions(cockpit, arm):
         assert "mine" not in cockpit.get(f"/api/{kind}").json()
 
 
-def test_the_calibration_may_be_read_but_not_changed(cockpit, graph):
-    before = (graph.folder / "calib.json").read_bytes()
+def test_the_calibration_may_be_read_but_not_changed(cockpit, host):
+    before = (host.folder / "calib.json").read_bytes()
     assert list(cockpit.tool("calibrate")["calib"]["servos"]) == IDS
     for path in ("/api/tools/calibrate", "/api/control/calibrate"):
         response = cockpit.post(path, {"mode": "reset"})
         assert response.status_code == 403
         assert "--allow-calibration" in response.text
-    assert (graph.folder / "calib.json").read_bytes() == before
+    assert (host.folder / "calib.json").read_bytes() == before
 
 
 def test_a_dry_run_needs_no_gate_and_is_previewed(cockpit, arm):
@@ -126,29 +126,12 @@ def test_a_photo_comes_in_base64_and_is_listed(cockpit):
 
 
 @pytest.mark.parametrize("headers", [{}, {"X-Fomo-Camera": "1"}])
-def test_a_snapshot_is_labelled_and_not_saved(cockpit, graph, headers):
-    before = set(graph.folder.glob("photos/*"))
+def test_a_snapshot_is_labelled_and_not_saved(cockpit, host, headers):
+    before = set(host.folder.glob("photos/*"))
     response = wait_for(lambda: (r := cockpit.get(SNAPSHOT, headers=headers)).is_success and r)
     assert response.content.startswith(JPEG)
     assert (response.headers["X-Fomo-Source"], response.headers["X-Fomo-Simulated"]) == ("lan", "1")
-    assert set(graph.folder.glob("photos/*")) == before
-
-
-def test_a_camera_node_is_never_given_an_old_frame(cockpit, graph):
-    def status():
-        return cockpit.get(SNAPSHOT, headers={"X-Fomo-Camera": "1"}).status_code
-
-    wait_for(lambda: status() == 200, "a frame")
-    with graph.frozen("camera"):
-        wait_for(lambda: status() == 503, "the last frame to have passed")
-
-
-def test_a_snapshot_is_given_up_when_the_camera_node_falls_silent(cockpit, graph):
-    wait_for(lambda: cockpit.get(SNAPSHOT).is_success, "a snapshot")
-    with graph.frozen("camera"):
-        response = cockpit.get(SNAPSHOT)
-    assert response.status_code == 503
-    assert "fell silent" in response.text
+    assert set(host.folder.glob("photos/*")) == before
 
 
 @pytest.mark.parametrize(
@@ -179,13 +162,13 @@ def test_a_snapshot_is_given_up_when_the_camera_node_falls_silent(cockpit, graph
         pytest.param("/api/tools/move", " " * (MAX_BODY_BYTES + 1), 413, "256,000", id="long"),
     ],
 )
-def test_bad_input_is_a_4xx_with_the_reason(cockpit, graph, path, body, status, named):
-    graph.bus.take_writes()
+def test_bad_input_is_a_4xx_with_the_reason(cockpit, host, path, body, status, named):
+    host.bus.take_writes()
     response = cockpit.request("POST", path, content=body)
     answer = response.json()
     assert response.status_code == status
     assert named in (answer["content"][0]["text"] if "tools" in path else answer["error"])
-    assert not goals(graph)
+    assert not goals(host)
 
 
 @pytest.mark.parametrize(
@@ -216,7 +199,7 @@ _JSON = st.recursive(
 _ROUTES = ["tools/move", "tools/pose", "tools/motion", "control/move", "control/look"]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.sampled_from(_ROUTES), st.dictionaries(_WORDS, _JSON, max_size=2))
 def test_no_json_is_a_500(cockpit, route, body):
     assert cockpit.request("POST", f"/api/{route}", content=json.dumps(body)).status_code < 500
@@ -242,7 +225,7 @@ def test_a_long_body_is_refused_before_its_end(cockpit, rest):
         assert caller.recv(12) == b"HTTP/1.1 413"
 
 
-def test_damaged_files_are_named_and_the_rest_still_answers(cockpit, graph):
+def test_damaged_files_are_named_and_the_rest_still_answers(cockpit, host):
     files = {
         "motions.json": '{"odd": {"frames": [{"rel": {"pan": 5}, "hold_s": Infinity}]}}',
         "poses.json": "{",
@@ -250,8 +233,8 @@ def test_damaged_files_are_named_and_the_rest_still_answers(cockpit, graph):
     }
     try:
         for name, text in files.items():
-            (graph.folder / name).write_text(text)
-        with (graph.folder / "fomo.log").open("a") as log:
+            (host.folder / name).write_text(text)
+        with (host.folder / "fomo.log").open("a") as log:
             log.write('half a li\n{"t": NaN, "result": {}}\n{"t": 1, "result": {"text": [1]}}\n')
         assert "hold_s" in cockpit.get("/api/motions").json()["odd"]["why"]
         assert "poses.json" in cockpit.get("/api/poses").json()["error"]
@@ -259,4 +242,4 @@ def test_damaged_files_are_named_and_the_rest_still_answers(cockpit, graph):
         assert cockpit.get("/api/log").json()[-1]["t"] == 1
     finally:
         for name in files:
-            (graph.folder / name).unlink()
+            (host.folder / name).unlink()

@@ -1,6 +1,6 @@
 """A real `fomo dash` for a test, on a free port of loopback.
 
-with running_cockpit(graph.variables, "--i-know", FOMO_TOKEN="secret") as cockpit:
+with running_cockpit(host.variables, "--i-know", FOMO_TOKEN="secret") as cockpit:
     assert cockpit.tool("move", actions=[{"home": True}])["status"] == "success"
 """
 
@@ -14,7 +14,7 @@ from contextlib import contextmanager
 import httpx
 from websockets.sync.client import connect
 
-from support.graph import FOMO
+from support.hosts import FOMO
 from support.waiting import PATIENCE, wait_for
 
 _LINK = re.compile(r"The cockpit is at ((http://\S+?)/\S*)")
@@ -83,7 +83,7 @@ class Cockpit:
 
 @contextmanager
 def running_cockpit(place, *options, port=0, **variables):
-    """`place` holds the variables that lead to a graph. If none runs there, it starts one."""
+    """`place` holds the variables that lead to a host. If none runs there, it starts one."""
     process = subprocess.Popen(
         [*FOMO, "dash", "--port", str(port), *options],
         env={**os.environ, "FOMO_WEBCAM": "off", "FOMO_NICLA_PORT": "off", **place, **variables},
@@ -94,23 +94,14 @@ def running_cockpit(place, *options, port=0, **variables):
     cockpit = Cockpit(process)
     try:
         cockpit.wait_until_listening()
-        wait_for(lambda: all(cockpit.state["nodes"].values()), "the cockpit's sight of the nodes")
+        if "--g1" not in options:
+            wait_for(lambda: all(cockpit.state["nodes"].values()), "the cockpit to find the host")
         yield cockpit
     finally:
         cockpit.close()
     assert "Traceback" not in cockpit.output
 
 
-def goals(graph):
+def goals(host):
     """The goals that the servos were sent since the last look."""
-    return [write for write in graph.bus.take_writes() if write.goal is not None]
-
-
-def rest(graph):
-    """Fold the arm, let it go limp, and forget what the servos were sent."""
-
-    def done(**request):  # asked again and again: the test may have left a node busy or waking
-        return graph.call("fomo/move", "fomo_msgs/srv/Move", request | {"i_know": True}).outcome.ok
-
-    wait_for(lambda: done(home=True, speed_dps=90.0) and done(torque_off=True), "the arm to rest")
-    graph.bus.take_writes()
+    return [write for write in host.bus.take_writes() if write.goal is not None]

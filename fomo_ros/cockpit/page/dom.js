@@ -29,21 +29,9 @@ export function setTone(element, tone) {
   for (const each of ["good", "warn", "bad", "accent"]) element.classList.toggle(each, each === tone);
 }
 
-let fading;
-
-/** Show how the last command ended. A failure stays until it is dismissed or replaced. */
-export function answer(text, tone) {
-  byId("answer").hidden = !text;
-  show(byId("answer-text"), text);
-  setTone(byId("answer"), tone);
-  clearTimeout(fading);
-  if (tone === "good") fading = setTimeout(() => answer(""), 8000);
-}
-
-/** A result's text, without the label that the header already shows. */
-export const unlabelled = (text) => text.replace(/^\[simulated\] /, "");
-
 export const signed = (degrees) => `${Math.round(degrees) > 0 ? "+" : ""}${Math.round(degrees)}°`;
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function onSubmit(form, handle) {
   form.addEventListener("submit", (event) => {
@@ -51,3 +39,21 @@ export function onSubmit(form, handle) {
     handle(form.elements, event.submitter);
   });
 }
+
+export function setUpTabs() {
+  for (const tab of document.querySelectorAll("[role=tab]")) {
+    tab.onclick = () => openTab(tab.getAttribute("aria-controls"));
+  }
+}
+
+export function openTab(id) {
+  for (const tab of document.querySelectorAll("[role=tab]")) {
+    const panel = byId(tab.getAttribute("aria-controls"));
+    tab.setAttribute("aria-selected", panel.id === id);
+    panel.hidden = panel.id !== id;
+  }
+  bringIntoView(id);
+}
+
+/** On a phone most panels are out of sight. */
+export const bringIntoView = (id) => byId(id).scrollIntoView({ block: "nearest" });

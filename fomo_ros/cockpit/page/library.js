@@ -1,108 +1,70 @@
-// Poses and motions: previewing, running, saving and teaching them. And the calibration.
+// Poses and motions: previewing, running, saving, recording, deleting and restoring them.
 
+import { ask } from "./answers.js";
 import { command, gated, read } from "./commands.js";
-import { answer, byId, make, onSubmit } from "./dom.js";
-import { onRevision, onState, state } from "./link.js";
+import { bringIntoView, byId, make, onSubmit } from "./dom.js";
+import { edit } from "./editor.js";
+import { onRevision, state } from "./link.js";
+import { mayTakeName, naming } from "./names.js";
+import { commandButton } from "./status.js";
 
-const SECOND_THOUGHT_MS = 4000;
+const KINDS = { pose: { action: "goto", verb: "Go" }, motion: { action: "run", verb: "Run" } };
 
 export function setUpLibrary() {
-  setUpTabs();
-  onRevision("poses", () => drawEntries("pose", "goto", "Go"));
-  onRevision("motions", () => drawEntries("motion", "run", "Run"));
+  for (const kind of Object.keys(KINDS)) onRevision(`${kind}s`, () => drawEntries(kind));
   onSubmit(byId("pose-form"), async (fields) => {
-    if (await command("pose", { action: "save", ...naming(fields) })) byId("pose-form").reset();
+    const named = naming(fields);
+    if (!await mayTakeName("pose", named.name)) return;
+    if (await command("pose", { action: "save", ...named })) byId("pose-form").reset();
   });
-  setUpNewMotion();
-  setUpCalibration();
+  // Enter in a field would press Record, which lets the arm go limp.
+  byId("record-form").onkeydown = (event) => event.key !== "Enter" || event.target.tagName !== "INPUT";
+  onSubmit(byId("record-form"), async (fields) => {
+    const values = { action: "record", seconds: fields.seconds.valueAsNumber, ...naming(fields) };
+    if (!await mayTakeName("motion", values.name)) return;
+    if (await gated("motion", values)) byId("record-form").reset();
+  });
 }
 
-const naming = (fields) => ({ name: fields.entry.value.trim(), description: fields.description.value });
-
-function setUpTabs() {
-  const tabs = document.querySelectorAll("[role=tab]");
-  for (const chosen of tabs) {
-    chosen.onclick = () => tabs.forEach((tab) => {
-      tab.setAttribute("aria-selected", tab === chosen);
-      byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
-    });
+async function drawEntries(kind) {
+  const list = byId(`${kind}s`);
+  try {
+    const { entries, restorable } = await read(`api/library/${kind}s`);
+    const rows = (builtin) => entries.filter((entry) => entry.builtin === builtin).map((entry) => entryRow(kind, entry));
+    const formerRow = (name) => make("li", { className: "former" },
+      about(name, entries.some((entry) => entry.name === name && !entry.builtin) ? "its other version" : "deleted"),
+      button("Restore", name, "", () => command(kind, { action: "restore", name })));
+    // What a person saved comes first, and what they lost last is within sight.
+    const [latest, ...earlier] = restorable.map(formerRow);
+    list.replaceChildren(...[latest, ...rows(false), ...rows(true), ...earlier].filter(Boolean));
+  } catch (failure) {
+    list.replaceChildren(make("li", { className: "bad" }, make("p", {}, failure.message)));
+    if (failure instanceof TypeError) throw failure; // no answer at all: it is asked again
   }
 }
 
-async function drawEntries(tool, action, verb) {
-  const list = byId(`${tool}s`);
-  const entries = await read(`api/${tool}s`).catch((failure) => {
-    list.replaceChildren(make("li", { className: "bad" }, make("p", {}, failure.message)));
-    if (failure instanceof TypeError) throw failure; // no answer at all: it is asked again
-  });
-  if (!entries) return;
-  // What a person saved comes first.
-  const sorted = Object.entries(entries).sort(([, a], [, b]) => a.builtin - b.builtin);
-  list.replaceChildren(...sorted.map(([name, { description, builtin, why }]) => {
-    const button = (text, className, onclick) =>
-      make("button", { className, onclick, ariaLabel: `${text} ${name}` }, text);
-    const about = make("p", { className: why ? "warn" : "", title: why ?? description }, why ?? description);
-    return make("li", {},
-      make("div", {}, make("b", {}, name), about),
-      !builtin && button("Delete", "command quiet", ({ target }) => remove(target, tool, name)),
-      button("Preview", "command", () => preview(tool, action, name)),
-      button(verb, "command primary", () => gated(tool, { action, name })));
-  }));
-}
-
-function preview(tool, action, name) {
-  byId("twin-panel").scrollIntoView({ block: "nearest" }); // on a phone it is out of sight
-  return command(tool, { action, name, dry_run: true });
-}
-
-function remove(button, tool, name) {
-  if (button.textContent !== "Delete") return command(tool, { action: "delete", name });
-  button.textContent = "Really?";
-  setTimeout(() => (button.textContent = "Delete"), SECOND_THOUGHT_MS);
-}
-
-function setUpNewMotion() {
-  let frames = [];
-  const keep = (kept) => {
-    frames = kept;
-    byId("frame-count").textContent = `${frames.length} frame${frames.length === 1 ? "" : "s"}`;
-    byId("undo-frame").disabled = !frames.length;
+function entryRow(kind, { name, description, builtin, why }) {
+  const { action, verb } = KINDS[kind];
+  const preview = () => {
+    bringIntoView("twin-panel");
+    command(kind, { action, name, dry_run: true });
   };
-  keep([]);
-  byId("undo-frame").onclick = () => keep(frames.slice(0, -1));
-  byId("add-frame").onclick = () => {
-    if (state.servos.some(({ deg, home }) => deg === null || home === null) || !state.ok) {
-      return answer("A frame needs a calibrated arm whose servos all answer.", "bad");
-    }
-    const offsets = state.servos.map(({ name, deg, home, window: [low, high] }) =>
-      [name, Math.trunc((Math.min(Math.max(deg, low), high) - home) * 10) / 10]);
-    keep([...frames, { rel: Object.fromEntries(offsets) }]);
-  };
-  const form = byId("motion-form");
-  // Enter in a field would press the first button, which lets the arm go limp.
-  form.onkeydown = (event) => event.key !== "Enter" || event.target.tagName !== "INPUT";
-  onSubmit(form, async (fields, button) => {
-    const saved = button.name === "record"
-      ? await gated("motion", { action: "record", seconds: fields.seconds.valueAsNumber, ...naming(fields) })
-      : await command("motion", { action: "save", frames, ...naming(fields) });
-    if (!saved) return;
-    keep([]);
-    form.reset();
-    document.querySelector("[aria-controls=motions-tab]").click();
-  });
+  return make("li", {},
+    about(name, why ? whyInWords(why) : description, why ? "warn" : ""),
+    !builtin && button("Delete", name, "quiet", () => remove(kind, name)),
+    kind === "motion" && button("Edit", name, "quiet", () => edit(name)),
+    button("Preview", name, "", preview),
+    button(verb, name, "primary", () => gated(kind, { action, name })));
 }
 
-function setUpCalibration() {
-  onSubmit(byId("import-form"), ({ source }) =>
-    gated("calibrate", { mode: "import", source: source.value.trim() }));
-  onSubmit(byId("measure-form"), ({ seconds }) =>
-    gated("calibrate", { mode: "manual", hold_seconds: seconds.valueAsNumber }));
-  onState((now) => {
-    if (!now) return;
-    byId("calibration-state").textContent = now.calibrated
-      ? "The arm is calibrated. Each slider spans its joint's window, with a tick at home."
-      : "The arm is not calibrated, so nothing may move.";
-    byId("calibration-locked").hidden = now.allow_calibration;
-    byId("calibration-tools").disabled = !now.allow_calibration;
-  });
+const whyInWords = (why) => (state?.calibrated || why.startsWith("Damaged") ? why : "The arm is not calibrated.");
+
+const about = (name, text, className = "") =>
+  make("div", {}, make("b", {}, name), make("p", { className, title: text }, text));
+
+const button = (text, name, look, onclick) => commandButton(text, `${text} ${name}`, look, onclick);
+
+async function remove(kind, name) {
+  const agreed = await ask(`Delete the ${kind} ${name}?`, "Restore, in the list, brings it back.", "Delete");
+  if (agreed) command(kind, { action: "delete", name });
 }

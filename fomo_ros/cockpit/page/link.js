@@ -1,7 +1,7 @@
 // The page's line to the cockpit: the state as it streams in, and sockets that mend themselves.
 
 const RETRY_MS = 1000;
-const SILENCE_MS = 3000; // the state comes five times a second
+const SILENCE_MS = 3000; // the state comes at least five times a second
 
 const listeners = [];
 let socket;
@@ -29,8 +29,8 @@ export function openSocket(path) {
   return new WebSocket(new URL(path, location.href).href.replace(/^http/, "ws"));
 }
 
-export function stopBySocket() {
-  if (socket?.readyState === WebSocket.OPEN) socket.send("stop");
+export function sendBySocket(text) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(text);
 }
 
 export function connect() {
@@ -60,5 +60,11 @@ function reconnect() {
 
 function publish(now) {
   state = now;
-  for (const listener of listeners) listener(now);
+  for (const listener of listeners) {
+    try {
+      listener(now);
+    } catch (failure) {
+      reportError(failure); // the other panels must not be left showing the past
+    }
+  }
 }

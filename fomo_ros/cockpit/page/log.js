@@ -1,23 +1,38 @@
 // fomo.log, newest first, with the reason for each refusal.
 
 import { read } from "./commands.js";
-import { byId, make, unlabelled, withCode } from "./dom.js";
+import { byId, make, withCode } from "./dom.js";
 import { onRevision } from "./link.js";
+import { sketch } from "./twin.js";
+import { inPageWords } from "./wording.js";
 
 const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 export function setUpLog() {
+  let newest;
   onRevision("log", async () => {
-    const entries = await read("api/log");
-    byId("log").replaceChildren(...entries.reverse().map(line));
+    const entries = (await read("api/log")).reverse();
+    byId("log").replaceChildren(...entries.map(line));
+    if (entries[0]?.t > newest) showRefusal(entries[0]);
+    newest = entries[0]?.t ?? 0;
   });
 }
 
-function line({ t, route, ok, code, text }) {
+/** The pose in which a rule would have been broken, whoever asked for it. */
+function showRefusal({ refused_deg: degrees, refused_links: links }) {
+  const where = links.length ? `: see ${links.join(" and ")}` : "";
+  if (degrees.length) sketch(degrees, `Refused in this pose${where}. The arm itself did not go there.`, links);
+}
+
+function line(entry) {
+  const { t, route, ok, code, text } = entry;
   const when = new Date(t * 1000);
   const tone = route === "stop" || code === "stopped" ? "warn" : ok ? "" : "bad";
-  const onclick = ({ currentTarget }) => currentTarget.classList.add("whole");
+  const onclick = ({ currentTarget }) => {
+    currentTarget.classList.add("whole");
+    showRefusal(entry);
+  };
   return make("li", { className: ok ? tone : `${tone} whole`, onclick },
     make("time", { title: when.toLocaleString() }, clock.format(when)),
-    make("p", {}, make("b", {}, route), ...withCode(unlabelled(text))));
+    make("p", {}, make("b", {}, route), ...withCode(inPageWords(text, code))));
 }

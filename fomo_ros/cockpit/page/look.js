@@ -1,8 +1,9 @@
 // The look pad: the head's window as a rectangle, with home in the middle.
 
-import { move } from "./commands.js";
-import { byId, signed } from "./dom.js";
+import { mayCommand } from "./access.js";
+import { byId, clamp, signed } from "./dom.js";
 import { onState, state } from "./link.js";
+import { steer, targetOf } from "./steering.js";
 
 const SPEED = 55; // °/s
 const KEY_STEP = 5; // degrees
@@ -10,48 +11,51 @@ const KEY_STEP = 5; // degrees
 const KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 const [pad, target] = [byId("pad"), byId("pad-target")];
-let looking = false;
 
 export function setUpLook() {
+  const usable = () => mayCommand() && state.ok && state.guard.look;
   byId("look-ahead").onclick = () => look(0, 0);
   pad.onclick = (event) => {
     const box = pad.getBoundingClientRect();
     const [left, up] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
-    if (state?.guard.look) look((1 - 2 * left) * reach("pan"), (1 - 2 * up) * reach("tilt"));
+    if (usable()) look((1 - 2 * left) * reach("pan"), (1 - 2 * up) * reach("tilt"));
   };
   pad.onkeydown = (event) => {
-    if (!(event.key in KEYS) || !state?.guard.look) return;
+    if (!(event.key in KEYS) || !usable()) return;
     event.preventDefault();
     const [left, up] = KEYS[event.key];
-    look(offset("pan") + left * KEY_STEP, offset("tilt") + up * KEY_STEP);
+    // A held key repeats faster than the head turns, and must not leave it far to go when let go.
+    const from = event.repeat ? measured : wanted;
+    look(from("pan") + left * KEY_STEP, from("tilt") + up * KEY_STEP);
   };
   onState((now) => {
+    byId("look-angles").textContent = "";
     if (!now?.ok) return;
     byId("look-panel").hidden = !now.guard.look;
     if (!now.guard.look) return;
-    place(byId("pad-head"), offset("pan"), offset("tilt"));
-    byId("look-angles").textContent = `pan ${signed(offset("pan"))}, tilt ${signed(offset("tilt"))}`;
+    place(byId("pad-head"), measured);
+    place(target, wanted);
+    target.hidden = (targetOf("pan") ?? targetOf("tilt")) === undefined;
+    byId("look-angles").textContent = `pan ${signed(measured("pan"))}, tilt ${signed(measured("tilt"))}`;
   });
 }
 
-async function look(pan, tilt) {
-  if (looking) return;
-  looking = true;
-  target.hidden = false;
-  place(target, pan, tilt);
-  await move({ look: { pan: Math.round(pan), tilt: Math.round(tilt) } }, SPEED);
-  target.hidden = true;
-  looking = false;
+function look(pan, tilt) {
+  const degrees = (joint, offset) => {
+    const { home, window: [low, high] } = servo(joint);
+    return clamp(Math.round(10 * (home + Math.round(offset))) / 10, Math.ceil(low), Math.floor(high));
+  };
+  steer({ pan: degrees("pan", pan), tilt: degrees("tilt", tilt) }, SPEED);
 }
 
+const servo = (joint) => state.servos.find(({ name }) => name === joint);
 const reach = (joint) => Math.max(...state.guard.look[joint].map(Math.abs));
 
-function offset(joint) {
-  const { deg, home } = state.servos.find((servo) => servo.name === joint);
-  return (deg ?? home) - home;
-}
+// Both in degrees from home.
+const measured = (joint) => (servo(joint).deg ?? servo(joint).home) - servo(joint).home;
+const wanted = (joint) => (targetOf(joint) === undefined ? measured(joint) : targetOf(joint) - servo(joint).home);
 
-function place(mark, pan, tilt) {
-  mark.style.left = `${50 - (50 * pan) / reach("pan")}%`;
-  mark.style.top = `${50 - (50 * tilt) / reach("tilt")}%`;
+function place(mark, offset) {
+  mark.style.left = `${50 - (50 * offset("pan")) / reach("pan")}%`;
+  mark.style.top = `${50 - (50 * offset("tilt")) / reach("tilt")}%`;
 }

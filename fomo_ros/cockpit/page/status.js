@@ -1,20 +1,26 @@
-// The header's chips, the banner that says what is wrong, and what the arm is doing.
+// The header's chips, the banners that say what is wrong, and what the arm is doing.
 
-import { byId, show } from "./dom.js";
+import { mayCommand } from "./access.js";
+import { byId, make, show } from "./dom.js";
 import { onState } from "./link.js";
 
-const NO_COCKPIT = "The cockpit does not answer, so STOP cannot reach the arm from here. "
+export const NO_COCKPIT = "The cockpit does not answer, so STOP cannot reach the robot from here. "
   + "Is `fomo dash` running? This page keeps trying.";
 
 export const warmthTone = (celsius, { warm, hot }) =>
   celsius >= hot ? "bad" : celsius >= warm ? "warn" : "";
 
+/** A button that works only while a command could reach the arm. */
+export const commandButton = (text, ariaLabel, look, onclick) =>
+  make("button", { className: `command ${look}`, disabled: !mayCommand(), ariaLabel, onclick }, text);
+
 export function setUpStatus() {
   onState((state) => {
     document.body.classList.toggle("offline", !state?.ok);
-    for (const button of document.querySelectorAll(".command")) button.disabled = !state?.nodes.bridge;
+    for (const button of document.querySelectorAll(".command")) button.disabled = !mayCommand();
     if (!state) show(byId("problem"), NO_COCKPIT, "bad");
     else show(byId("problem"), state.error ?? state.warnings.join(" "), state.error ? "bad" : "warn");
+    byId("other-page").hidden = !state?.g1;
     drawChips(state);
     drawActivity(state);
   });
@@ -22,7 +28,7 @@ export function setUpStatus() {
 
 function drawChips(state) {
   if (state?.robot) {
-    const name = `${state.robot === "fomo" ? "Fomo" : state.robot} ${state.namespace}`.trim();
+    const name = `${{ fomo: "Fomo", so101: "SO-101" }[state.robot] ?? state.robot} ${state.namespace}`.trim();
     show(byId("robot"), name);
     document.title = `${name} cockpit`;
   }
@@ -42,13 +48,11 @@ function drawChips(state) {
 }
 
 function drawActivity(state) {
-  byId("activity").hidden = !state?.busy && !state?.previewing;
-  byId("progress").hidden = !state?.busy;
-  if (state?.busy) {
-    const { done_s: done, total_s: total, hint } = state.progress;
-    show(byId("activity-text"), hint ? `${state.busy}: ${hint}` : state.busy);
-    byId("progress").value = total ? done / total : 0;
-  } else if (state?.previewing) {
-    show(byId("activity-text"), "This is a preview. The arm itself does not move.");
-  }
+  byId("activity").hidden = !state?.busy;
+  if (!state?.busy) return;
+  const { done_s: done, total_s: total, hint } = state.progress;
+  show(byId("activity-text"), hint ? `${state.busy}: ${hint}` : state.busy);
+  show(byId("activity-detail"), state.detail, "accent");
+  show(byId("time-left"), total > 0 && `${Math.ceil(Math.max(total - done, 0))} s left`);
+  Object.assign(byId("progress"), { hidden: !total, value: total ? done / total : 0 });
 }

@@ -1,31 +1,48 @@
-// STOP. It is a script of its own, so that a fault in the rest of the page cannot disable it.
+// STOP. It is a script of its own, so that a fault in a panel cannot disable it.
 
-import { answer, byId, unlabelled } from "./dom.js";
-import { stopBySocket } from "./link.js";
+import { answer, idle, whileUnchanged } from "./answers.js";
+import { cancelInputs } from "./cancelling.js";
+import { byId } from "./dom.js";
+import { sendBySocket, state } from "./link.js";
+import { inPageWords } from "./wording.js";
 
 const SECOND_WAY_MS = 200;
 const GIVE_UP_MS = 6000;
+const UNCONFIRMED = "STOP was not confirmed: the cockpit does not answer. If an arm moves, support it and "
+  + "cut its power. Stop a G1 with its remote.";
 
-async function stop() {
-  window.dispatchEvent(new Event("fomo-stop"));
-  answer("Stopping…", "warn");
+async function stop(lock) {
+  // Both ways carry the press's name, so that the cockpit stops once for it.
+  const query = `press=${Math.random().toString(36).slice(2)}${lock ? "&lock=1" : ""}`;
+  const asked = fetch(`api/control/stop?${query}`, { method: "POST", signal: AbortSignal.timeout(GIVE_UP_MS) });
   // A browser queues requests beyond six to a host, across all tabs. The socket is not counted.
-  const secondWay = setTimeout(stopBySocket, SECOND_WAY_MS);
+  const secondWay = setTimeout(() => sendBySocket(`stop?${query}`), SECOND_WAY_MS);
+  cancelInputs();
+  answer("Stopping…", "warn", () => true);
   try {
-    const signal = AbortSignal.timeout(GIVE_UP_MS);
-    const reply = await (await fetch("api/control/stop", { method: "POST", signal })).json();
+    const reply = await (await asked).json();
     clearTimeout(secondWay);
-    answer(unlabelled(reply.text ?? reply.error), reply.ok ? "warn" : "bad");
+    if (reply.ok) answer(inPageWords(reply.text), "warn", whileUnchanged(idle));
+    else answer(inPageWords(reply.error), "bad", untilBackAtRest());
   } catch {
-    answer("STOP was not confirmed: the cockpit does not answer. If the arm moves, "
-      + "support it and cut its power.", "bad");
+    answer(UNCONFIRMED, "bad", untilBackAtRest());
   }
 }
 
-// On the press, not the release. A click that no press led to comes from a keyboard.
-byId("stop").addEventListener("pointerdown", stop);
-byId("stop").addEventListener("click", (event) => event.detail === 0 && stop());
+/** A stop that failed is told until whatever was missing or moving is seen again, at rest. */
+function untilBackAtRest() {
+  const atRest = (now) => idle(now) && (now.ok ? now.servos.every(({ deg }) => deg !== null) : now.g1?.ok);
+  const sameAsBefore = whileUnchanged();
+  let troubled = !atRest(state);
+  return (now) => {
+    troubled ||= !atRest(now);
+    return !atRest(now) || (!troubled && sameAsBefore(now));
+  };
+}
 
-window.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop(), true);
-window.addEventListener("message", ({ source, data }) =>
-  source === byId("twin").contentWindow && data === "stop" && stop());
+for (const [id, lock] of [["stop", false], ["lock", true]]) {
+  // On the press, not the release. A click that no press led to comes from a keyboard.
+  byId(id).addEventListener("pointerdown", () => stop(lock));
+  byId(id).addEventListener("click", (event) => event.detail === 0 && stop(lock));
+}
+addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop(false), true);

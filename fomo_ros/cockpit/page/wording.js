@@ -1,0 +1,24 @@
+// Results in the page's words. The tools' own advice names flags and files.
+
+const REMEDIES = {
+  gate_closed: "Open it with the Gate button at the top.",
+  not_calibrated: "Calibrate it in the Calibration tab.",
+  upright: "Press Go home first.",
+  locked: "Press Lift the lock, at the top.",
+};
+const FOR_A_TERMINAL = /`fomo |--[a-z]|i_know/;
+
+export function inPageWords(text, code) {
+  const plain = text.replaceAll("[simulated] ", ""); // the header says so
+  if (!Object.hasOwn(REMEDIES, code ?? "")) return plain;
+  const [cause, ...advice] = plain.split(/(?<=\.) (?=[A-Z])/);
+  const kept = advice.filter((sentence) => !FOR_A_TERMINAL.test(sentence));
+  return [cause.replace(/ \(no .*\.json\)/, ""), ...kept, REMEDIES[code]].join(" ");
+}
+
+/** A preview's answer is kept short, since it lies over the twin. The log has all of it. */
+export function resultInWords({ verdict, duration_s: seconds, margin_deg: margin, margin_joint: joint, ...result }) {
+  if (verdict !== "ok" || !joint) return inPageWords(result.content[0].text, result.code);
+  const nearest = `${joint} comes within ${Math.round(margin)}° of its limit`;
+  return [`Allowed. It takes ${seconds.toFixed(1)} s, and ${nearest}.`, ...result.warnings].join(" ");
+}
