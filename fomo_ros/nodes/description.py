@@ -1,6 +1,7 @@
 """robot_description, /tf and /tf_static, for where robot_state_publisher is not installed."""
 
 import math
+from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import TransformStamped
@@ -20,7 +21,7 @@ RATE = 20.0  # Hz at most on /tf, as robot_state_publisher has it
 
 _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _TF_DEPTH = 100
-_UNHEARD_PERIOD = 0.25  # seconds between looks for a first listener
+_UNHEARD_PERIOD = 0.5  # seconds between looks for a first listener
 
 
 class _Turnstile(ReentrantCallbackGroup):
@@ -53,13 +54,19 @@ class Description(FomoNode):
 
         self._tf = self.create_publisher(TFMessage, "/tf", _TF_DEPTH)
         self._turnstile = _Turnstile()
-        self.create_subscription(
-            JointState, "joint_states", self._on_joints, _NEWEST, callback_group=self._turnstile
-        )
+        self._joints: Any = None
         self._timer = self.create_timer(1 / RATE, self._let_one_through)
 
     def _let_one_through(self) -> None:
         self._turnstile.is_open = self._tf.get_subscription_count() > 0
+        # Only while it is needed, since a driver that nobody listens to does less.
+        if self._turnstile.is_open and not self._joints:
+            self._joints = self.create_subscription(
+                JointState, "joint_states", self._on_joints, _NEWEST, callback_group=self._turnstile
+            )
+        elif self._joints and not self._turnstile.is_open:
+            self.destroy_subscription(self._joints)
+            self._joints = None
         period = 1 / RATE if self._turnstile.is_open else _UNHEARD_PERIOD
         self._timer.timer_period_ns = int(period * 1e9)
 

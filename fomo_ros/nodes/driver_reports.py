@@ -19,13 +19,14 @@ from fomo_ros.store.robot import Robot
 from fomo_ros.vocabulary.state import ServoState
 
 _DIAGNOSTICS_PERIOD = 1.0  # seconds
+_OWN_LISTENERS = 2  # to fomo/state: the guard and the bridge
 
 
 class Reports:
     """For the thread that cycles the driver."""
 
     def __init__(self, node: Node, robot: Robot, service: DriverService) -> None:
-        self._node, self._robot = node, robot
+        self._node, self._robot, self._service = node, robot, service
         self._driver, self._pace, self._port = service.driver, service.pace, service.port
         self._joint_states = node.create_publisher(JointState, "joint_states", 10)
         self._states = node.create_publisher(ArmStateMessage, "fomo/state", 1)
@@ -42,10 +43,15 @@ class Reports:
             self._calibration = driver.calibration
             self._units = Units.of(self._robot.profile, driver.calibration)
         stamp = self._node.get_clock().now().to_msg()
-        self._publish_joints(stamp)
+        if wants_joints := self._joint_states.get_subscription_count():
+            self._publish_joints(stamp)
         if state is None:
             return
         self._publish_state(state, stamp)
+        onlookers = self._states.get_subscription_count() > _OWN_LISTENERS
+        self._service.watched = bool(
+            wants_joints or onlookers or self._diagnostics.get_subscription_count()
+        )
         if now - self._diagnosed_at >= _DIAGNOSTICS_PERIOD:
             self._diagnosed_at = now
             self._publish_diagnostics(state, stamp)

@@ -28,9 +28,9 @@ class Pace:
         with suppress(BlockingIOError):
             self._bell.send(b"!")
 
-    def wait(self) -> None:
+    def wait(self, at_least: float = 0.0) -> None:
         """Sleep until the next cycle is due. Cycles that were missed are not made up for."""
-        self._due = max(self._due + self._period, time.monotonic())
+        self._due = max(self._due + max(self._period, at_least), time.monotonic())
         spare = self._due - time.monotonic()
         if spare > 0 and select.select([self._ear], [], [], spare)[0]:
             self._ear.recv(4096)

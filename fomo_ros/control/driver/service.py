@@ -29,6 +29,8 @@ T = TypeVar("T")
 
 _BUSY_PERIOD = 0.018  # seconds between states: every other cycle at 100 Hz
 _IDLE_PERIOD = 0.098
+_DOZE_AFTER = 1.0  # seconds since the last request
+_DOZING_PERIOD = 0.05  # seconds between cycles
 _LAST_STOP = 1.0
 
 
@@ -42,8 +44,10 @@ class DriverService:
         self.pace = Pace(rate)
         self.state: ArmState | None = None  # the last that was told
         self.port = port
+        self.watched = False  # somebody wants every cycle's readings
         self._robot, self._log = robot, Log(robot.folder)
         self._told: tuple[float, object] = (-math.inf, None)
+        self._asked_at = time.monotonic()
         self._closing = False
         self._thread: threading.Thread | None = None
 
@@ -70,12 +74,12 @@ class DriverService:
         """Queue a leg. The first of a command does not wait for its cycle."""
         self.driver.take(leg)
         if not self.driver.running:
-            self.pace.hurry()
+            self._wake()
 
     def run(self, task: Task[T]) -> "Future[T]":
         """Start one of `requests`' tasks at once."""
         future = self.driver.request(task)
-        self.pace.hurry()
+        self._wake()
         return future
 
     def handle(self, request: Request[Result]) -> Result:
@@ -90,6 +94,16 @@ class DriverService:
             case DriverStateRequest():
                 return RobotState(robot=self._robot.profile.name, driver=self.state)
         raise Refusal(Code.BAD_ARGUMENT, f"The driver takes no {type(request).__name__}.")
+
+    def _wake(self) -> None:
+        self._asked_at = time.monotonic()
+        self.pace.hurry()
+
+    def _may_doze(self) -> bool:
+        """A limp arm that lies still needs no reflexes."""
+        if self.watched or self.driver.running or time.monotonic() - self._asked_at < _DOZE_AFTER:
+            return False
+        return all(servo.still and not servo.torque for servo in self.driver.servos)
 
     def _halt(self, route: str, task: Task[str]) -> StopResult:
         def observed() -> Task[tuple[Outcome, ArmState]]:
@@ -116,7 +130,7 @@ class DriverService:
                     bus.meanwhile = report  # so that the wire does not stand idle
                 else:
                     report()
-                self.pace.wait()
+                self.pace.wait(_DOZING_PERIOD if self._may_doze() else 0.0)
         finally:
             if bus := self.driver.wiring.bus:
                 bus.close()
