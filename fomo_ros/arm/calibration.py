@@ -1,7 +1,7 @@
 """One arm's home and windows, and the conversion between servo degrees and ROS angles."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,10 +33,14 @@ class Calibration:
     offsets: Sequence[int | None] = ()  # each servo's homing offset then, where that is known
     zeros: Mapping[int, Zero] = field(default_factory=dict)  # by the joint's index
 
-    def shifted(self, offsets: Sequence[int]) -> list[int]:
+    def shifted(self, offsets: Sequence[int | None]) -> list[int]:
         """The joints whose servos have been given another zero since, as LeRobot's does."""
         pairs = enumerate(zip(self.offsets, offsets, strict=False))
-        return [index for index, (then, now) in pairs if then not in (None, now)]
+        return [index for index, (then, now) in pairs if None not in (then, now) and then != now]
+
+    def with_offsets(self, offsets: Sequence[int | None]) -> "Calibration":
+        """The same angles, as measured with these homing offsets."""
+        return replace(self, offsets=offsets)
 
     @cached_property
     def zero(self) -> Angles:

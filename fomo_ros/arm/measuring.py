@@ -11,7 +11,6 @@ from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.errors import Code, Refusal
 
 MIN_SWEEP_SECONDS = 20.0
-MAX_SWEEP_SECONDS = 600.0
 MIN_SPAN = 10.0  # degrees; less is a joint that was not moved
 MIN_FREE_SPAN = 45.0  # of a joint without stops, which is easily nudged on the way
 MAX_SPAN = 350.0  # more is a joint without stops, or one that crossed the seam
@@ -49,7 +48,7 @@ def swept_ranges(profile: Profile, samples: Angles) -> Ranges:
         low, high = float(samples[:, index].min()), float(samples[:, index].max())
         if crossed[index] or high - low >= MAX_SPAN or low < 0 or high > 360:
             if joint.window is Window.MEASURED:
-                raise _bad(
+                raise not_calibrated(
                     f"{joint.name} crossed its encoder's seam, from 360° to 0°, and a servo "
                     "cannot be driven across that. Centre the joint in its travel: refit the horn, "
                     "or run LeRobot's calibration, which shifts the seam, and import its file."
@@ -58,7 +57,7 @@ def swept_ranges(profile: Profile, samples: Angles) -> Ranges:
         elif high - low >= _least_span(joint):
             ranges[index] = (low, high)
     if not any(profile.joints[index].window is Window.MEASURED for index in ranges):
-        raise _bad(
+        raise not_calibrated(
             f"no joint of the arm moved {MIN_SPAN:.0f}°. While it samples, take each joint by hand "
             "to both ends of its travel, then fold the arm and let go."
         )
@@ -71,7 +70,7 @@ def typed_ranges(profile: Profile, extremes: Iterable[tuple[str, float, float]])
     for name, low, high in extremes:
         index = profile.index(name)
         if index in ranges:
-            raise _bad(f"{profile.names[index]} is given twice.")
+            raise not_calibrated(f"{profile.names[index]} is given twice.")
         ranges[index] = _checked(profile.joints[index], low, high)
     return ranges
 
@@ -100,12 +99,16 @@ def calibrate(
         if joint.window is Window.MEASURED and np.isnan(low)
     ]
     if missing:
-        raise _bad(f"{', '.join(missing)} got no range. Move each to both ends, or type its ends.")
+        raise not_calibrated(
+            f"{', '.join(missing)} got no range. Move each to both ends, or type its ends."
+        )
     for joint, home, (low, high) in zip(profile.joints, fold, ends, strict=True):
         if not 0 <= home <= 360:
-            raise _bad(f"{joint.name} reads {home:.1f}°, outside 0° to 360°: it counts turns.")
+            raise not_calibrated(
+                f"{joint.name} reads {home:.1f}°, outside 0° to 360°: it counts turns."
+            )
         if home < low - HOME_SLACK or home > high + HOME_SLACK:
-            raise _bad(
+            raise not_calibrated(
                 f"{joint.name} rests at {home:.1f}°, outside its range of {low:.1f}° to "
                 f"{high:.1f}°. The resting arm becomes home: fold it, or correct the range."
             )
@@ -162,7 +165,7 @@ def _carried_zeros(
 
 def _shift(earlier: Calibration, new: Calibration, index: int) -> float:
     """How much more a servo reads at the same angle, by the change of its homing offset."""
-    if index not in earlier.shifted([offset or 0 for offset in new.offsets]):
+    if index not in earlier.shifted(new.offsets):
         return 0.0
     return ((earlier.offsets[index] or 0) - (new.offsets[index] or 0)) * DEGREES_PER_TICK
 
@@ -174,22 +177,23 @@ def _least_span(joint: Joint) -> float:
 def _checked(joint: Joint, low: float, high: float) -> tuple[float, float] | None:
     given = f"{joint.name}'s ends are {low:g}° and {high:g}°"
     if not (0 <= low <= 360 and 0 <= high <= 360):
-        raise _bad(f"{given}; both must be from 0° to 360°.")
+        raise not_calibrated(f"{given}; both must be from 0° to 360°.")
     if low > high:
-        raise _bad(
+        raise not_calibrated(
             f"{given}, which is reversed, or across the encoder's seam. Give the lower first."
         )
     if high - low < MIN_SPAN:
-        raise _bad(f"{given}; they must be {MIN_SPAN:.0f}° apart or more.")
+        raise not_calibrated(f"{given}; they must be {MIN_SPAN:.0f}° apart or more.")
     if high - low < MAX_SPAN:
         return low, high
     if joint.window is Window.MEASURED:
-        raise _bad(
+        raise not_calibrated(
             f"{given}: nearly a full turn, which this joint cannot make, so its travel crosses the "
             "encoder's seam. Run LeRobot's calibration from the middle of its travel."
         )
     return None
 
 
-def _bad(reason: str) -> Refusal:
+def not_calibrated(reason: str) -> Refusal:
+    """The refusal of a measurement."""
     return Refusal(Code.BAD_CALIBRATION, f"Not calibrated, and nothing was changed: {reason}")

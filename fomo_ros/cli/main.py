@@ -41,6 +41,7 @@ _COMMANDS = {
     "pose": "verbs",
     "motion": "verbs",
     "mcp": "mcp",
+    "allow": "allowing",
     "agent": "agent",
     "dash": "dash",
     "tools": "tools",

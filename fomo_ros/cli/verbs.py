@@ -31,6 +31,8 @@ _CALIBRATE_FLAGS = {
 @derived("calibrate", _CALIBRATE_FLAGS)
 def calibrate(
     manual: Annotated[bool, _flag("--manual", "Move the limp arm by hand for 40 s.")] = False,
+    touch: Annotated[bool, _flag("--touch", "Measure the table and the zeros by touch.")] = False,
+    camera: Annotated[bool, _flag("--camera", "Show how well the webcam is measured.")] = False,
     reset: Annotated[bool, _flag("--reset", "Move the calibration aside.")] = False,
     as_json: bool = False,
     **arguments: object,
@@ -38,6 +40,7 @@ def calibrate(
     """Show the calibration, or change it."""
     typed, source = "extremes" in arguments, arguments.get("source")
     asked = {"manual": manual or typed, "reset": reset, "import": source is not None}
+    asked |= {"touch": touch, "camera": camera or "pixel" in arguments or "forget" in arguments}
     mode, *others = [mode for mode, wanted in asked.items() if wanted] or ["report"]
     if others:
         mistake = f"Choose one of --{mode} and --{others[0]}; --extremes goes with --manual."

@@ -53,15 +53,20 @@ class Photos:
             write_json(self._last, {"photo": path.name, **dataclasses.asdict(view)})
         return path
 
-    def last_view(self) -> View:
-        """The view of the newest photo, if its pixels can be aimed at."""
+    def last(self) -> tuple[str, View]:
+        """The name and the view of the newest photo."""
         stored = read_json(self._last, _VIEW)
         if stored is None:
-            raise Refusal(Code.NOT_FOUND, "look_at.pixel: there is no photo yet. Take one first.")
-        if stored["problem"]:
+            raise Refusal(Code.NOT_FOUND, "pixel: there is no photo yet. Take one first.")
+        return stored["photo"], View(*(stored[field.name] for field in dataclasses.fields(View)))
+
+    def last_view(self) -> View:
+        """The view of the newest photo, if the head can be aimed at its pixels."""
+        photo, view = self.last()
+        if view.problem:
             raise Refusal(
                 Code.NO_CAMERA,
-                f"look_at.pixel: the last photo, {stored['photo']}, cannot be aimed by, since "
-                f"{stored['problem']}. Take another with the head's camera while the arm is still.",
+                f"look_at.pixel: the last photo, {photo}, cannot be aimed by, since "
+                f"{view.problem}. Take another with the head's camera while the arm is still.",
             )
-        return View(stored["size"], stored["matrix"], stored["joints_deg"], "")
+        return view

@@ -1,10 +1,11 @@
-"""calibrate: the report. Every change is the guard's to make."""
+"""calibrate: the report. Every change to the arm's own calibration is the guard's to make."""
 
 import math
 from dataclasses import replace
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.entries import printable
+from fomo_ros.verbs.camera_place import calibrate_camera
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.verbs import CalibrateRequest, CalibrateResult, JointCalibration
@@ -14,6 +15,8 @@ def calibrate(context: Context, request: CalibrateRequest) -> CalibrateResult:
     """Report the calibration, after the change that was asked for."""
     if request.mode in ("", "report"):
         return _report(context)
+    if request.mode == "camera":
+        return calibrate_camera(context, request)
     changed = context.backend.ask_guard(request)
     if not changed.outcome.ok or request.mode == "reset":
         return changed
@@ -49,7 +52,14 @@ def _report(context: Context) -> CalibrateResult:
         )
     when = printable(document.get("t"))
     title = f"The calibration of {when or 'an unknown date'}, in {context.calibration.path}:"
-    return CalibrateResult(Outcome.of("\n".join([title, *map(_line, joints)])), when, joints)
+    lines = [title, *map(_line, joints)]
+    if fitted := [
+        f"{context.profile.names[index]} {zero.degrees:.1f}°"
+        for index, zero in calibration.zeros.items()
+        if zero.fitted
+    ]:
+        lines.append(f"Zeros fitted by touch: {', '.join(fitted)}.")
+    return CalibrateResult(Outcome.of("\n".join(lines)), when, joints)
 
 
 def _line(joint: JointCalibration) -> str:

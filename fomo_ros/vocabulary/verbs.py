@@ -12,7 +12,8 @@ from fomo_ros.vocabulary.limits import MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mis
 from fomo_ros.vocabulary.state import Senses, ServoState
 from fomo_ros.vocabulary.steps import Step
 
-CalibrateMode = Literal["report", "manual", "reset", "import"]
+CalibrateMode = Literal["report", "manual", "reset", "import", "touch", "camera"]
+ForgetMarks = Literal["last", "all"]
 PhotoSource = Literal["auto", "lan", "usb", "dash", "local"]
 PoseAction = Literal["list", "show", "save", "goto", "nudge", "delete", "restore"]
 MotionAction = Literal["list", "show", "run", "save", "delete", "restore", "record"]
@@ -53,6 +54,9 @@ class CalibrateResult(Result):
     t: str = ""  # when the arm was calibrated; empty if it is not
     joints: Sequence[JointCalibration] = ()
     eeprom: Sequence[int] = ()  # the servos whose limits were saved
+    camera_marks: int = 0  # these three answer the mode camera
+    camera_measured: bool = False  # pixels can be turned into points
+    camera_error_px: float = 0.0  # the root mean square of the marks' misses
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,13 @@ class CalibrateRequest(Request[CalibrateResult]):
     extremes: Sequence[JointRange] = ()
     write_eeprom: bool = False
     source: str = ""
+    pixel: Sequence[float] = ()  # where the fingertip is in the last photo
+    forget: str = ""
 
     def __post_init__(self) -> None:
         limits.check_choice("mode", self.mode, CalibrateMode)
+        limits.check_choice("forget", self.forget, ForgetMarks)
+        limits.check_coordinates("pixel", self.pixel, "u, v")
         limits.check_between("hold_seconds", self.hold_seconds, 0, MAX_SECONDS)
         limits.check_count("extremes", self.extremes, MAX_TARGETS)
         for ends in self.extremes:
@@ -79,13 +87,17 @@ class CalibrateRequest(Request[CalibrateResult]):
             extremes=(self.extremes, "manual"),
             write_eeprom=(self.write_eeprom, "manual"),
             source=(self.source, "import"),
+            pixel=(self.pixel, "camera"),
+            forget=(self.forget, "camera"),
         )
+        if self.pixel and self.forget:
+            raise mistake("forget", "give a pixel to mark or marks to forget, not both")
         if self.mode == "import" and not self.source:
             raise mistake("source", "import needs LeRobot's calibration file, or its id")
 
     @property
     def acts(self) -> bool:
-        return self.mode not in ("", "report")
+        return self.mode not in ("", "report", "camera") or bool(self.pixel or self.forget)
 
 
 @dataclass(frozen=True)

@@ -24,3 +24,9 @@ def sweep(rig, names=("base", "shoulder_lift", "elbow", "wrist_flex")):
     guide(rig, 3, **dict.fromkeys(names, 0))
     guide(rig, 3, **dict.fromkeys(names, 360))
     guide(rig, 3, **rest)
+
+
+def rest_at(rig, degrees, seconds=1.3):
+    """Take the whole arm to a pose, and keep it there."""
+    guide(rig, 0.1, **dict(zip(rig.profile.names, degrees, strict=True)))
+    rig.run(seconds)

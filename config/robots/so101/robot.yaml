@@ -11,7 +11,7 @@ joints:
      sim_rest: 80.5, sim_travel: [80, 280]}
   - {name: elbow_flex, id: 3, window: measured, zero: mid_range, plus: down, folds: true,
      lifts: true, speed: 90, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 276, sim_travel: [83.5, 276.5]}
+     sim_rest: 269, sim_travel: [83.5, 276.5]}
   - {name: wrist_flex, id: 4, window: measured, zero: mid_range, plus: down, folds: true,
      speed: 90, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 220, sim_travel: [85, 275]}

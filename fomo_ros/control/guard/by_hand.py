@@ -11,7 +11,9 @@ from fomo_ros.arm.measuring import Measurement
 from fomo_ros.arm.profile import Angles
 from fomo_ros.arm.rules import check_readable, near_home
 from fomo_ros.arm.teaching import MAX_RECORD_SECONDS, Lesson, learn
+from fomo_ros.control.guard.limp import go_limp, limp_reading
 from fomo_ros.control.guard.run import Run
+from fomo_ros.control.guard.touch import calibrate_by_touch
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.lerobot import import_calibration
@@ -29,16 +31,18 @@ def reset(run: Run) -> Task[str]:
     if state.connected:
         check_readable(state)  # a servo that does not answer may be holding the arm up
     if state.powered:
-        yield from _go_limp(run)
+        yield from go_limp(run)
     remark = yield from run.arm.compute(run.arm.calibration_file.reset)
     return f"The calibration was reset; poses and motions stay. {remark}"
 
 
 def calibrate(run: Run, request: CalibrateRequest, eeprom: list[int]) -> Task[str]:
     """Find the ranges, take the resting arm as home, and save. `eeprom` gets the ids written."""
+    if request.mode == "touch":
+        return (yield from calibrate_by_touch(run, request.hold_seconds))
     arm, file = run.arm, run.arm.calibration_file
     given = yield from _given(run, request)
-    yield from _go_limp(run)
+    yield from go_limp(run)
     measurement = given or (yield from _sweep(run, request.hold_seconds))
     run.hint = "Let go: the arm as it rests becomes home."
     fold = yield from _resting(run)
@@ -61,12 +65,12 @@ def record(run: Run, seconds: float) -> Task[tuple[Lesson, bool]]:
         raise Refusal(
             Code.BAD_ARGUMENT, f"seconds is {seconds:g}; record for 1 to {MAX_RECORD_SECONDS:.0f}."
         )
-    arm, scene = run.arm, run.arm.scene()
+    arm, scene = run.arm, run.scene()
     if not near_home(scene.calibration, scene.state.measured):
         raise Refusal(
             Code.UPRIGHT, "Rule 7: teaching starts from the fold. Send the arm home first."
         )
-    yield from _go_limp(run)
+    yield from go_limp(run)
     run.hint = "The arm is limp: move it by hand. If you leave it upright, it will hold there."
     times, shown = yield from _sample(run, seconds)
     folded = near_home(scene.calibration, shown[-1])
@@ -93,24 +97,9 @@ def _given(run: Run, request: CalibrateRequest) -> Task[Measurement | None]:
     return None
 
 
-def _go_limp(run: Run) -> Task[None]:
-    yield from run.at_rest()
-    yield from run.arm.answer(run.arm.host.set_torque(False))
-    if not (yield from run.until(lambda state: not state.powered, 1.0)):
-        raise Refusal(Code.UNCONFIRMED, "The servos did not go limp, so nothing was changed.")
-
-
-def _reading(run: Run) -> Angles:
-    state = run.state()
-    check_readable(state)
-    if state.powered:
-        raise Refusal(Code.INTERRUPTED, "A servo took torque while the arm was meant to be limp.")
-    return state.measured
-
-
 def _sweep(run: Run, seconds: float) -> Task[Measurement]:
     profile = run.arm.profile
-    low, high = _reading(run).copy(), _reading(run).copy()
+    low, high = limp_reading(run).copy(), limp_reading(run).copy()
 
     def show(row: Angles) -> None:
         np.minimum(low, row, out=low)
@@ -129,7 +118,7 @@ def _sample(
     times: list[float] = []
     rows: list[Angles] = []
     while run.done_s < seconds:
-        row, run.done_s = _reading(run), min(run.arm.clock() - began, seconds)
+        row, run.done_s = limp_reading(run), min(run.arm.clock() - began, seconds)
         if not rows or row is not rows[-1]:
             times.append(run.done_s)
             rows.append(row)
@@ -141,7 +130,7 @@ def _sample(
 def _resting(run: Run) -> Task[Angles]:
     clock = run.arm.clock
     began = since = clock()
-    anchor = _reading(run)
+    anchor = limp_reading(run)
     while clock() - since < _STILL_FOR:
         if clock() - began > _STILL_LIMIT:
             raise Refusal(
@@ -150,9 +139,9 @@ def _resting(run: Run) -> Task[Angles]:
                 "Fold it and let go before the time is up.",
             )
         yield
-        if np.abs(_reading(run) - anchor).max() > _STILL_WITHIN:
-            anchor, since = _reading(run), clock()
-    return _reading(run)
+        if np.abs(limp_reading(run) - anchor).max() > _STILL_WITHIN:
+            anchor, since = limp_reading(run), clock()
+    return limp_reading(run)
 
 
 def _store_limits(run: Run, calibration: Calibration, eeprom: list[int]) -> Task[str]:

@@ -6,10 +6,16 @@ from typing import Annotated
 
 from pydantic import Field, StrictBool
 
-from fomo_ros.tools.arm.fields import ByJoint, FromJson, IKnow, Number, Text, VerbArguments
+from fomo_ros.tools.arm.fields import ByJoint, FromJson, IKnow, Number, Text, VerbArguments, needs
 from fomo_ros.tools.arm.results import Extras, rounded
 from fomo_ros.tools.definition import Graph, Tool, ToolResult, from_outcome
-from fomo_ros.vocabulary.verbs import CalibrateMode, CalibrateRequest, JointCalibration, JointRange
+from fomo_ros.vocabulary.verbs import (
+    CalibrateMode,
+    CalibrateRequest,
+    ForgetMarks,
+    JointCalibration,
+    JointRange,
+)
 
 Ends = Annotated[list[Number], Field(min_length=2, max_length=2), FromJson]
 
@@ -18,11 +24,15 @@ class CalibrateArguments(VerbArguments):
     mode: CalibrateMode = Field(
         "report",
         description="report: show the calibration. manual: a person moves the limp arm through "
-        "its travel and leaves it folded. import: take LeRobot's. reset: move it aside.",
+        "its travel and leaves it folded. import: take LeRobot's. reset: move it aside. "
+        "touch: a person rests the fingertips on the table in several places. camera: measure "
+        "the webcam's place.",
     )
     i_know: IKnow = False
     hold_seconds: Number = Field(
-        0.0, description="For manual: how long the person has, from 20 to 600 s. Less means 20."
+        0.0,
+        description="For manual and touch: how long the person has, from 20 to 600 s. Less means "
+        "20; touch ends by itself, and has 300 by default.",
     )
     extremes: Annotated[dict[Text, Ends] | None, ByJoint] = Field(
         None,
@@ -36,6 +46,14 @@ class CalibrateArguments(VerbArguments):
     source: Text | None = Field(
         None, description="For import: LeRobot's calibration file, or the robot's id in its cache."
     )
+    pixel: Annotated[
+        list[Number] | None,
+        FromJson,
+        needs("gripper", "For camera: [u, v] where the shut fingertips meet in the last photo."),
+    ] = None
+    forget: Annotated[
+        ForgetMarks | None, needs("gripper", "For camera: take back the last mark, or all.")
+    ] = None
 
     def request(self) -> CalibrateRequest:
         extremes = [JointRange(joint, *ends) for joint, ends in (self.extremes or {}).items()]
@@ -52,6 +70,13 @@ def _run(arguments: CalibrateArguments, graph: Graph) -> ToolResult:
     result = graph.ask(arguments.request())
     if not result.outcome.ok or arguments.mode == "reset":
         return from_outcome(result.outcome)
+    if arguments.mode == "camera":
+        return from_outcome(
+            result.outcome,
+            camera_marks=result.camera_marks,
+            camera_measured=result.camera_measured,
+            camera_error_px=rounded(result.camera_error_px),
+        )
     servos = {str(joint.id): _entry(joint) for joint in result.joints}
     extras: Extras = {"calib": {"t": result.t or None, "servos": servos}}
     if arguments.mode != "report":
@@ -76,7 +101,7 @@ CALIBRATE = Tool(
     name="calibrate",
     description="Show or change the arm's calibration: its home (the fold) and the window that "
     "each joint may move in. Nothing moves until there is one. Changing it needs a person at the "
-    "arm, which must be folded and limp; manual and import also need i_know.",
+    "arm, which must be folded and limp; manual, import and touch also need i_know.",
     robot="arm",
     arguments=CalibrateArguments,
     run=_run,

@@ -1,0 +1,24 @@
+"""Letting the arm go limp for a person's hands, and reading it while it is."""
+
+from fomo_ros.arm.profile import Angles
+from fomo_ros.arm.rules import check_readable
+from fomo_ros.control.guard.run import Run
+from fomo_ros.control.tasks import Task
+from fomo_ros.errors import Code, Refusal
+
+
+def go_limp(run: Run) -> Task[None]:
+    """Turn torque off. The driver refuses that unless the arm is folded."""
+    yield from run.at_rest()
+    yield from run.arm.answer(run.arm.host.set_torque(False))
+    if not (yield from run.until(lambda state: not state.powered, 1.0)):
+        raise Refusal(Code.UNCONFIRMED, "The servos did not go limp, so nothing was changed.")
+
+
+def limp_reading(run: Run) -> Angles:
+    """Where the joints are, as long as all of them answer and none has torque."""
+    state = run.state()
+    check_readable(state)
+    if state.powered:
+        raise Refusal(Code.INTERRUPTED, "A servo took torque while the arm was meant to be limp.")
+    return state.measured

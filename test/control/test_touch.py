@@ -1,0 +1,194 @@
+"""Calibrating by touch, on arms whose real zeros are not those that their ranges give."""
+
+import re
+from itertools import product
+
+import numpy as np
+import pytest
+
+from fomo_ros.arm.calibration import Units
+from fomo_ros.arm.inverse import Goal, Solver
+from fomo_ros.arm.touching import TableFitter
+from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
+from fomo_ros.errors import Code
+from fomo_ros.store.zones import load_zones
+from support.hand import calibrate, rest_at, sweep
+from support.rig import Rig
+from support.robots import model
+
+# Metres out, and degrees of pitch.
+SPREAD = [(0.16, -90), (0.40, -35), (0.27, -85), (0.26, -35), (0.34, -60), (0.2, -65)]
+SPREAD += [(0.33, -30), (0.21, -88)]
+ELSEWHERE = list(product((0.18, 0.24, 0.3, 0.37), (-80, -55, -40), (0, 0.08)))
+CORNERS = np.array([(*signs, 1) for signs in product((-1, 1), repeat=3)])
+ZONES = (
+    "# my desk\ntable:\n  z: 0.0  # oak\nboxes: [{name: lamp, min: [1, 1, 0], max: [2, 2, 1]}]\n"
+)
+
+
+class RealArm:
+    """An SO-101 as it really is, on a table that is not at 0."""
+
+    def __init__(self, seed, errors=None):
+        self.profile, self.chain, self.nominal, _ = model("so101")
+        self.random = np.random.default_rng(seed)
+        errors = [*self.random.uniform(-5, 5, 5), 0] if errors is None else errors
+        self.units = Units(self.nominal.zero + errors, self.profile.signs)
+        self.table = self.random.choice([-1, 1]) * self.random.uniform(0.01, 0.04)
+        self._solver = Solver(self.chain, self.units, (self.nominal.low, self.nominal.high))
+
+    def lowest(self, degrees, units):
+        poses = self.chain.poses(units.radians(degrees))
+        return min(
+            (poses[shape.link] @ shape.origin @ (CORNERS * [*shape.half, 1]).T)[2].min()
+            for shape in self.chain.shapes
+            if shape.link in ("gripper_link", "moving_jaw_link")
+        )
+
+    def touching(self, out, pitch, above=0.0):
+        """The pose in which the fingers are this far above the table; None if there is none."""
+        point = np.array([out, self.random.uniform(-0.04, 0.04), self.table + above])
+        for _ in range(3):
+            poses = next(self._solver.solutions(Goal(point, pitch), self.nominal.home))
+            if not len(poses):
+                return None
+            point[2] += self.table + above - self.lowest(poses[0], self.units)
+        return poses[0]
+
+    def touches(self, places):
+        return [pose for place in places if (pose := self.touching(*place)) is not None]
+
+    def worst_error(self, calibration, table):
+        """Of the fingers' height above the table, in places that were not touched."""
+        believed = Units.of(self.profile, calibration)
+        return max(
+            abs(self.lowest(pose, believed) - table - self.lowest(pose, self.units) + self.table)
+            for pose in self.touches(ELSEWHERE)
+        )
+
+
+@pytest.fixture
+def rig(tmp_path):
+    (tmp_path / "zones.yaml").write_text(ZONES)
+    return Rig(tmp_path, "so101")
+
+
+def touched(rig, poses, fold=True, **request):
+    run = calibrate(rig, "touch", **request)
+    rig.run(0.2)
+    for pose in poses:
+        rest_at(rig, pose)
+    if fold:
+        rest_at(rig, rig.calibration.home)
+    return run
+
+
+def files(rig):
+    return [(rig.folder / name).read_bytes() for name in ("calib.json", "zones.yaml")]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_fingers_height_is_right_to_three_millimetres(seed):
+    arm = RealArm(seed)
+    readings = np.round(np.array(arm.touches(SPREAD)) / DEGREES_PER_TICK) * DEGREES_PER_TICK
+    fit = TableFitter(arm.chain, arm.nominal, 0).fit(readings)
+    assert not fit.problem
+    assert arm.worst_error(fit.calibration, fit.table) < 0.003 < arm.worst_error(arm.nominal, 0)
+    assert fit.table == pytest.approx(arm.table, abs=0.003)
+
+
+def test_a_person_who_follows_the_advice_is_soon_done_and_both_files_are_stored(rig):
+    arm, run = RealArm(1, [3, -5, 5, -4, 2, 0]), calibrate(rig, "touch")
+    rig.run(0.2)
+    assert "fingertips" in run.hint
+    out, pitch = 0.25, -70
+    while "Enough" not in run.detail:
+        assert not run.future.done()
+        rough = out + arm.random.uniform(-0.03, 0.03), pitch + arm.random.uniform(0, 10)
+        for pose in arm.touches([rough]):
+            rest_at(rig, pose)
+            centimetres, degrees, *_ = [*re.findall(r"(\d+)(?: cm|°)", run.detail), 90, 90]
+            out, pitch = int(centimetres) / 100, -int(degrees)
+    assert "Touches: 8." in run.detail
+    text = rig.result(run, limit=16)  # the arm is left lying there
+    assert re.search(r"8 touches, which lie 0\.\d mm", text) and "fold it" in text
+    table = load_zones(rig.folder).table
+    assert arm.worst_error(rig.calibration, table) < 0.003
+    assert (rig.folder / "zones.yaml").read_text() == ZONES.replace("0.0 ", f"{table:.4f} ")
+    assert rig.bus.writes == ()
+
+
+def test_a_pause_high_in_the_air_is_no_touch(rig):
+    arm = RealArm(2)
+    text = rig.result(touched(rig, arm.touches([(0.3, -30, 0.2), *SPREAD])), limit=1)
+    assert "left out: 1" in text and "fold it" not in text
+    assert arm.worst_error(rig.calibration, load_zones(rig.folder).table) < 0.003
+
+
+@pytest.mark.parametrize(
+    ("places", "errors", "reason"),
+    [
+        (SPREAD[:5], None, "6 touches or more, and got 5"),
+        ([(0.17 + 0.02 * step, -80 + step / 2) for step in range(7)], None, "too alike"),
+        ([*SPREAD[:4], (0.3, -50, 0.015), *SPREAD[4:]], None, "contradict"),
+        ([*SPREAD, (0.3, -50, -0.01)], None, "contradict each other, number 9"),
+        (SPREAD, [0, 0, 0, 20, 0, 0], "zero of wrist_flex by 20°"),
+    ],
+)
+def test_bad_touches_change_nothing(rig, places, errors, reason):
+    before, arm = files(rig), RealArm(3, errors or [0] * 6)
+    refusal = rig.refusal(touched(rig, arm.touches(places)))
+    assert refusal.code is Code.BAD_CALIBRATION and reason in refusal.text
+    assert files(rig) == before
+
+
+def test_it_ends_by_itself_when_nobody_comes(rig):
+    began = rig.now
+    assert "got none" in rig.refusal(calibrate(rig, "touch", hold_seconds=20)).text
+    assert rig.now - began < 21
+
+
+def test_a_stop_changes_nothing(rig):
+    before, run = files(rig), touched(rig, RealArm(4).touches(SPREAD), fold=False)
+    rig.stop()
+    assert rig.refusal(run).code is Code.STOPPED and files(rig) == before
+
+
+def test_it_needs_a_gripper_a_calibration_and_a_folded_arm(rig, tmp_path):
+    fomo, new = Rig(tmp_path / "a"), Rig(tmp_path / "b", "so101", calibrated=False)
+    assert "no gripper" in fomo.refusal(calibrate(fomo, "touch")).text
+    assert new.refusal(calibrate(new, "touch")).code is Code.NOT_CALIBRATED
+    rig.result(rig.move(90, wrist_flex=-40))
+    assert rig.refusal(calibrate(rig, "touch")).code is Code.UPRIGHT and all(rig.torques[:4])
+
+
+class TestMeasuringAgain:
+    @pytest.fixture
+    def fitted(self, rig):
+        rig.result(touched(rig, RealArm(5).touches(SPREAD)))
+        return rig.calibration.zero
+
+    def test_fitted_zeros_outlive_a_sweep(self, rig, fitted):
+        run = calibrate(rig)
+        sweep(rig, rig.profile.names[:4])
+        assert "by touch stay" in rig.result(run)
+        assert rig.calibration.zero == pytest.approx(fitted, abs=0.05)
+
+    def test_they_follow_a_new_homing_offset_but_not_a_refitted_horn(self, rig, fitted):
+        rig.servo("shoulder_lift").set(Register.OFFSET, 228)  # it reads 20° less
+        rig.start()
+        ends = [("shoulder_lift", 60, 260), ("wrist_flex", 99.4, 289.4)]
+        assert "travel of wrist_flex has shifted" in rig.result(calibrate(rig, extremes=ends))
+        expected = [fitted[1] - 20.04, fitted[2], 194.4]
+        assert rig.calibration.zero[1:4] == pytest.approx(expected, abs=0.02)
+
+    def test_a_narrowed_window_keeps_its_zero_until_it_is_measured_again(self, rig):
+        zero, ends = rig.calibration.zero, [("shoulder_pan", 150, 290)]
+        assert "zero left where it was" in rig.result(calibrate(rig, extremes=ends))
+        rig.result(calibrate(rig, extremes=[("wrist_roll", 170, 250)]))
+        assert rig.calibration.zero == pytest.approx(zero) and rig.calibration.low[0] == 150
+        rig.servo("shoulder_pan").travel = (80, 290)
+        run = calibrate(rig)
+        sweep(rig, ["shoulder_pan"])
+        rig.result(run)
+        assert rig.calibration.zero[0] == pytest.approx(185, abs=0.05)
