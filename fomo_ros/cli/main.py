@@ -2,51 +2,9 @@
 
 import os
 import sys
-from importlib import import_module
-from itertools import pairwise
-from typing import Annotated
 
-try:
-    import typer
-except ModuleNotFoundError:  # colcon installs this command, but nothing from pip
-    sys.exit(
-        "The fomo command needs libraries from pip. In a virtual environment that was made with "
-        "--system-site-packages, run: pip install PATH_OF_THE_CLONE"
-    )
-
-from fomo_ros import __version__
-from fomo_ros.cli.options import (
-    NamespaceOption,
-    NoRosOption,
-    PhysicsOption,
-    RobotOption,
-    SimOption,
-    aim,
-)
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.wall_clock import watch_wall_clock
-
-# Each command, and the module of this package that defines it. Only the one that is asked for is
-# imported, so that a stop loads next to nothing.
-_COMMANDS = {
-    "demo": "demo",
-    "up": "up",
-    "doctor": "doctor",
-    "stop": "stopping",
-    "resume": "stopping",
-    "release": "stopping",
-    "calibrate": "verbs",
-    "photo": "verbs",
-    "move": "verbs",
-    "pose": "verbs",
-    "motion": "verbs",
-    "mcp": "mcp",
-    "allow": "allowing",
-    "agent": "agent",
-    "dash": "dash",
-    "tools": "tools",
-    "g1": "g1",
-}
 
 
 def main() -> None:
@@ -54,60 +12,18 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rclpy imports numpy, whose threads spin
     watch_wall_clock()
     try:
-        _app()(prog_name="fomo")
+        if sys.argv[1:] == ["stop"]:  # loading the parser takes longer than a whole stop
+            from fomo_ros.cli.halting import stop_robots
+
+            sys.exit(stop_robots())
+        from fomo_ros.cli.app import make_app
+
+        make_app()(prog_name="fomo")
     except Refusal as refusal:
         print(refusal.text, file=sys.stderr)
         sys.exit(2 if refusal.code is Code.BAD_ARGUMENT else 1)
     except KeyboardInterrupt:  # while the command was still being imported
         sys.exit(130)
-
-
-def _app() -> typer.Typer:
-    app = typer.Typer(
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_fomo)
-    for name in _wanted(sys.argv[1:]):
-        module = import_module(f"fomo_ros.cli.{_COMMANDS[name]}")
-        if name == "g1":
-            app.add_typer(module.app, name=name)
-        else:
-            app.command(name)(getattr(module, name))
-    return app
-
-
-def _wanted(words: list[str]) -> list[str]:
-    """The command that these words name; all of them if there is none, for the help."""
-    for before, word in pairwise(["", *words]):
-        if word in ("-h", "--help"):
-            break
-        if word in _COMMANDS and before not in ("--namespace", "--robot"):
-            return [word]
-    return list(_COMMANDS)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"fomo_ros {__version__}")
-        raise typer.Exit
-
-
-def _fomo(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-    namespace: NamespaceOption = "",
-    robot: RobotOption = "",
-    sim: SimOption = False,
-    physics: PhysicsOption = False,
-    no_ros: NoRosOption = False,
-) -> None:
-    """Drive a robot without being able to hurt it. `fomo demo` needs no hardware."""
-    aim(namespace=namespace, robot=robot, sim=sim, physics=physics, no_ros=no_ros)
 
 
 if __name__ == "__main__":

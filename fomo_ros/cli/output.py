@@ -1,8 +1,10 @@
 """Running a tool from a terminal: its progress, Ctrl-C, its result and the exit code."""
 
 import json
+import shutil
 import signal
 import sys
+import textwrap
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +23,6 @@ from fomo_ros.vocabulary.state import Status
 
 _LONG = 2.0  # seconds of work from which progress is shown
 _LOG_EVERY = 5.0  # seconds between lines of progress, where one cannot be redrawn
-_WIPE = "\r\x1b[K"
 
 
 def run_tool(name: str, arguments: Given, *, as_json: bool = False) -> NoReturn:
@@ -44,8 +45,16 @@ def result_of(name: str, arguments: Given, *, as_json: bool = False) -> ToolResu
 
 def finish(result: ToolResult, *, as_json: bool = False) -> NoReturn:
     """Print a result, and exit with 0 if it is a success, else with 1."""
-    print(json.dumps(to_json(result)) if as_json else text_of(result))
+    if as_json:
+        print_json(result)
+    else:
+        print(text_of(result))
     raise typer.Exit(0 if result["status"] == "success" else 1)
+
+
+def print_json(result: ToolResult) -> None:
+    """Print a whole result."""
+    print(json.dumps(to_json(result)))
 
 
 def bad_usage(refusal: Refusal, *, as_json: bool = False) -> NoReturn:
@@ -103,23 +112,30 @@ class _ProgressLine:
 
     def __init__(self) -> None:
         self._redraws = sys.stderr.isatty()
-        self._hint, self._due = "", 0.0
+        self._hint, self._due, self._rows = "", 0.0, 0
 
     def __enter__(self) -> "_ProgressLine":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._due and self._redraws:
-            print(_WIPE, end="", file=sys.stderr, flush=True)
+        self._wipe()
 
     def show(self, progress: Status) -> None:
-        wipe = _WIPE if self._redraws else ""
         if progress.hint and progress.hint != self._hint:
             self._hint = progress.hint
-            print(f"{wipe}{progress.hint}", file=sys.stderr)
+            self._wipe()
+            print(progress.hint, file=sys.stderr)
         is_long = progress.total_s >= (_LONG if self._redraws else _LOG_EVERY)
         if is_long and (self._redraws or progress.done_s >= self._due):
             self._due = progress.done_s + _LOG_EVERY
-            line = f"{wipe}{progress.busy}: {progress.done_s:.0f} of {progress.total_s:.0f} s"
+            line = f"{progress.busy}: {progress.done_s:.0f} of {progress.total_s:.0f} s"
             line += f". {progress.detail}" if progress.detail else ""
-            print(line, end="" if self._redraws else "\n", file=sys.stderr, flush=True)
+            rows = textwrap.wrap(line, shutil.get_terminal_size().columns - 1)
+            self._wipe()
+            print("\n".join(rows) if self._redraws else line, file=sys.stderr, flush=True)
+            self._rows = len(rows) * self._redraws
+
+    def _wipe(self) -> None:
+        if self._rows:
+            print(f"\x1b[{self._rows}A\x1b[J", end="", file=sys.stderr, flush=True)
+        self._rows = 0

@@ -153,12 +153,12 @@ def test_ctrl_c_or_a_closed_terminal_stops_the_move(graph, number):
 
 
 def test_a_stop_imports_nothing_slow(graph):
-    command = [sys.executable, "-X", "importtime", *FOMO[1:], "--sim", "stop"]
+    command = [sys.executable, "-X", "importtime", *FOMO[1:], "stop"]
     ended = subprocess.run(command, env=graph.environment(), capture_output=True, text=True)
     assert ended.returncode == 0
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "fomo_ros.link.sockets" in imported
-    assert imported & {"rclpy", "numpy", "pydantic", "strands", "cv2", "httpx", "yaml"} == set()
+    assert imported & {"rclpy", "numpy", "pydantic", "typer", "cv2", "httpx", "yaml"} == set()
 
 
 def test_a_stop_that_reaches_nobody_fails(tmp_path):

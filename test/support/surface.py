@@ -8,10 +8,10 @@ import typer
 import yaml
 
 import fomo.tools
-from fomo_ros.cli import main
+from fomo_ros.cli import app
 from fomo_ros.errors import Code
 
-TOP = Path(main.__file__).parents[2]
+TOP = Path(app.__file__).parents[2]
 
 
 def flags(command, words=()):
@@ -54,5 +54,5 @@ def parameters():
 def surface(monkeypatch):
     monkeypatch.setattr("sys.argv", ["fomo"])
     codes = (f"code {code.value}" for code in Code)
-    commands = flags(typer.main.get_command(main._app()))
+    commands = flags(typer.main.get_command(app.make_app()))
     return {*commands, *tools(), *routes(), *interfaces(), *parameters(), *codes}
