@@ -7,10 +7,14 @@ ROS_WHEELS ?= $(FOMO_ROS_WHEELS)
 export FOMO_ROS_WHEELS := $(ROS_WHEELS)
 BIN := $(VENV)/bin
 
-.PHONY: setup test lint demo bench install-check test-tools
+.PHONY: setup runtime test lint demo bench install-check test-tools
 
 setup:
-	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)"
+	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" dev
+
+# No more than it takes to run: ROS only if it is sourced, there already, or asked for.
+runtime:
+	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" interfaces
 
 test: lint test-tools
 	"$(BIN)/pytest"
@@ -21,7 +25,7 @@ lint: setup
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-demo: setup
+demo: runtime
 	@"$(BIN)/fomo" demo
 
 bench: setup

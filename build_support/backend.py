@@ -1,4 +1,4 @@
-"""pip's build backend: setuptools, plus the compiled interfaces where no ROS 2 provides them.
+"""pip's build backend: setuptools, plus the compiled interfaces for an install on the ros-* wheels.
 
 colcon never comes this way; it runs setup.py directly.
 """
@@ -61,8 +61,8 @@ def _with_interfaces(pure_wheel: Path) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         _wheel_tool("unpack", "--dest", scratch, str(pure_wheel))
         (root,) = Path(scratch).iterdir()
-        for source in interfaces.packages():
-            stage = interfaces.build(source, Path(scratch, source.name))
+        works = {source: Path(scratch, source.name) for source in interfaces.packages()}
+        for stage in interfaces.build(works):
             for file in interfaces.staged_files(stage):
                 if file.is_relative_to(interfaces.SITE_PACKAGES):
                     target = root / file.relative_to(interfaces.SITE_PACKAGES)

@@ -13,11 +13,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from build_support.requirements import Kind, install_kind
 
 MSG = Path(__file__).resolve().parents[1] / "msg"
+PYTHON_ONLY = Path(__file__).resolve().with_name("python_only.cmake")
 SITE_PACKAGES = Path("lib", f"python{sysconfig.get_python_version()}", "site-packages")
 INTERFACE_KINDS = ("msg", "srv", "action")
 
@@ -42,11 +45,16 @@ def require_compiler() -> None:
         )
 
 
-def build(source: Path, work: Path) -> Path:
-    """Build one package in `work`, reusing what is there, and return its staging prefix."""
-    print(f"Building {source.name}", flush=True)
+def build(works: Mapping[Path, Path]) -> list[Path]:
+    """Build each source in its work folder, reusing what is there. Returns the staging prefixes."""
     prefix = _wheel_prefix()
     _repair_include_paths(prefix)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # CMake configures on one core
+        return list(pool.map(lambda source: _build(source, works[source], prefix), works))
+
+
+def _build(source: Path, work: Path, prefix: Path) -> Path:
+    print(f"Building {source.name}\n", end="", flush=True)
     stage = work / "stage"
     shutil.rmtree(stage, ignore_errors=True)
     environment = {
@@ -60,6 +68,7 @@ def build(source: Path, work: Path) -> Path:
         "CMAKE_C_FLAGS": "-O1",
         "CMAKE_CXX_FLAGS": "-O1",
         "CMAKE_INSTALL_PREFIX": stage,
+        "CMAKE_PROJECT_INCLUDE": PYTHON_ONLY,
         "PYTHON_INSTALL_DIR": SITE_PACKAGES,
         "Python3_EXECUTABLE": sys.executable,
     }
@@ -86,13 +95,18 @@ def staged_files(stage: Path) -> list[Path]:
 
 def update_environment(prefix: Path, sources: list[Path]) -> None:
     """Bring the interfaces in `prefix` up to date. A failed build leaves the old ones working."""
-    for source in sources:
-        work = prefix / "interfaces" / source.name
+    works = {source: prefix / "interfaces" / source.name for source in sources}
+    digests = {source: _digest(source) for source in sources}
+    stale = {
+        source: work
+        for source, work in works.items()
+        if not (work / "digest").exists() or (work / "digest").read_text() != digests[source]
+    }
+    if not stale:
+        return
+    require_compiler()
+    for (source, work), stage in zip(stale.items(), build(stale), strict=True):
         stamp, manifest = work / "digest", work / "installed"
-        digest = _digest(source)
-        if stamp.exists() and stamp.read_text() == digest:
-            continue
-        stage = build(source, work)
         stamp.unlink(missing_ok=True)
         before = manifest.read_text().splitlines() if manifest.exists() else []
         files = staged_files(stage)
@@ -101,7 +115,7 @@ def update_environment(prefix: Path, sources: list[Path]) -> None:
         for leftover in set(map(Path, before)) - set(files):
             (prefix / leftover).unlink(missing_ok=True)
         manifest.write_text("\n".join(map(str, files)))
-        stamp.write_text(digest)
+        stamp.write_text(digests[source])
 
 
 def _interface_files(source: Path) -> list[Path]:
@@ -110,7 +124,7 @@ def _interface_files(source: Path) -> list[Path]:
 
 def _digest(source: Path) -> str:
     recipe = [source / "package.xml", source / "CMakeLists.txt", *source.parent.glob("*.cmake")]
-    files = [*recipe, *_interface_files(source)]
+    files = [PYTHON_ONLY, *recipe, *_interface_files(source)]
     contents = [(file.name, file.read_bytes()) for file in files]
     return hashlib.sha256(repr(contents).encode()).hexdigest()
 

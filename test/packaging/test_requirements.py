@@ -16,7 +16,8 @@ requirements = SimpleNamespace(**runpy.run_path(str(ROOT / "build_support/requir
 
 
 @pytest.fixture(autouse=True)
-def linux_without_ros(monkeypatch):
+def linux_without_ros(monkeypatch, tmp_path):
+    monkeypatch.setattr("sysconfig.get_path", lambda _: str(tmp_path))
     for variable in ("FOMO_INSTALL", "FOMO_ROS_WHEELS", "ROS_DISTRO", "AMENT_PREFIX_PATH"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr("sys.platform", "linux")
@@ -33,9 +34,22 @@ def parts_of_ros(names):
     return [name for name in names if name.startswith("ros-") or name == "cv-bridge"]
 
 
-def test_without_ros_the_wheels_are_kilted():
+@pytest.mark.parametrize("named", ["", "local", "front-ends"])
+def test_without_ros_nothing_of_it_is_installed_or_compiled(monkeypatch, named):
+    monkeypatch.setenv("FOMO_INSTALL", named)
+    assert parts_of_ros(asked_for()) == []
+    assert requirements.interface_requirements() == []
+
+
+def test_the_wheels_can_be_asked_for_and_are_kilted(monkeypatch):
+    monkeypatch.setenv("FOMO_INSTALL", "wheels")
     assert asked_for()["ros-rclpy"] == "==9.1.*"
     assert "cv-bridge" in asked_for()
+
+
+def test_an_environment_that_has_the_wheels_keeps_them(tmp_path):
+    (tmp_path / "ros_rclpy-9.1.2.dist-info").mkdir()
+    assert "ros-rclpy" in asked_for()
 
 
 def test_jazzy_can_be_chosen(monkeypatch):
@@ -54,16 +68,19 @@ def test_a_sourced_ros_keeps_its_packages_its_opencv_and_its_numpy(monkeypatch):
 
 
 @pytest.mark.parametrize(("system", "machine"), [("darwin", "arm64"), ("linux", "aarch64")])
-def test_elsewhere_only_the_front_ends_are_installed(monkeypatch, system, machine):
+def test_elsewhere_there_are_no_wheels_to_ask_for(monkeypatch, system, machine):
     monkeypatch.setattr("sys.platform", system)
     monkeypatch.setattr("platform.machine", lambda: machine)
     assert parts_of_ros(asked_for()) == []
     assert "strands-agents" in asked_for()
+    monkeypatch.setenv("FOMO_INSTALL", "wheels")
+    with pytest.raises(SystemExit, match="Linux on x86-64 alone"):
+        asked_for()
 
 
 @pytest.mark.parametrize(
     ("variable", "choices"),
-    [("FOMO_INSTALL", "ros, wheels, front-ends"), ("FOMO_ROS_WHEELS", "kilted, jazzy")],
+    [("FOMO_INSTALL", "ros, wheels, local, front-ends"), ("FOMO_ROS_WHEELS", "kilted, jazzy")],
 )
 def test_an_unknown_choice_is_refused_with_the_known_ones(monkeypatch, variable, choices):
     monkeypatch.setenv(variable, "foxy")
