@@ -15,7 +15,6 @@ CORE = [
     "pydantic>=2,<3",
     "pyserial>=3.5",
     "PyYAML>=5.4",
-    "scipy>=1.8",
     "strands-agents>=1.70,<2",
     "typer>=0.16",
 ]
@@ -27,7 +26,6 @@ EXTRAS = {
         "fastapi>=0.115",
         "psutil",
         "uvicorn>=0.30",
-        "viser[urdf]>=1.1,<2",
         "websockets>=15",
     ],
     "physics": [
