@@ -1,11 +1,10 @@
-"""How deep a link's box is in a zone's, by the separating axis theorem.
+"""How deep one box is in another, by the separating axis theorem.
 
 Two boxes are apart exactly if their shadows on one of 15 directions are, and otherwise the least
 overlap of those shadows is how far one must move to come free. A depth below zero is a gap.
-A link's box is a 3×4 matrix: its three half sides as columns, then its centre.
+One box stands at the origin, along the axes. The other is a 3×4 matrix: its three half sides as
+columns, then its centre.
 """
-
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,64 +14,37 @@ from fomo_ros.arm.kinematics import Vector
 Boxes = NDArray[np.float64]  # (N, 3, 4)
 Depths = NDArray[np.float64]
 
-_CORNERS = np.array([(*signs, 1.0) for signs in product((-1.0, 1.0), repeat=3)])
-_PARALLEL = 1e-6  # two edges this close to parallel give no direction of their own
-_PROJECTIONS = 20
+
+def _directions(box: Boxes) -> Vector:
+    """One moving box's sides, and what is square to each side and each axis, after three blanks."""
+    sides = box[:, :3].T
+    crossed = np.cross(np.eye(3)[:, None], sides).reshape(9, 3)
+    return np.vstack([np.zeros((3, 3)), sides, crossed])
 
 
-def bounds(boxes: Boxes) -> tuple[Vector, Vector]:
-    """The lowest and the highest x, y and z of each box."""
-    reach = np.abs(boxes[..., 0]) + np.abs(boxes[..., 1]) + np.abs(boxes[..., 2])
-    return boxes[..., 3] - reach, boxes[..., 3] + reach
+# The directions are linear in the box, so one product gives them for many boxes at once.
+_FROM_BOX = np.array([_directions(unit).ravel() for unit in np.eye(12).reshape(12, 3, 4)])
+# Parallel edges give no direction of their own. Any other is harmless, so they get this trace.
+_FIXED = np.vstack([np.eye(3), np.full((12, 3), 1e-15)]).ravel()
 
 
-def depths(before: Boxes, after: Boxes, low: Vector, high: Vector) -> tuple[Depths, Depths]:
-    """How deep each box is in the zone after a move, and at most during it.
+def depths(before: Boxes, after: Boxes, half: Vector) -> tuple[Depths, Depths]:
+    """How deep each moving box is in its standing one after a move, and at most during it.
 
     The second holds if the corners move in straight lines: a direction that parts the boxes at
-    both ends of the move then parts them all along, however thin the zone.
+    both ends of the move then parts them all along, however thin they are.
     """
-    if np.isinf(low).all():  # the table, which can be left only upward
-        first, last = (high[2] - bounds(boxes[:, 2])[0] for boxes in (before, after))
-        return last, np.maximum(first, last)
-    # With the boxes along the last axis, numpy's inner loops are long ones.
-    start, end = (np.ascontiguousarray(boxes.transpose(2, 1, 0)) for boxes in (before, after))
-    directions = _directions(end[:3])
-    zone_centre = np.einsum("dxn,x->dn", directions, (low + high) / 2)
-    zone_reach = np.einsum("dxn,x->dn", np.abs(directions), (high - low) / 2)
-    from_below, from_above = [], []
-    for box in (start, end):
-        shadow = np.einsum("dxn,cxn->cdn", directions, box)
-        reach = np.abs(shadow[:3]).sum(axis=0) + zone_reach
-        from_below.append(reach + shadow[3] - zone_centre)
-        from_above.append(reach - shadow[3] + zone_centre)
-    at_end = np.minimum(from_below[1], from_above[1])
-    during = np.minimum(np.maximum(*from_below), np.maximum(*from_above))
-    return at_end.min(axis=0), during.min(axis=0)
-
-
-def contact(box: Boxes, low: Vector, high: Vector) -> Vector:
-    """A point of the zone in or near one box, found by projecting onto each in turn."""
-    corners = _CORNERS @ box.T
-    point: Vector = corners[np.maximum(low - corners, corners - high).max(axis=1).argmin()]
-    sides, centre = box[:, :3], box[:, 3]
-    for _ in range(_PROJECTIONS):
-        within = (np.clip(point, low, high) - centre) @ sides / (sides**2).sum(axis=0)
-        point = centre + sides @ np.clip(within, -1, 1)
-    return np.clip(point, low, high)
-
-
-def _directions(sides: Vector) -> Vector:
-    """The zone's axes, the link's, and those square to one of each, as (15, 3, N)."""
-    own = sides / np.sqrt((sides**2).sum(axis=1, keepdims=True))
-    directions = np.zeros((5, *own.shape))
-    directions[0] = np.eye(3)[..., None]
-    directions[1] = own
-    for axis, crossed in enumerate(directions[2:]):
-        second, third = (axis + 1) % 3, (axis + 2) % 3
-        length = np.sqrt(own[:, second] ** 2 + own[:, third] ** 2)
-        parallel = length < _PARALLEL
-        length[parallel] = np.inf
-        crossed[:, axis] = parallel
-        crossed[:, second], crossed[:, third] = -own[:, third] / length, own[:, second] / length
-    return directions.reshape(15, 3, -1)
+    count = len(after)
+    directions = (after.reshape(count, 12) @ _FROM_BOX + _FIXED).reshape(count, 15, 3)
+    lengths = np.sqrt(np.square(directions).reshape(-1, 3) @ np.ones(3)).reshape(count, 15)
+    standing = (np.abs(directions) @ half[..., None])[..., 0]
+    shadows = (directions @ np.concatenate([before, after], axis=2)).reshape(count, 15, 2, 4)
+    reach = (np.abs(shadows).reshape(-1, 4) @ [1.0, 1.0, 1.0, 0.0]).reshape(count, 15, 2)
+    from_below, from_above = reach + shadows[..., 3], reach - shadows[..., 3]
+    at_end = np.minimum(from_below[..., 1], from_above[..., 1])
+    during = np.minimum(
+        np.maximum(from_below[..., 0], from_below[..., 1]),
+        np.maximum(from_above[..., 0], from_above[..., 1]),
+    )
+    least: Depths = ((np.array([at_end, during]) + standing) / lengths).min(axis=2)
+    return least[0], least[1]

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from fomo_ros.arm import rules
+from fomo_ros.arm.detours import find_way
 from fomo_ros.arm.path import (
     MAX_DURATION,
     STEP,
@@ -52,7 +54,7 @@ def plan_keyframes(keyframes: Sequence[Keyframe], scene: PlanningScene) -> Plan:
             Code.BAD_ARGUMENT, f"A goal takes 1 to {MAX_KEYFRAMES} keyframes, not {len(keyframes)}."
         )
     here = scene.state.commanded
-    pieces, stages, remarks, step = [here[np.newaxis]], [], [], 0
+    pieces, stages, remarks, step = [here[np.newaxis]], [], scene.warnings, 0
     for number, keyframe in enumerate(keyframes, start=1):
         where = f" in frame {number}" if len(keyframes) > 1 else ""
         _check_timing(keyframe, where)
@@ -64,11 +66,10 @@ def plan_keyframes(keyframes: Sequence[Keyframe], scene: PlanningScene) -> Plan:
                 Code.BAD_ARGUMENT,
                 f"The command would last more than {MAX_DURATION:.0f} s{where}. Make it faster.",
             )
-        rows = ramp(here, target, speed)
-        barred = _is_way_home(here, target, scene) and scene.intrusion(np.vstack([here, rows]))
-        if barred and (detour := _joint_by_joint(here, target, speed, scene, set())) is not None:
-            rows = detour
-            remarks.append("A keep-out zone bars the straight way home: one joint at a time.")
+        way = (_is_way_home(here, target, scene) and find_way(here, target, scene)) or [target]
+        if len(way) > 1:
+            remarks.append("The straight way home is barred (rules 12 and 13): it goes round.")
+        rows = _ramps(here, way, speed, scene)
         pieces += [rows, hold(target, keyframe.hold_s)]
         last_step = step + len(rows) + len(pieces[-1])
         stages.append(Stage(target, speed, slowed, step, last_step))
@@ -143,21 +144,7 @@ def _is_way_home(here: Angles, target: Angles, scene: PlanningScene) -> bool:
     return rules.near_home(calibration, target) and not rules.near_home(calibration, here)
 
 
-def _joint_by_joint(
-    here: Angles, target: Angles, speed: float, scene: PlanningScene, dead_ends: set[bytes]
-) -> Angles | None:
-    """Search the orders in which the joints could go, the outermost first."""
-    if (here == target).all():
-        return here[np.newaxis]
-    for index in np.flatnonzero(here != target)[::-1]:
-        there = here.copy()
-        there[index] = target[index]
-        if there.tobytes() in dead_ends:
-            continue
-        rows = ramp(here, there, min(speed, scene.profile.speeds[index]))
-        if scene.intrusion(np.vstack([here, rows])):
-            continue
-        if (rest := _joint_by_joint(there, target, speed, scene, dead_ends)) is not None:
-            return np.vstack([rows, rest])
-        dead_ends.add(there.tobytes())
-    return None
+def _ramps(here: Angles, waypoints: Sequence[Angles], speed: float, scene: PlanningScene) -> Angles:
+    lines = pairwise([here, *waypoints])
+    limits = scene.profile.speeds
+    return np.vstack([ramp(a, b, min(speed, top_speed(a, b, limits))) for a, b in lines])

@@ -34,29 +34,28 @@ class Link:
 
     def placed(self, radians: Angles) -> Pose:
         """The link's pose in its parent's frame."""
-        if self.column is None:
-            return np.broadcast_to(self.origin, (*radians.shape[:-1], 4, 4))
-        angle = radians[..., self.column]
-        weights = np.stack([np.ones_like(angle), np.sin(angle), 1 - np.cos(angle)], axis=-1)
-        pose: Pose = (weights @ self._rodrigues).reshape(*angle.shape, 4, 4)
+        angle = radians[..., self.column or 0]
+        pose: Pose = (_weights(angle) @ self.rodrigues).reshape(*angle.shape, 4, 4)
         return pose
 
     @cached_property
-    def _rodrigues(self) -> NDArray[np.float64]:
+    def rodrigues(self) -> NDArray[np.float64]:
         """The three terms of Rodrigues' formula, each behind the origin and flattened."""
         cross = np.zeros((4, 4))
-        cross[:3, :3] = np.cross(np.eye(3), self.axis)
+        if self.column is not None:
+            cross[:3, :3] = np.cross(np.eye(3), self.axis)
         terms: NDArray[np.float64] = self.origin @ np.array([np.eye(4), cross, cross @ cross])
         return terms.reshape(3, 16)
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A box that holds a moving link, or a part of one."""
+    """A box that holds a link, or a part of one."""
 
     link: str
     origin: Pose  # of its centre, in the link's frame
     half: Vector  # half of each side
+    name: str = ""  # of its <collision>, if that has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +63,10 @@ class Chain:
     """A robot's links, parents before children, under their names without any prefix."""
 
     links: tuple[Link, ...]
-    shapes: tuple[Shape, ...]
+    shapes: tuple[Shape, ...]  # of the links that move
     shapeless: tuple[str, ...]  # moving links whose extent is unknown
     tip: str  # the link whose path is worth drawing
+    base_shapes: tuple[Shape, ...] = ()  # of the links that do not move
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -81,18 +81,21 @@ class Chain:
             name = line[-1].parent
         return line
 
+    def frames(self, radians: Angles) -> Pose:
+        """The pose of every link, in the order of `names`, for N rows: (links, N, 4, 4)."""
+        angles = radians.T[self._columns]
+        frames: Pose = (_weights(angles) @ self._rodrigues).reshape(*angles.shape, 4, 4)
+        for index, parent in self._parents:
+            frames[index] = frames[parent] @ frames[index]
+        return frames
+
     def poses(self, radians: Angles, names: Iterable[str] | None = None) -> dict[str, Pose]:
         """The poses of these links, or of all: (N, 4, 4) for N rows, and (4, 4) for one."""
         radians = np.asarray(radians, dtype=float)
-        wanted = self.names if names is None else tuple(names)
-        found: dict[str, Pose] = {
-            BASE_FRAME: np.broadcast_to(np.eye(4), (*radians.shape[:-1], 4, 4))
-        }
-        for name in wanted:
-            for link in reversed(self.lineage(name)):
-                if link.name not in found:
-                    found[link.name] = found[link.parent] @ link.placed(radians)
-        return {name: found[name] for name in wanted}
+        frames = self.frames(radians.reshape(-1, radians.shape[-1]))
+        shaped = frames.reshape(len(frames), *radians.shape[:-1], 4, 4)
+        found = dict(zip(self.names, shaped, strict=True))
+        return found if names is None else {name: found[name] for name in names}
 
     def pose(self, radians: Angles, name: str) -> Pose:
         """The pose of one link."""
@@ -101,6 +104,28 @@ class Chain:
     @cached_property
     def _by_name(self) -> dict[str, Link]:
         return {link.name: link for link in self.links}
+
+    @cached_property
+    def _columns(self) -> NDArray[np.intp]:
+        return np.array([0, *(link.column or 0 for link in self.links)])
+
+    @cached_property
+    def _parents(self) -> list[tuple[int, int]]:
+        """The place of each link that does not hang from the root, and that of its parent."""
+        places = enumerate((self.names.index(link.parent) for link in self.links), start=1)
+        return [(index, parent) for index, parent in places if parent]
+
+    @cached_property
+    def _rodrigues(self) -> NDArray[np.float64]:
+        root = np.outer([1, 0, 0], np.eye(4))
+        return np.array([root, *(link.rodrigues for link in self.links)])
+
+
+def _weights(angles: Angles) -> NDArray[np.float64]:
+    """What the terms of Rodrigues' formula are multiplied by."""
+    weights = np.ones((*angles.shape, 3))
+    weights[..., 1], weights[..., 2] = np.sin(angles), 1 - np.cos(angles)
+    return weights
 
 
 def transform(xyz: Sequence[float], rpy: Sequence[float]) -> Pose:

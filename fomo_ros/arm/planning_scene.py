@@ -1,18 +1,29 @@
 """Everything that a whole path is judged by, as it stood at one instant."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from fomo_ros.arm import rules
+from fomo_ros.arm.boxes import Depths
 from fomo_ros.arm.calibration import Calibration, Units
+from fomo_ros.arm.collision_model import CollisionModel, Fold, Held, Pair
+from fomo_ros.arm.collisions import Collision, first_collision
 from fomo_ros.arm.kinematics import Chain
 from fomo_ros.arm.path import STEP
-from fomo_ros.arm.profile import Angles, Profile
+from fomo_ros.arm.profile import Angles, Mask, Profile
 from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.zones import Zones, first_intrusion
-from fomo_ros.errors import Code
+from fomo_ros.arm.zones import Zones
+from fomo_ros.errors import Code, Refusal
+
+MAX_CLEARANCE = 0.01  # metres
+_SAME = 0.01  # degrees
+
+# Every command has a scene of its own, and most have the same geometry as the last.
+_shared_model = lru_cache(maxsize=8)(CollisionModel)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +34,7 @@ class PlanningScene:
     state: ArmState
     zones: Zones
     chain: Chain
+    held: Held | None = None
 
     @property
     def profile(self) -> Profile:
@@ -50,32 +62,111 @@ class PlanningScene:
             raise refusal
 
     def intrusion(self, rows: Angles) -> rules.PathRefusal | None:
-        """The refusal of a path that takes a link into a keep-out zone (rule 12)."""
-        found = self.zones and first_intrusion(self.zones, self.chain, self.units.radians(rows))
+        """The refusal of a path that takes a link into a zone or another link (rules 12 and 13)."""
+        found = self.collision(rows)
         if not found:
             return None
-        return rules.PathRefusal(
-            Code.KEEP_OUT,
-            f"Rule 12: {found.link} would {'go deeper into' if found.deeper else 'enter'} the "
-            f"keep-out zone {found.zone!r} at {found.row * STEP:.2f} s, by up to "
-            f"{found.depth * 1000:.0f} mm. Choose another way, or change zones.yaml.",
-            rows[found.row],
+        enter = f"{found.links[0]} would {'go deeper into' if found.deeper else 'enter'}"
+        when = f"at {found.row * STEP:.2f} s, by up to {math.ceil(found.depth * 1000)} mm"
+        text = (
+            f"Rule 12: {enter} the keep-out zone {found.zone!r} {when}. "
+            "Choose another way, or change zones.yaml."
+            if found.zone
+            else f"Rule 13: {enter} {found.links[1]} {when}. Choose another pose, or another way."
         )
+        return rules.PathRefusal(found.code, text, rows[found.row], found.links)
+
+    def collision(self, rows: Angles, clearance: float | Depths = 0.0) -> Collision | None:
+        """What is hit first on the straight lines from row to row, or in a single row.
+
+        The first of several rows is where the arm is: what is inside there may come out.
+        `clearance` is the room to keep besides, in metres, at all rows or at each.
+        """
+        return first_collision(self._model, self.units.radians(rows), clearance)
+
+    def clearance_for(self, speeds: Angles) -> Depths:
+        """The room to keep at these speeds in °/s: the furthest that a link goes in one cycle."""
+        metres_per_second = np.radians(np.abs(speeds)) @ self._model.levers.max(axis=1, initial=0)
+        clearance: Depths = np.minimum(metres_per_second * STEP, MAX_CLEARANCE)
+        return clearance
+
+    def gaps(self, poses: Angles) -> Depths:
+        """The metres that each of `pairs` has left in each of N poses; negative if it is inside."""
+        return self._model.gaps(self.units.radians(poses))
+
+    def free(self, poses: Angles) -> Mask:
+        """Which of N poses keep rules 12 and 13."""
+        free: Mask = self.gaps(poses).min(axis=1, initial=np.inf) >= 0
+        return free
+
+    @property
+    def pairs(self) -> Sequence[Pair]:
+        """What may meet, in the order of `gaps`. Links of several boxes come several times."""
+        return self._model.pairs
+
+    def with_table(self) -> "PlanningScene":
+        """The scene with a table under the base, unless zones.yaml says otherwise."""
+        return replace(self, zones=self.zones.with_table())
+
+    def holding(
+        self, size: Sequence[float] | None, centre: Sequence[float] | None = None
+    ) -> "PlanningScene":
+        """The scene with a box in the gripper, in metres along the tip's axes; or with nothing.
+
+        Unless its centre is given, it lies against the fixed finger, level with the tip.
+        """
+        if size is None:
+            return replace(self, held=None)
+        centre = (-size[0] / 2, 0.0, 0.0) if centre is None else centre
+        return replace(self, held=Held(tuple(size), tuple(centre)))
+
+    @property
+    def warnings(self) -> list[str]:
+        """What this robot's URDF leaves unchecked."""
+        if not self._shapeless:
+            return []
+        return [f"Collisions are not fully checked (rules 12 and 13): {self._shapeless}."]
 
     def margin(self, rows: Angles) -> tuple[float, str]:
         """How close a joint that moves comes to the end of its window, and which one does.
 
         Where a joint starts, and home, which is often on a stop, say nothing about the command.
+        What counts is every other place at which it rests, turns back or ends.
         """
         low, high = self.window
-        here, home = rows[0], self.calibration.home
-        lowest, highest = rows.min(axis=0), rows.max(axis=0)
-        down = np.where(lowest < np.minimum(here, home) - 0.01, lowest - low, np.inf)
-        up = np.where(highest > np.maximum(here, home) + 0.01, high - highest, np.inf)
-        margins = np.minimum(down, up)
+        heading = np.sign(np.diff(rows, axis=0, prepend=rows[:1], append=rows[-1:]))
+        stops = heading[:-1] != heading[1:]
+        asked = stops & (np.abs(rows - rows[0]) > _SAME)
+        asked &= np.abs(rows - self.calibration.home) > _SAME
+        room = np.minimum(rows - low, high - rows)
+        margins = room.min(axis=0, where=asked, initial=np.inf)
         if np.isinf(margins).all():
-            moves = highest - lowest > 0.01
-            at_end = np.minimum(rows[-1] - low, high - rows[-1])
-            margins = np.where(moves | ~moves.any(), at_end, np.inf)
+            moves = np.ptp(rows, axis=0) > _SAME
+            margins = np.where(moves | ~moves.any(), room[-1], np.inf)
         index = int(margins.argmin())
         return float(margins[index]), self.profile.names[index]
+
+    @cached_property
+    def _model(self) -> CollisionModel:
+        # The table that is there by default must not stop a robot that moved without it.
+        if self._shapeless and self.zones.drawn_by_owner:
+            raise Refusal(Code.KEEP_OUT, f"Keep-out zones cannot be checked: {self._shapeless}.")
+        lifts = tuple(joint.lifts for joint in self.profile.joints)
+        fold = Fold(
+            tuple(self.units.radians(self.calibration.home).tolist()),
+            lifts if any(lifts) else tuple(self.profile.folds.tolist()),
+            tuple(
+                math.radians(joint.reach) if index in (self.profile.head or ()) else 0.0
+                for index, joint in enumerate(self.profile.joints)
+            ),
+        )
+        return _shared_model(self.chain, self.zones, fold, self.held)
+
+    @property
+    def _shapeless(self) -> str:
+        if self.chain.shapes and not self.chain.shapeless:
+            return ""
+        links = ", ".join(self.chain.shapeless) or "any moving link"
+        return (
+            f"the URDF gives no box, cylinder or sphere as the collision shape of {links}. Add them"
+        )

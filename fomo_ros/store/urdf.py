@@ -80,6 +80,12 @@ def _chain(profile: Profile, robot: ET.Element) -> Chain:
                 shapes += filter(None, parts)
                 if None in parts or (not parts and body.find("visual") is not None):
                     shapeless.append(link.name)
+        base_shapes = [
+            _shape(name, part)
+            for name, body in bodies.items()
+            if name not in moving
+            for part in body.findall("collision")
+        ]
         columns = [link.column for link in links]
         for column, name in enumerate(profile.names):
             if columns.count(column) != 1:
@@ -89,7 +95,7 @@ def _chain(profile: Profile, robot: ET.Element) -> Chain:
     except ValueError as error:
         raise damaged(profile.urdf, str(error)) from error
     tip = OPTICAL_FRAME if profile.head else moving[-1]
-    return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip)
+    return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip, (*filter(None, base_shapes),))
 
 
 def _link(profile: Profile, joint: ET.Element) -> Link:
@@ -149,7 +155,7 @@ def _shape(link: str, collision: ET.Element) -> Shape | None:
         return None
     if min(size) < 0:
         raise ValueError(f"at {place}, a size is negative")
-    return Shape(link, _origin(place, collision), np.array(size) / 2)
+    return Shape(link, _origin(place, collision), np.array(size) / 2, collision.get("name", ""))
 
 
 def _origin(place: str, owner: ET.Element) -> Pose:

@@ -7,6 +7,7 @@ import yourdfpy
 from scipy.spatial.transform import Rotation
 from trimesh import transform_points
 
+from fomo_ros.arm.collision_model import PADDING
 from fomo_ros.arm.kinematics import CAMERA_FRAME, OPTICAL_FRAME, quaternion, transform
 from fomo_ros.store.urdf import urdf_text
 from support.robots import ROBOTS, model
@@ -91,16 +92,19 @@ def test_limits_hold_the_windows_with_room_and_the_profiles_speeds(robot):
 def test_collision_boxes_hold_what_is_drawn(robot):
     chain, other = model(robot).chain, peer(robot)
     assert not chain.shapeless
-    for shape in chain.shapes:
-        parts = other.scene.graph.transforms.children[shape.link]
+    for link in {shape.link for shape in chain.shapes}:
+        parts = other.scene.graph.transforms.children[link]
         drawn = [part for part in parts if part in other.scene.graph.nodes_geometry]
         assert drawn
         for part in drawn:
-            pose, mesh = other.scene.graph.get(part, shape.link)
-            points = transform_points(
-                other.scene.geometry[mesh].vertices, np.linalg.inv(shape.origin) @ pose
-            )
-            assert (np.abs(points) <= shape.half + 1e-5).all(), shape.link
+            pose, mesh = other.scene.graph.get(part, link)
+            points = transform_points(other.scene.geometry[mesh].vertices, pose)
+            outside = [
+                np.abs(transform_points(points, np.linalg.inv(shape.origin))) - shape.half
+                for shape in chain.shapes
+                if shape.link == link
+            ]
+            assert np.max(outside, axis=2).min(axis=0).max() <= PADDING, link
 
 
 def test_folded_fomo_looks_ahead_level_and_upright():

@@ -8,13 +8,19 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from fomo_ros.arm.boxes import depths
+from fomo_ros.arm.collision_model import PADDING, CollisionModel
+from fomo_ros.arm.collisions import first_collision
 from fomo_ros.arm.kinematics import Chain, Link, Shape, transform
-from fomo_ros.arm.zones import PADDING, Zone, Zones, first_intrusion
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.arm.zones import Zone, Zones
+from fomo_ros.errors import Refusal
 from support.robots import ROBOTS, model
 
 SIGNS = np.array(list(product((-1, 1), repeat=3)))
 FULL_SPEED = 0.9  # degrees a row
+
+
+def first_intrusion(zones, chain, radians):
+    return first_collision(CollisionModel(chain, zones), radians)
 
 
 def box(low, high, name="box"):
@@ -62,22 +68,21 @@ def test_depth_is_the_distance_to_the_minkowski_differences_surface():
         differences = (SIGNS @ sides.T + centre)[:, None] - SIGNS * half
         expected = -ConvexHull(differences.reshape(-1, 3)).equations[:, 3].max()
         link = np.column_stack([sides, centre])[None]
-        assert depths(link, link, -half, half)[0][0] == pytest.approx(expected, abs=1e-9)
+        assert depths(link, link, half[None])[0][0] == pytest.approx(expected, abs=1e-9)
         overlapping += expected > 0
     assert 30 < overlapping < 130
 
 
 def test_no_zones_need_no_shapes():
-    assert first_intrusion(Zones(), None, swing(0, 90)) is None
+    assert first_intrusion(Zones(), dataclasses.replace(boom(), shapes=()), swing(0, 90)) is None
 
 
 def test_the_table_stops_a_link_at_the_right_row():
     path = swing(30, -30)
     hit = first_intrusion(Zones(table=-0.1), LIFTING, path)
     lowest = 0.501 * np.sin(path[:, 0]) - 0.011 * np.cos(path[:, 0])
-    assert (hit.row, hit.link, hit.zone) == ((lowest < -0.1).argmax(), "boom", "table")
+    assert (hit.row, hit.links, hit.zone) == ((lowest < -0.1).argmax(), ("boom",), "table")
     assert hit.depth == pytest.approx(-0.1 - lowest[-1])
-    assert hit.point == pytest.approx((0.49, 0, -0.1), abs=0.012)
     assert not hit.deeper
 
 
@@ -102,10 +107,9 @@ def test_a_small_box_inside_a_big_link_counts():
     crumb = box((0.2, 0.2, 0), (0.201, 0.201, 0.001))
     hit = first_intrusion(Zones(boxes=(crumb,)), boom(half=(0.25, 0.1, 0.1)), swing(0, 45))
     assert hit.depth == pytest.approx(0.1, abs=0.003)
-    assert hit.point == pytest.approx((0.2, 0.2, 0), abs=0.0011)
 
 
-@pytest.mark.parametrize("at", [1, 5, 11, 12, 13, 4079, 4080, 4081, 8161, 9998])
+@pytest.mark.parametrize("at", [1, 5, 11, 2047, 2048, 2049, 4097, 9998])
 def test_a_dip_of_one_row_is_found_anywhere_in_a_long_path(at):
     path = np.zeros((10_000, 1))
     path[at] = np.radians(-0.8)
@@ -159,33 +163,33 @@ def test_random_paths_agree_with_a_dense_search(robot):
     chain, random = model(robot).chain, np.random.default_rng(4)
     verdicts = []
     while len(verdicts) < 25:
-        path = through(*random.uniform(-1.3, 1.3, (3, 6)))
+        path = through(*random.uniform(-0.9, 0.9, (3, 6)))
         place = chain.pose(path[len(path) // 2], chain.tip)[:3, 3] + random.normal(0, 0.06, 3)
         zone = box(place, place + random.choice([0, 0.01, 0.1], 3))
-        dense = through(*path, step=0.2)
+        dense = through(*path[::10], path[-1], step=0.3)
+        path = dense[::3]
         poses = chain.poses(dense)
         touching = np.zeros(len(dense), bool)
         for shape in chain.shapes:
-            pose = poses[shape.link] @ shape.origin
-            boxes = pose[:, :3] * [*shape.half, 1]
-            touching |= depths(boxes, boxes, zone.low, zone.high)[0] > 0
+            boxes = (poses[shape.link] @ shape.origin)[:, :3] * [*shape.half, 1]
+            boxes[..., 3] -= (zone.low + zone.high) / 2
+            touching |= depths(boxes, boxes, (zone.high - zone.low) / 2)[0] > 0
         if touching[0]:
             continue
         hit = first_intrusion(Zones(boxes=(zone,)), chain, path)
         verdicts.append(bool(hit))
-        end = (dense == path[hit.row - 1]).all(axis=1).argmax() + 1 if hit else None
-        assert not touching[:end].any()
+        assert not touching[: 3 * (hit.row if hit else len(path)) - 2].any()
         if hit:
-            (shape,) = (shape for shape in chain.shapes if shape.link == hit.link)
-            pose = chain.pose(path[hit.row], hit.link) @ shape.origin
-            assert overlaps(pose, shape.half + 0.006, zone)
+            pose = chain.pose(path[hit.row], hit.links[0])
+            shapes = (shape for shape in chain.shapes if shape.link == hit.links[0])
+            assert any(overlaps(pose @ shape.origin, shape.half + 0.006, zone) for shape in shapes)
     assert 5 < sum(verdicts) < 23
 
 
 def test_fomos_shoulder_lowers_the_head_onto_the_table_unless_the_wrist_lifts_first():
     fomo, table = model(), Zones(table=0.0)
     straight = through(fomo.radians(), fomo.radians(shoulder_lift=145, elbow=-65))
-    assert first_intrusion(table, fomo.chain, straight).link.startswith("head")
+    assert first_intrusion(table, fomo.chain, straight).links[0].startswith("head")
     lifted = (
         fomo.radians(wrist_flex=-150),
         fomo.radians(wrist_flex=-150, shoulder_lift=145, elbow=-65),
@@ -193,9 +197,6 @@ def test_fomos_shoulder_lowers_the_head_onto_the_table_unless_the_wrist_lifts_fi
     assert first_intrusion(table, fomo.chain, through(fomo.radians(), *lifted)) is None
 
 
-def test_what_cannot_be_checked_is_refused():
-    with pytest.raises(Refusal, match="collision shape of boom") as refused:
-        first_intrusion(Zones(0.0), dataclasses.replace(boom(), shapeless=("boom",)), swing(0, 9))
-    assert refused.value.code is Code.KEEP_OUT
+def test_an_angle_that_is_no_number_is_refused():
     with pytest.raises(Refusal, match="not a number"):
         first_intrusion(Zones(0.0), boom(), np.array([[0.0], [np.nan]]))

@@ -7,13 +7,13 @@ import pytest
 import yaml
 from control_msgs.action import FollowJointTrajectory
 
-from fomo_ros.arm.zones import first_intrusion
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.nodes.markers import ZONES_TOPIC
 from fomo_ros.nodes.messages import LATCHED
 from fomo_ros.store.zones import FILE, load_zones
 from support.graph import running_graph
 from support.robots import model, offsets
+from support.scenes import scene_of
 from support.waiting import wait_for
 
 FOMO = model()
@@ -59,13 +59,13 @@ def follow(graph, *stances, seconds=2):
 
 
 def commanded(writes, start):
-    """The joints' goals in radians, after each write of one."""
+    """The joints' goals in degrees, after each write of one."""
     rows = [start]
     for write in writes:
         if write.goal is not None:
             rows.append(rows[-1].copy())
             rows[-1][FOMO.profile.index(write.id)] = write.goal * DEGREES_PER_TICK
-    return FOMO.units.radians(np.array(rows))
+    return np.array(rows)
 
 
 @pytest.mark.parametrize("dry_run", [False, True])
@@ -109,16 +109,16 @@ def test_a_foreign_trajectory_is_refused_between_its_points(graph):
 
 def test_the_way_over_is_taken_and_the_way_home_goes_joint_by_joint(graph):
     keep_out(graph, POST)
-    zones, beyond = load_zones(graph.folder), {"wrist_flex": -60, "base": 60}
-    assert first_intrusion(zones, FOMO.chain, np.array([FOMO.radians(**beyond), FOMO.radians()]))
+    scene, beyond = scene_of("fomo", load_zones(graph.folder)), {"wrist_flex": -60, "base": 60}
+    assert scene.collision(np.array([FOMO.degrees(**beyond), FOMO.degrees()]))
     result = follow(graph, {"wrist_flex": -60}, beyond, seconds=1)
     assert result.error_code == FollowJointTrajectory.Result.SUCCESSFUL, result.error_string
     reply = graph.call("fomo/move", "fomo_msgs/srv/Move", {"home": True, "speed_dps": 90})
     assert reply.outcome.ok, reply.outcome.text
-    assert "one joint at a time" in reply.report.warnings[0]
+    assert "it goes round" in reply.report.warnings[0]
     sent = commanded(graph.bus.writes, FOMO.degrees())
-    assert np.ptp(np.degrees(sent), axis=0) == pytest.approx([60, 0, 0, 60, 0, 0], abs=0.5)
-    assert first_intrusion(zones, FOMO.chain, sent) is None
+    assert np.ptp(sent, axis=0) == pytest.approx([60, 0, 0, 60, 0, 0], abs=0.5)
+    assert scene.collision(sent) is None
 
 
 def test_an_arm_in_a_zone_may_leave_it_but_neither_sink_nor_return(graph):

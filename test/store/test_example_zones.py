@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fomo_ros.arm.zones import first_intrusion
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.named import open_stores
 from fomo_ros.store.zones import load_zones
 from support.robots import ROBOTS, model
+from support.scenes import scene_of
 
 SAVED = Path(__file__).parents[1] / "data" / "fomo-home"
 
@@ -27,10 +27,10 @@ def test_every_pose_and_motion_passes_from_the_fold_and_back(name, tmp_path):
     routes = {f"pose {key}": [pose.rel] for key, pose in poses.items()}
     routes |= {key: [frame.rel for frame in motion.frames] for key, motion in motions.items()}
     for route, frames in routes.items():
-        offsets, rows = {}, [robot.radians()]
+        offsets, rows = {}, [robot.degrees()]
         for frame in frames:
             offsets |= frame
-            rows.append(robot.radians(**offsets))
+            rows.append(robot.degrees(**offsets))
         # Starting with the arm raised shows that the fold is clear, and not merely let off.
-        path = np.array([robot.radians(wrist_flex=-60), *rows, robot.radians()])
-        assert first_intrusion(zones, robot.chain, path) is None, route
+        path = np.array([robot.degrees(wrist_flex=-60), *rows, robot.degrees()])
+        assert scene_of(name, zones).collision(path) is None, route

@@ -1,11 +1,103 @@
-"""How far links reach into a table and a box, worked out without the product's geometry."""
+"""An oracle for rules 12 and 13 that shares no code, and no method, with the product's geometry.
+
+The URDF is read by yourdfpy, and a depth is the distance from the origin to the surface of two
+boxes' Minkowski difference, which Qhull finds. Angles are radians by joint name; lengths, metres.
+"""
 
 import itertools
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import yourdfpy
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
+
+_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+_TOLERANCE = 0.003  # a servo's tick, and the padding that the rule measures its allowances with
+_FOLD_GIVE = 0.005
+_HEAD = {"pan": 160, "tilt": 80}  # degrees that Fomo's head may turn, folded or not
+
+
+@cache
+def _robot(urdf):
+    """The joints, each link's boxes as corners, and the joints that turn each link."""
+    model = yourdfpy.URDF.load(str(urdf), build_scene_graph=False, load_meshes=False)
+    turned_by = {"base_link": frozenset()}
+    for joint in model.robot.joints:
+        own = set() if joint.type == "fixed" else {joint.name}
+        turned_by[joint.child] = turned_by[joint.parent] | own
+    boxes = [
+        (link.name, np.c_[_CORNERS * shape.geometry.box.size, np.ones(8)] @ shape.origin.T)
+        for link in model.robot.links
+        for shape in link.collisions
+    ]
+    return model.robot.joints, boxes, turned_by
+
+
+def crossings(urdf, radians, zones=None):
+    """How deep each link is in each link or zone that it is in: {(link, other): depth}.
+
+    `zones` is as in zones.yaml.
+    """
+    joints, boxes, turned_by = _robot(urdf)
+    poses = {"base_link": np.eye(4)}
+    for joint in joints:
+        turn = np.eye(4)
+        if joint.name in radians:
+            turn[:3, :3] = Rotation.from_rotvec(joint.axis * radians[joint.name]).as_matrix()
+        poses[joint.child] = poses[joint.parent] @ joint.origin @ turn
+    solids = [
+        (box["name"], np.where(_CORNERS < 0, box["min"], box["max"]))
+        for box in (zones or {}).get("boxes", [])
+    ]
+    solids += [(link, (corners @ poses[link].T)[:, :3]) for link, corners in boxes]
+    points = np.array([corners for _, corners in solids])
+    low, high = points.min(axis=1), points.max(axis=1)
+    found = []
+    if table := (zones or {}).get("table"):
+        moving = [index for index, (name, _) in enumerate(solids) if turned_by.get(name)]
+        found += [((solids[index][0], "table"), table["z"] - low[index, 2]) for index in moving]
+    overlap = (low[:, None] < high).all(axis=2)
+    for one, other in zip(*np.nonzero(np.tril(overlap & overlap.T, -1)), strict=True):
+        link, name = solids[one][0], solids[other][0]
+        between = turned_by.get(link, frozenset()) ^ turned_by.get(name, frozenset())
+        if len(between) >= (2 if name in turned_by else 1):
+            hull = ConvexHull((points[one][:, None] - points[other]).reshape(-1, 3))
+            found.append(((link, name), -hull.equations[:, 3].max()))
+    return {pair: depth for pair, depth in sorted(found, key=lambda each: each[1]) if depth > 0}
+
+
+def trespass(urdf, now, start, fold, zones=None):
+    """What is wrong with being at `now` in a command that began at `start`, if anything."""
+    links = _robot(urdf)[2]
+    for (link, other), depth in crossings(urdf, now, zones).items():
+        table = zones["table"]["z"] if other == "table" else None
+        folded = _in_the_fold(urdf, tuple(fold.items()), table)
+        excusable = other in links or other == "table"
+        allowed = folded.get(other if other == "table" else (link, other), 0) + _FOLD_GIVE
+        if depth <= excusable * allowed + _TOLERANCE:
+            continue
+        if depth > crossings(urdf, start, zones).get((link, other), 0) + _TOLERANCE:
+            return f"rule {13 if other in links else 12}: {link} is {depth:.3f} m into {other}"
+    return ""
+
+
+@lru_cache(maxsize=32)
+def _in_the_fold(urdf, fold, table):
+    """The deepest crossing of each two links in the fold, and that of any link with the table."""
+    fold, deepest = dict(fold), {}
+    poses = [
+        {**fold, joint: fold[joint] + np.radians(degrees)}
+        for joint in _HEAD.keys() & fold.keys()
+        for degrees in range(-_HEAD[joint], _HEAD[joint] + 1, 10)
+    ]
+    zones = None if table is None else {"table": {"z": table}}
+    for pose in [fold, *poses]:
+        for pair, depth in crossings(urdf, pose, zones).items():
+            key = "table" if pair[1] == "table" else pair
+            deepest[key] = max(depth, deepest.get(key, 0))
+    return deepest
+
 
 _GRID = np.array(list(itertools.product((-0.5, 0, 0.5), repeat=3)))
 _NEAR = 0.005  # metres

@@ -58,8 +58,8 @@ def test_each_keeps_to_the_windows_and_is_never_slowed(robot, name):
     for frame, start, end in zip(
         shown.motion.frames, shown.degrees, shown.degrees[1:], strict=False
     ):
-        assert frame.speed <= top_speed(start, end, model(robot).profile.speeds)
-        seconds += ramp_duration(np.abs(end - start).max(), frame.speed) + frame.hold_s
+        assert frame.speed_dps <= top_speed(start, end, model(robot).profile.speeds)
+        seconds += ramp_duration(np.abs(end - start).max(), frame.speed_dps) + frame.hold_s
     assert 1 < seconds < 9
 
 

@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!-- A stock SO-101 follower.
-     Joint origins and the arm's collision boxes are the SO-101's measurements; the drawing is ours.
+     Joint origins are those of TheRobotStudio's so101_new_calib model (SO-ARM100, Apache-2.0), and
+     the arm's collision boxes are the bounds of slices of its meshes. The drawing is ours.
      The limits are wide enough for any arm's windows, which the guard alone enforces. -->
 <robot name="so101">
   <material name="print"><color rgba="0.96 0.62 0.13 1"/></material>
@@ -34,8 +35,12 @@
       <geometry><box size="0.045 0.025 0.038"/></geometry><material name="servo"/>
     </visual>
     <collision>
-      <origin xyz="0.017 0 0.034"/>
-      <geometry><box size="0.096 0.11 0.072"/></geometry>
+      <origin xyz="0.011 -0.0002 0.0425"/>
+      <geometry><box size="0.084 0.051 0.0542"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0.0211 0 0.0065"/>
+      <geometry><box size="0.087 0.111 0.0178"/></geometry>
     </collision>
   </link>
 
@@ -68,16 +73,24 @@
       <geometry><box size="0.03 0.032 0.06"/></geometry><material name="print"/>
     </visual>
     <visual>
-      <origin xyz="-0.031 0 -0.021"/>
-      <geometry><box size="0.034 0.048 0.026"/></geometry><material name="print"/>
+      <origin xyz="-0.031 0 -0.0235"/>
+      <geometry><box size="0.034 0.048 0.028"/></geometry><material name="print"/>
     </visual>
     <visual>
       <origin xyz="-0.0305 0 -0.0415"/>
       <geometry><box size="0.025 0.04 0.045"/></geometry><material name="servo"/>
     </visual>
     <collision>
-      <origin xyz="-0.0195 0.0015 -0.009"/>
-      <geometry><box size="0.063 0.055 0.11"/></geometry>
+      <origin xyz="-0.0177 0 0.0184"/>
+      <geometry><box size="0.0598 0.0394 0.0556"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.01985 0.00115 -0.0239"/>
+      <geometry><box size="0.0615 0.0551 0.029"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.0304 0 -0.0514"/>
+      <geometry><box size="0.0248 0.0396 0.026"/></geometry>
     </collision>
   </link>
 
@@ -126,8 +139,12 @@
       <geometry><box size="0.025 0.045 0.04"/></geometry><material name="servo"/>
     </visual>
     <collision>
-      <origin xyz="-0.059 -0.013 0.0205"/>
-      <geometry><box size="0.142 0.05 0.067"/></geometry>
+      <origin xyz="-0.0591 -0.0002 0.02015"/>
+      <geometry><box size="0.1422 0.0244 0.0673"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.112 -0.0253 0.0202"/>
+      <geometry><box size="0.0336 0.0258 0.046"/></geometry>
     </collision>
   </link>
 
@@ -180,8 +197,16 @@
       <geometry><box size="0.045 0.025 0.04"/></geometry><material name="servo"/>
     </visual>
     <collision>
-      <origin xyz="-0.0665 0.0035 0.02"/>
-      <geometry><box size="0.157 0.037 0.064"/></geometry>
+      <origin xyz="-0.0389 0 0.0202"/>
+      <geometry><box size="0.1018 0.024 0.0644"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.1046 0.00345 0.02"/>
+      <geometry><box size="0.0296 0.0369 0.0564"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.13225 0.0052 0.0183"/>
+      <geometry><box size="0.0257 0.0248 0.0396"/></geometry>
     </collision>
   </link>
 
@@ -218,16 +243,20 @@
       <geometry><box size="0.024 0.022 0.006"/></geometry><material name="print"/>
     </visual>
     <visual>
-      <origin xyz="0 -0.028 0.02225"/>
-      <geometry><box size="0.032 0.02 0.0615"/></geometry><material name="print"/>
+      <origin xyz="0 -0.03 0.02225"/>
+      <geometry><box size="0.031 0.016 0.0615"/></geometry><material name="print"/>
     </visual>
     <visual>
       <origin xyz="0 -0.0405 0.0285"/>
       <geometry><box size="0.025 0.039 0.045"/></geometry><material name="servo"/>
     </visual>
     <collision>
-      <origin xyz="-0.002 -0.027 0.022"/>
-      <geometry><box size="0.036 0.078 0.062"/></geometry>
+      <origin xyz="0 -0.005 0.02205"/>
+      <geometry><box size="0.024 0.034 0.0621"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.00215 -0.0439 0.02215"/>
+      <geometry><box size="0.0357 0.0438 0.0623"/></geometry>
     </collision>
   </link>
 
@@ -256,20 +285,36 @@
       <geometry><box size="0.045 0.038 0.025"/></geometry><material name="servo"/>
     </visual>
     <visual>
-      <origin xyz="-0.018 0 -0.048"/>
-      <geometry><box size="0.02 0.032 0.02"/></geometry><material name="print"/>
+      <origin xyz="-0.023 0 -0.051"/>
+      <geometry><box size="0.019 0.026 0.026"/></geometry><material name="print"/>
     </visual>
     <visual>
-      <origin xyz="-0.0145 0 -0.069"/>
-      <geometry><box size="0.013 0.02 0.022"/></geometry><material name="print"/>
+      <origin xyz="-0.0167 0 -0.079"/>
+      <geometry><box size="0.01 0.0146 0.03"/></geometry><material name="print"/>
     </visual>
     <visual>
-      <origin xyz="-0.0115 0 -0.092"/>
-      <geometry><box size="0.007 0.012 0.024"/></geometry><material name="print"/>
+      <origin xyz="-0.012 0 -0.099"/>
+      <geometry><box size="0.008 0.011 0.01"/></geometry><material name="print"/>
     </visual>
     <collision>
-      <origin xyz="-0.0025 -0.002 -0.0515"/>
-      <geometry><box size="0.065 0.052 0.105"/></geometry>
+      <origin xyz="-0.0024 -0.002 -0.0185"/>
+      <geometry><box size="0.0656 0.052 0.039"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.02425 -0.00025 -0.051"/>
+      <geometry><box size="0.0219 0.0307 0.026"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.0196 -0.0002 -0.072"/>
+      <geometry><box size="0.016 0.0174 0.016"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.01585 -0.0002 -0.087"/>
+      <geometry><box size="0.0119 0.015 0.014"/></geometry>
+    </collision>
+    <collision name="fixed_pad">
+      <origin xyz="-0.01225 -0.0002 -0.0992"/>
+      <geometry><box size="0.0087 0.0118 0.0104"/></geometry>
     </collision>
   </link>
 
@@ -298,20 +343,32 @@
       <geometry><box size="0.02 0.02 0.004"/></geometry><material name="print"/>
     </visual>
     <visual>
-      <origin xyz="0 -0.023 0.019"/>
-      <geometry><box size="0.02 0.01 0.048"/></geometry><material name="print"/>
+      <origin xyz="0 -0.02 0.019"/>
+      <geometry><box size="0.02 0.01 0.0478"/></geometry><material name="print"/>
     </visual>
     <visual>
-      <origin xyz="-0.0035 -0.041 0.019"/>
-      <geometry><box size="0.017 0.026 0.024"/></geometry><material name="print"/>
+      <origin xyz="-0.0015 -0.043 0.019"/>
+      <geometry><box size="0.0135 0.036 0.019"/></geometry><material name="print"/>
     </visual>
     <visual>
-      <origin xyz="-0.0075 -0.068 0.019"/>
-      <geometry><box size="0.009 0.028 0.012"/></geometry><material name="print"/>
+      <origin xyz="-0.0063 -0.0715 0.019"/>
+      <geometry><box size="0.008 0.021 0.0116"/></geometry><material name="print"/>
     </visual>
     <collision>
-      <origin xyz="-0.001 -0.036 0.019"/>
-      <geometry><box size="0.022 0.092 0.048"/></geometry>
+      <origin xyz="0 -0.0075 0.0189"/>
+      <geometry><box size="0.02 0.035 0.048"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.00045 -0.0432 0.0189"/>
+      <geometry><box size="0.0157 0.0364 0.0218"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.00375 -0.0665 0.0189"/>
+      <geometry><box size="0.0131 0.0102 0.0144"/></geometry>
+    </collision>
+    <collision name="moving_pad">
+      <origin xyz="-0.00725 -0.0768 0.0189"/>
+      <geometry><box size="0.0101 0.0104 0.0118"/></geometry>
     </collision>
   </link>
 
