@@ -1,105 +1,153 @@
-"""Playing keyframes, or rehearsing them."""
+"""Playing a request's keyframes and steps, or rehearsing them."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from fomo_ros.arm.keyframes import Plan, plan_keyframes
+from fomo_ros.arm.gripper import held_width
+from fomo_ros.arm.inverse import tip_of
+from fomo_ros.arm.keyframes import Plan
+from fomo_ros.arm.manipulation import Start, joined, phases_of, plan_whole, reworded
 from fomo_ros.arm.path import STEP, count_legs
 from fomo_ros.arm.planning_scene import PlanningScene
+from fomo_ros.arm.reaching import shown
 from fomo_ros.arm.rules import near_home
 from fomo_ros.arm.state import ArmState
 from fomo_ros.control.guard.report import measured, planned, played, rehearsed
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.tasks import Task
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.vocabulary.commands import Keyframe, PlayReport, PlayRequest
+from fomo_ros.vocabulary.commands import PlayReport, PlayRequest
 
 ATTEMPTS = 3
 _PREVIEW_STEPS = 5
 _PREVIEW_ROWS = 400
 _TRAILING_STEPS = 3  # the shaft gets to a keyframe a little after its goal
+_GRASP_SETTLES = 0.3  # seconds: a jaw counts as grasping only once it is still
 
 # The report so far, the index of the keyframe under way, and the joints in radians.
 Progress = Callable[[PlayReport, int, Sequence[float]], None]
 
 
-def rehearse(run: Run, request: PlayRequest | Sequence[Keyframe]) -> Task[str]:
+def rehearse(run: Run, request: PlayRequest) -> Task[str]:
     """Validate as for a real run, and send nothing."""
-    keyframes = request.keyframes if isinstance(request, PlayRequest) else request
-    scene = run.arm.scene()
-    run.report = measured(run.report, scene.state)
-    plan = yield from run.arm.compute(partial(plan_keyframes, keyframes, scene))
+    scene = run.scene()
+    run.report = measured(run.report, scene.state, scene)
+    plan = joined((yield from run.arm.compute(partial(plan_whole, phases_of(request), scene))))
     stride = max(_PREVIEW_STEPS, math.ceil(len(plan.rows) / _PREVIEW_ROWS))
     run.report = replace(
         planned(run.report, plan, scene),
         preview_step_s=stride * STEP,
         preview_deg=[*plan.rows[:-1:stride].ravel().tolist(), *plan.rows[-1].tolist()],
+        tip=tip_of(scene.chain, scene.units, plan.rows[-1]),
     )
     run.arm.host.show_path(scene.units.radians(plan.rows))
-    return rehearsed(run.report, plan, scene)
+    return rehearsed(run.report, plan, scene, request)
 
 
-def play(run: Run, request: PlayRequest | Sequence[Keyframe], progress: Progress) -> Task[str]:
-    """Take the arm through keyframes."""
-    keyframes = request.keyframes if isinstance(request, PlayRequest) else request
+def play(run: Run, request: PlayRequest, progress: Progress) -> Task[str]:
+    """Take the arm through a request, none of which is played unless all of it is allowed."""
     arm, began = run.arm, run.arm.clock()
+    yield from run.at_rest()
+    player = _Player(run, request, progress)
     try:
-        for attempt in range(1, ATTEMPTS + 1):
-            yield from run.at_rest()
-            scene = arm.scene()
-            plan = yield from arm.compute(partial(plan_keyframes, keyframes, scene))
-            run.report = planned(run.report, plan, scene)
-            try:
-                yield from run.feed(plan.rows, _Watcher(run, plan, scene, progress))
-                break
-            except Refusal as refusal:
-                if refusal.code is Code.STALLED:
-                    run.report = replace(run.report, stalled=arm.state.command.blocked)
-                if attempt == ATTEMPTS or not never_began(run, refusal):
-                    raise
-    finally:
-        run.report = replace(run.report, elapsed_s=arm.clock() - began)
-        if arm.heard:
-            run.report = measured(run.report, arm.state)
-    report = run.report
+        try:
+            yield from player.play()
+        finally:
+            run.report = replace(run.report, elapsed_s=arm.clock() - began)
+            if arm.heard:
+                run.report = measured(run.report, arm.state, player.scene)
+    except Refusal as refusal:
+        if refusal.code is Code.STALLED:
+            run.report = replace(run.report, stalled=arm.state.command.blocked)
+        if not (request.steps and run.report.legs_done and run.report.tip):
+            raise
+        so_far = f"The arm got as far as {run.detail}, with its tip at {shown(run.report.tip)}."
+        raise reworded(refusal, f"{refusal.text} {so_far}") from None
     run.report = replace(
-        report,
-        keyframes=[
-            replace(frame, reached_deg=frame.reached_deg or report.reached_deg)
-            for frame in report.keyframes
-        ],
-        legs_done=report.legs,
-        settle_s=max(report.elapsed_s - report.duration_s, 0.0),
+        run.report,
+        settle_s=max(run.report.elapsed_s - run.report.duration_s, 0.0),
         # The driver's own word for it comes once the arm has been still for a while.
-        folded=near_home(scene.calibration, arm.state.measured),
+        folded=near_home(player.scene.calibration, arm.state.measured),
     )
-    return played(run.report, plan, scene)
+    return played(run.report, joined(player.plans), replace(player.scene, state=arm.state), request)
 
 
-class _Watcher:
-    """Keeps a run's report up to date while a plan is fed."""
+class _Player:
+    """Feeds a request's phases in turn, and keeps the run's report up to date."""
 
-    def __init__(self, run: Run, plan: Plan, scene: PlanningScene, progress: Progress) -> None:
-        self._run, self._plan, self._progress = run, plan, progress
-        self._units = scene.units
-        self._stage = 0
+    def __init__(self, run: Run, request: PlayRequest, progress: Progress) -> None:
+        self._run, self._progress = run, progress
+        self._phases = phases_of(request)
+        self.scene: PlanningScene = run.scene()
+        self.plans: list[Plan] = []
+        self._phase = 0
+        self._reached: list[list[float]] = []  # as measured at the end of each stage
         self._shown = False
 
-    def __call__(self, state: ArmState) -> None:
-        run, stages = self._run, self._plan.stages
-        while self._stage + 1 < len(stages):
-            if run.step < stages[self._stage].last_step + _TRAILING_STEPS:
+    def play(self) -> Task[None]:
+        """Play every phase."""
+        run = self._run
+        for index, phase in enumerate(self._phases):
+            self._phase, run.detail = index, phase.name
+            yield from self._play_phase()
+            played_plans = self.plans[: self._phase + 1]
+            while len(self._reached) < sum(len(plan.stages) for plan in played_plans):
+                self._note_stage(run.arm.state)
+            run.report = replace(run.report, legs_done=_legs(played_plans))
+            if phase.proves_grasp and not (yield from run.until(self._holds, _GRASP_SETTLES)):
+                raise Refusal(
+                    Code.NOTHING_HELD,
+                    "The gripper closed on nothing, or lost it on the way up. Look again, and "
+                    "aim at the middle of the thing.",
+                )
+
+    def _play_phase(self) -> Task[None]:
+        run = self._run
+        for attempt in range(1, ATTEMPTS + 1):
+            if self.plans:
+                yield from run.at_rest()
+                self.scene = run.scene()
+            if self._phase:
+                replan = partial(self._phases[self._phase].plan, Start.of(self.scene))
+                self.plans[self._phase], _ = yield from run.arm.compute(replan)
+            else:
+                self.plans = yield from run.arm.compute(
+                    partial(plan_whole, self._phases, self.scene)
+                )
+            report = planned(run.report, joined(self.plans), self.scene, self._reached)
+            run.report, self._shown = replace(report, legs=_legs(self.plans)), False
+            try:
+                return (yield from run.feed(self.plans[self._phase].rows, self._watch))
+            except Refusal as refusal:
+                if attempt == ATTEMPTS or not never_began(run, refusal):
+                    raise
+
+    def _watch(self, state: ArmState) -> None:
+        run, units, earlier = self._run, self.scene.units, self.plans[: self._phase]
+        passed = len(self._reached) - sum(len(plan.stages) for plan in earlier)
+        for stage in self.plans[self._phase].stages[passed:-1]:
+            if run.step < stage.last_step + _TRAILING_STEPS:
                 break
-            frames = list(run.report.keyframes)
-            frames[self._stage] = replace(frames[self._stage], reached_deg=state.measured.tolist())
-            run.report = replace(run.report, keyframes=frames)
-            self._stage += 1
+            self._note_stage(state)
         if run.step and not self._shown:  # once under way, so that drawing delays nothing
-            run.arm.host.show_path(self._units.radians(self._plan.rows))
+            run.arm.host.show_path(units.radians(joined(self.plans).rows))
             self._shown = True
-        legs_done = count_legs(run.step + 1e-9) - 1
+        legs_done = _legs(earlier) + count_legs(run.step + 1e-9) - 1
         if legs_done > run.report.legs_done:
             run.report = replace(run.report, legs_done=legs_done)
-            self._progress(run.report, self._stage, self._units.radians(state.measured).tolist())
+            self._progress(run.report, len(self._reached), units.radians(state.measured).tolist())
+
+    def _note_stage(self, state: ArmState) -> None:
+        frames, index = list(self._run.report.keyframes), len(self._reached)
+        self._reached.append(state.measured.tolist())
+        frames[index] = replace(frames[index], reached_deg=self._reached[-1])
+        self._run.report = replace(self._run.report, keyframes=frames)
+
+    def _holds(self, state: ArmState) -> bool:
+        return held_width(replace(self.scene, state=state)) is not None
+
+
+def _legs(plans: Sequence[Plan]) -> int:
+    return sum(count_legs(len(plan.rows) - 1) for plan in plans)

@@ -5,18 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from fomo_ros.arm.gripper import held_width
+from fomo_ros.arm.inverse import Solver, tip_of
 from fomo_ros.arm.keyframes import Plan
 from fomo_ros.arm.path import STEP, count_legs
 from fomo_ros.arm.planning_scene import PlanningScene
+from fomo_ros.arm.reaching import shown
 from fomo_ros.arm.rules import warnings
 from fomo_ros.arm.state import ArmState
-from fomo_ros.vocabulary.commands import KeyframeReport, PlayReport
+from fomo_ros.vocabulary.commands import KeyframeReport, PlayReport, PlayRequest
 
 _MOVED = 0.05  # degrees
+_DONE = {"reach": "reached", "grip": "set the grip", "pick": "picked", "place": "placed"}
 
 
-def planned(report: PlayReport, plan: Plan, scene: PlanningScene) -> PlayReport:
-    """A report with what is known before the arm moves."""
+def planned(
+    report: PlayReport, plan: Plan, scene: PlanningScene, reached: Sequence[Sequence[float]] = ()
+) -> PlayReport:
+    """A report with what is known before the arm moves, or after its first stages."""
     margin_deg, margin_joint = scene.margin(plan.rows)
     return replace(
         report,
@@ -26,8 +32,9 @@ def planned(report: PlayReport, plan: Plan, scene: PlanningScene) -> PlayReport:
                 stage.speed,
                 stage.slowed,
                 (stage.last_step - stage.first_step) * STEP,
+                reached[index] if index < len(reached) else (),
             )
-            for stage in plan.stages
+            for index, stage in enumerate(plan.stages)
         ],
         legs=count_legs(len(plan.rows) - 1),
         duration_s=(len(plan.rows) - 1) * STEP,
@@ -37,42 +44,59 @@ def planned(report: PlayReport, plan: Plan, scene: PlanningScene) -> PlayReport:
     )
 
 
-def measured(report: PlayReport, state: ArmState) -> PlayReport:
+def measured(report: PlayReport, state: ArmState, scene: PlanningScene) -> PlayReport:
     """A report with where the arm has ended up."""
     return replace(
         report,
         reached_deg=state.measured.tolist(),
+        tip=tip_of(scene.chain, scene.units, state.measured),
         folded=state.folded,
         torque=state.powered,
         grasping=[servo.name for servo in state.servos if servo.grasping],
     )
 
 
-def rehearsed(report: PlayReport, plan: Plan, scene: PlanningScene) -> str:
+def rehearsed(report: PlayReport, plan: Plan, scene: PlanningScene, request: PlayRequest) -> str:
     """The verdict of a dry run that passed."""
     return " ".join(
         [
             f"Dry run: allowed, and nothing was moved. It would take {report.duration_s:.2f} s in",
             f"{report.legs} legs, and end with {_angles(plan.rows[-1].tolist(), plan, scene)}.",
+            f"The tip would be at {_tip(report, plan.rows[-1].tolist(), scene, request)}.",
             f"The nearest limit is {report.margin_deg:.1f}° away, for {report.margin_joint}.",
             *_remarks(report),
         ]
     )
 
 
-def played(report: PlayReport, plan: Plan, scene: PlanningScene) -> str:
+def played(report: PlayReport, plan: Plan, scene: PlanningScene, request: PlayRequest) -> str:
     """What was measured after a command that succeeded."""
-    frames = len(report.keyframes)
+    frames, width = len(request.keyframes), held_width(scene)
     done = f"Played {frames} keyframes" if frames > 1 else "Moved"
+    if request.steps:
+        deeds = [*([done.lower()] if frames else []), *(_DONE[step.kind] for step in request.steps)]
+        done = ", then ".join(deeds).capitalize()
+    size = "" if width is None else f" It is about {1000 * width:.0f} mm wide."
     return " ".join(
         [
             f"{done} in {report.elapsed_s:.2f} s.",
             f"Measured: {_angles(report.reached_deg, plan, scene)}.",
-            *(f"{name} has closed on something, and grasps it." for name in report.grasping),
+            f"The tip is at {_tip(report, report.reached_deg, scene, request)}.",
+            *(f"{name} has closed on something, and grasps it.{size}" for name in report.grasping),
             "The arm is folded." if report.folded else "The arm is unfolded, and holds there.",
             *_remarks(report),
         ]
     )
+
+
+def _tip(
+    report: PlayReport, degrees: Sequence[float], scene: PlanningScene, request: PlayRequest
+) -> str:
+    """With its pitch, after steps that have had one."""
+    if all(step.kind == "grip" for step in request.steps):
+        return f"{shown(report.tip)} m"
+    _, pitch = Solver(scene.chain, scene.units, scene.window).locate(np.array(degrees))
+    return f"{shown(report.tip)} m, pitch {round(float(pitch))}°"
 
 
 def _angles(degrees: Sequence[float], plan: Plan, scene: PlanningScene) -> str:
