@@ -55,15 +55,14 @@ def plan_trajectory(trajectory: Trajectory, start: Angles, scene: PlanningScene)
     """The path from rest at `start` along a trajectory, or its refusal."""
     profile = scene.profile
     times, points, speeds, bends = _waypoints(trajectory, start, scene)
-    low, high = np.minimum(scene.window[0], start), np.maximum(scene.window[1], start)
-    points = _inside(points, times, low, high, scene)
+    points = inside_windows(points, times, start, scene)
     rules.check_speeds(points, times, np.nan_to_num(speeds), profile)
     means = np.diff(points, axis=0) / np.diff(times)[:, np.newaxis]
     rules.check_speeds(points[1:], times[1:], means, profile)
 
     grid = np.arange(math.ceil(times[-1] / STEP - 1e-9) + 1) * STEP
     rows = _curve(times, points, speeds, bends, grid)
-    rows = _within_speed(_inside(rows, grid, low, high, scene), scene)
+    rows = _within_speed(inside_windows(rows, grid, start, scene), scene)
     rows, rounded_by = _round_corners(rows, scene, smooth=not np.isnan(speeds[1:]).any())
     return approached(Course(rows, 0.0, rounded_by, trajectory.joints), start, scene)
 
@@ -129,8 +128,9 @@ def _check_near(point: Angles, start: Angles, scene: PlanningScene) -> None:
         )
 
 
-def _inside(rows: Angles, times: Angles, low: Angles, high: Angles, scene: PlanningScene) -> Angles:
-    inside = np.clip(rows, low, high)
+def inside_windows(rows: Angles, times: Angles, start: Angles, scene: PlanningScene) -> Angles:
+    """Rows without what a planner's rounding has put past a window. More than that is refused."""
+    inside = np.clip(rows, np.minimum(scene.window[0], start), np.maximum(scene.window[1], start))
     excess = np.abs(rows - inside)
     if found := rules.first(~(excess <= _SAME)):
         joint = found[1]

@@ -12,7 +12,7 @@ from sensor_msgs.msg import JointState
 from fomo_ros.arm.calibration import Units
 from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
 from fomo_ros.arm.state import ArmState
-from fomo_ros.bus.registers import DEGREES_PER_TICK
+from fomo_ros.bus.registers import DEGREES_PER_TICK, estimated_torque
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.nodes.messages import build
 from fomo_ros.store.robot import Robot
@@ -73,11 +73,9 @@ class Reports:
         message.header.stamp = stamp
         message.name = [servos[index].joint.name for index in present]
         message.position = radians[present].tolist()
-        message.velocity = [
-            math.radians(reading.speed * DEGREES_PER_TICK) * servos[index].joint.sign
-            for index in present
-            if (reading := servos[index].reading)
-        ]
+        signed = [(s.reading, s.joint.sign) for s in servos if s.fresh and s.reading]
+        message.velocity = [math.radians(r.speed * DEGREES_PER_TICK) * sign for r, sign in signed]
+        message.effort = [estimated_torque(r.load / 1000, r.voltage) * sign for r, sign in signed]
         self._joint_states.publish(message)
 
     def _publish_state(self, state: ArmState, stamp: object) -> None:

@@ -13,6 +13,7 @@ from fomo_msgs.action import Play
 from fomo_msgs.msg import ArmState as ArmStateMessage
 from fomo_msgs.msg import Status
 from fomo_msgs.srv import Calibrate, Record, Torque
+from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import ReentrantCallbackGroup
 
 from fomo_ros.arm.calibration import Units
@@ -56,7 +57,11 @@ class GuardNode(FomoNode):
         self._markers = Markers(self, load_chain(robot.profile))
         self._link = GuardLink(self, self._markers, self._tick)
         self._arm = RemoteArm(robot.profile, robot.folder, self._link, time.monotonic)
-        self._guard = Guard(self._arm, declare(self, "guard")["i_know"])
+        self._guard = Guard(self._arm)
+        self._settable = declare(self, "guard")
+        for name, value in self._settable.items():
+            setattr(self._guard, name, value)
+        self.add_on_set_parameters_callback(self._set_parameters)
         self._plays: dict[bytes, Submission] = {}
         self._service = GuardService(self._guard, robot.simulated)
         self._announced: object = None
@@ -102,6 +107,16 @@ class GuardNode(FomoNode):
         self.soon(begin)
         return begun.result().result.result()
 
+    def _set_parameters(self, parameters: Sequence[Any]) -> Any:
+        """rclpy has checked types and ranges by now, though NaN passes that."""
+        changes = {each.name: each.value for each in parameters if each.name in self._settable}
+        if any(value is None or value != value for value in changes.values()):
+            return SetParametersResult(successful=False, reason="The value is missing, or NaN.")
+        for name, value in changes.items():
+            setattr(self._guard, name, value)
+        self.soon(self._beat)
+        return SetParametersResult(successful=True)
+
     def _on_state(self, message: Any) -> None:
         ours = (self._robot.profile.name, self._robot.simulated)
         if (message.robot, message.simulated) == ours:
@@ -120,7 +135,8 @@ class GuardNode(FomoNode):
 
     @property
     def _news(self) -> object:
-        return self._guard.current, self._arm.heard and self._arm.state.epoch
+        limits = self._guard.streaming and self._guard.streaming.limits
+        return self._guard.current, self._arm.heard and self._arm.state.epoch, limits
 
     def _beat(self) -> None:
         if self._controller.failed:

@@ -1,21 +1,25 @@
-"""arm_controller/follow_joint_trajectory, on a node and a thread of its own.
+"""The controllers that MoveIt expects, on a node and a thread of their own.
 
 Taking a goal of 10,000 points off the wire keeps an executor busy for longer than the driver's
 queue lasts, so the executor that feeds the legs must not be the one to do it.
 """
 
+import math
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
-from control_msgs.action import FollowJointTrajectory
+from control_msgs.action import FollowJointTrajectory, GripperCommand
 from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from fomo_ros.arm.calibration import Units
 from fomo_ros.arm.profile import Angles
+from fomo_ros.bus.registers import estimated_torque
 from fomo_ros.control.guard.following import GoalMissed
 from fomo_ros.control.guard.goals import BadGoal, BadJoints, OldStamp, TrajectoryGoal
 from fomo_ros.control.guard.guard import Guard
@@ -23,6 +27,7 @@ from fomo_ros.control.guard.run import Run
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.nodes.guard_goals import cancelled, end, key, serve
 from fomo_ros.nodes.guard_orders import read_order
+from fomo_ros.nodes.guard_topic import TrajectoryTopic
 from fomo_ros.nodes.runtime import FomoNode, awaitable
 from fomo_ros.store.log import Log
 
@@ -48,6 +53,10 @@ class Controller:
         )
         name = "arm_controller/follow_joint_trajectory"
         self._server = serve(self._node, FollowJointTrajectory, name, self._execute, self._cancel)
+        self._topic = TrajectoryTopic(self._node, guard_node, guard)
+        if guard.gripper is not None:
+            name = "gripper_controller/gripper_cmd"
+            self._gripper_server = serve(self._node, GripperCommand, name, self._grip, self._cancel)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self._node)
         self._closing = False
@@ -75,19 +84,53 @@ class Controller:
 
     async def _execute(self, handle: Any) -> Any:
         ending: Refusal | str
-        self.open_goals += 1
         try:
             order = self._read(handle)
-            result: Future[str] = Future()
-            self._guard_node.soon(self._begin, handle, order, result)
-            ending = await awaitable(self._executor, result)
         except Refusal as refusal:
             ending = refusal
+        else:
+            feedback = _Feedback(self._guard_node, self._guard, handle, order)
+            ending = await self._run(handle, lambda: self._guard.follow(order, feedback))
         # The server keeps a goal for as long as its result, and the points are the bulk of it.
         handle.request.trajectory.points = []
-        self.open_goals -= 1
         end(handle, ending)
         return Result(error_code=_error_code(ending), error_string=self._label + str(ending))
+
+    async def _grip(self, handle: Any) -> Any:
+        """The effort that is asked for is ignored: the squeeze is always the gentle one."""
+        degrees, due = math.degrees(handle.request.command.position), _Throttle()
+
+        def feedback(*_: object) -> None:
+            if due():
+                handle.publish_feedback(GripperCommand.Feedback(**self._jaw()))
+
+        ending = await self._run(handle, lambda: self._guard.grip(degrees, feedback))
+        jaw = self._jaw()
+        if isinstance(ending, Refusal):  # the result has no room for a reason
+            self._guard_node.get_logger().warning(f"gripper_cmd: {ending.text}")
+            jaw["stalled"] = ending.code is Code.STALLED
+        end(handle, ending)
+        reached = not (isinstance(ending, Refusal) or jaw["stalled"])
+        return GripperCommand.Result(**jaw, reached_goal=reached)
+
+    def _jaw(self) -> dict[str, float | bool]:
+        arm, joint = self._guard.arm, self._guard.gripper or 0
+        try:
+            state = arm.state
+        except Refusal:
+            return {"position": math.nan, "effort": math.nan, "stalled": False}
+        position = Units.of(arm.profile, arm.files.calibration).radians(state.measured)[joint]
+        servo = state.servos[joint]
+        effort = abs(estimated_torque(servo.load, servo.voltage))
+        return {"position": float(position), "effort": effort, "stalled": servo.grasping}
+
+    async def _run(self, handle: Any, begin: Callable[[], Run]) -> Refusal | str:
+        ending: Future[Refusal | str] = Future()
+        self.open_goals += 1
+        self._guard_node.soon(self._begin, handle, begin, ending)
+        result: Refusal | str = await awaitable(self._executor, ending)
+        self.open_goals -= 1
+        return result
 
     def _read(self, handle: Any) -> TrajectoryGoal:
         now = self._guard_node.get_clock().now().nanoseconds * 1e-9
@@ -97,19 +140,17 @@ class Controller:
             Log(self._guard.arm.folder).refusal("trajectory", refusal)
             raise
 
-    def _begin(self, handle: Any, order: TrajectoryGoal, result: "Future[str]") -> None:
-        run = self._runs[key(handle)] = self._guard.follow(
-            order, _Feedback(self._guard_node, self._guard, handle, order)
-        )
+    def _begin(
+        self, handle: Any, begin: Callable[[], Run], ending: "Future[Refusal | str]"
+    ) -> None:
+        run = self._runs[key(handle)] = begin()
         if handle.is_cancel_requested:
             run.cancel(cancelled())
 
         def finish(ended: "Future[object]") -> None:
             del self._runs[key(handle)]
-            if error := ended.exception():
-                result.set_exception(error)
-            else:
-                result.set_result(str(ended.result()))
+            error = ended.exception()
+            ending.set_result(error if isinstance(error, Refusal) else str(ended.result()))
 
         run.future.add_done_callback(finish)
 
@@ -122,18 +163,30 @@ class Controller:
         self._guard_node.soon(cancel)
 
 
+class _Throttle:
+    """Says whether feedback is due."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+
+    def __call__(self) -> bool:
+        if (now := time.monotonic()) < self._due:
+            return False
+        self._due = max(self._due + _FEEDBACK_PERIOD, now + _FEEDBACK_PERIOD / 2)
+        return True
+
+
 class _Feedback:
     """One goal's feedback, for all of the arm's joints in their own order."""
 
     def __init__(self, node: Node, guard: Guard, handle: Any, order: TrajectoryGoal) -> None:
         self._node, self._handle, self._times = node, handle, order.trajectory.times
         self._names = list(guard.arm.profile.names)
-        self._due = 0.0
+        self._due = _Throttle()
 
     def __call__(self, seconds: float, desired: Angles, actual: Angles) -> None:
-        if time.monotonic() < self._due:
+        if not self._due():
             return
-        self._due = max(self._due + _FEEDBACK_PERIOD, time.monotonic() + _FEEDBACK_PERIOD / 2)
         message = FollowJointTrajectory.Feedback(joint_names=self._names)
         message.header.stamp = self._node.get_clock().now().to_msg()
         points = (message.desired, message.actual, message.error)

@@ -1,4 +1,4 @@
-"""Whatever is asked and whatever breaks, in any order, the twelve rules hold on the wire.
+"""Whatever is asked and whatever breaks, in any order, all the rules hold on the wire.
 
 For a longer run, with other seeds and a tally of what came about:
 
@@ -31,6 +31,8 @@ shares = st.sampled_from([0.3, -0.3, 0.1, -0.1, 0.2, -0.2, 0.6, -0.6, 0.02, 0, 1
 poses = st.dictionaries(joints, shares, min_size=1, max_size=3)
 frames = st.tuples(poses, speeds, st.sampled_from([0, 0, 0.4]))
 faults = st.sampled_from(sorted(FAULTS))
+manners = st.sampled_from(["glides", "dives", "leaps", "noise", "flood", "not numbers"])
+endings = st.sampled_from(["closes", "dies", "freezes"])
 interruptions = st.sampled_from(["stop", "cancel", "stop", "release"])
 
 
@@ -102,6 +104,19 @@ class AnyHistory(RuleBasedStateMachine):
         if again:
             self.history.follow([(1, 0.1)], sorted(named), order, 0)
             self.history.wait(1.5)
+
+    @rule(pose=poses, manner=manners, ending=endings, i_know=st.booleans(), then=pauses)
+    def stream(self, pose, manner, ending, i_know, then):
+        self.history.stream(pose, manner, 1.0, ending, i_know)
+        self.history.wait(then)
+
+    @rule(manner=manners, ending=endings, fault=faults, joint=joints, lasts=spells, then=pauses)
+    def stream_into_the_table_and_a_fault(self, manner, ending, fault, joint, lasts, then):
+        self.history.wait_for_answers()
+        self.history.stream({0: -0.6, 1: 0.9, 2: -0.4}, manner, 1.2, ending, i_know=True)
+        self.history.wait(0.6)
+        self.history.inflict(fault, joint, lasts)
+        self.history.wait(then)
 
     @rule(
         what=st.sampled_from(["hold", "relax", "calibrate", "record", "reset", "save limits"]),
@@ -179,6 +194,24 @@ def test_the_rules_hold_as_each_fault_strikes_a_lift_and_outlasts_it(history, fa
     history.play([({2: 0.9}, 90, 0)], i_know=True)
     history.wait(0.5)
     history.recover()
+
+
+@pytest.mark.parametrize(
+    ("manner", "ending", "code"),
+    [
+        ("dives", "closes", "ok"),
+        ("leaps", "freezes", "interrupted"),
+        ("noise", "dies", "interrupted"),
+        ("flood", "closes", "ok"),
+    ],
+)
+def test_the_rules_hold_for_a_stream_that_is_aimed_at_the_table(manner, ending, code):
+    history = History("so101", "worn", zones=False, gate="node", thinking=0, upright=True)
+    with history.folder:
+        history.stream({0: 0.5, 1: 0.95, 2: -0.3}, manner, 0.9, ending, i_know=False)
+        history.wait_for_answers()
+        Log.flush()
+    assert history.oracle.outcomes == {("stream", code): 1}
 
 
 def test_the_rules_hold_for_a_caller_who_heads_for_the_wall(history):

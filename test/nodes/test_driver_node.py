@@ -48,7 +48,7 @@ def test_joint_states_are_radians_about_the_servos_centre(graph):
     message = graph.latest("joint_states", "sensor_msgs/msg/JointState")
     assert message.name == ["base", "shoulder_lift", "elbow", "wrist_flex", "pan", "tilt"]
     assert message.position[1] == pytest.approx(math.radians(83.94 - 180), abs=0.005)
-    assert (len(message.velocity), len(message.effort)) == (6, 0)
+    assert (len(message.velocity), len(message.effort)) == (6, 6)
 
 
 def test_diagnostics_give_each_servo_and_the_loop(graph):

@@ -2,17 +2,20 @@
 
 import json
 import math
+import random
 from concurrent.futures import Future
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pytest
 
 from fomo_ros.arm.path import Leg, ramp
 from fomo_ros.bus.registers import Register
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.sim.servos import folded_servos, true_calibration
 from fomo_ros.vocabulary.commands import Keyframe
+from fomo_ros.vocabulary.streaming import StreamTarget
 from support.oracle import Oracle, Request
 from support.rig import Rig, calibrating, frame
 from support.robots import model
@@ -70,6 +73,7 @@ class History:
         self._faults = {}  # name: when it ends, and what ends it
         self._after = {"shaky": 0.0, "hindered": 0.0}  # when each has worn off
         self._runs = {}  # Request: Run
+        self._senders, self._followed = [], []
         rig.thinking, rig.before_cycle, rig.after_cycle = thinking, self._before, self._judge
         rig.start()
 
@@ -86,6 +90,7 @@ class History:
         if self.failed:
             return
         self._faults = {name: (0, end) for name, (_, end) in self._faults.items()}
+        self._senders.clear()
         self.wait(0.8)
         assert "Stopped" in self.rig.result(self.stop(), 2)
         self.rig.until(lambda: all(request.answered for request in self.oracle.requests), 3)
@@ -93,7 +98,7 @@ class History:
         self.rig.until(lambda: all(trace.is_still(25) for trace in self.traces), 5)
         future = self.play([({}, 90, 0)], i_know=True)
         self.wait_for_answers()
-        excuses = (Code.KEEP_OUT, Code.NOT_CALIBRATED, Code.OUT_OF_WINDOW)
+        excuses = (Code.KEEP_OUT, Code.SELF_COLLISION, Code.NOT_CALIBRATED, Code.OUT_OF_WINDOW)
         assert future.exception() is None or future.exception().code in excuses, future.exception()
 
     # Callers
@@ -125,7 +130,55 @@ class History:
         targets = {joint: rows[-1][1] for joint, rows in zip(joints, table.values(), strict=True)}
         goal = self.rig.order(table, stamp)
         request = Request("follow", claim=_arrival(targets))
-        self._call(request, False, lambda: self.rig.guard.follow(goal))
+        grips = joints == [5] and self.traces[5].grips
+        for earlier in self._followed * grips:
+            earlier.pop(5, None)  # the gripper's goal takes the jaw from the arm's
+        self._followed.append(targets)
+        self._call(request, False, lambda: self.rig.guard.follow(goal), waits=grips)
+
+    def stream(self, pose, manner, seconds, ending, i_know):
+        """Have a sender send, in the background. It then closes, freezes for a while, or dies."""
+        if self.rig.calibration_file.path.exists():
+            request, opened = Request("stream"), []
+
+            def start():
+                opened.append(self.rig.guard.stream("stream", 2.4, i_know))
+                return opened[0].run
+
+            self._call(request, i_know, start)
+            self._senders.append(self._sender(opened[0], request, pose, manner, seconds, ending))
+
+    def _sender(self, stream, request, pose, manner, seconds, ending):
+        rig, chance = self.rig, random.Random(self.cycles)
+        far = {j: self.traces[j].home + self._offset(j, share) for j, share in pose.items()}
+        near = {joint: self.traces[joint].shaft for joint in pose}
+
+        def send(cycles):
+            request.unfed, request.coasted = stream.run.ending is not None, 0
+            for cycle in range(cycles):
+                share = {"leaps": cycle // 25 % 2, "dives": cycle > 3}.get(manner, cycle / cycles)
+                for _ in range(10 if manner == "flood" else cycle % 3 == 0):
+                    noise = chance.gauss(0, 3) * (manner in ("noise", "flood"))
+                    target = {j: near[j] + share * (far[j] - near[j]) + noise for j in pose}
+                    if "guard" not in rig.frozen:
+                        stream.aim(target)
+                if manner == "not numbers":
+                    with pytest.raises(Refusal):
+                        StreamTarget(1, {"1": chance.choice([math.nan, math.inf])})
+                yield
+            request.unfed = True  # the arm has 0.65 s to come to rest
+
+        yield from send(round(seconds * 100))
+        if ending == "closes":
+            stream.close()
+        elif ending == "freezes":
+            yield from range(100)
+            yield from send(40)
+        silent = 0
+        while not request.answered:
+            silent = 0 if self._faults else silent + 1
+            assert silent < 300, "rule 14: a dead sender keeps its turn"
+            yield
 
     def ask(self, what, i_know):
         rig = self.rig
@@ -226,14 +279,14 @@ class History:
             setattr(rig, node, None)
         return come_back
 
-    def _call(self, request, i_know, start):
+    def _call(self, request, i_know, start, waits=False):
         self.rig.until(lambda: "guard" not in self.rig.frozen)
         rivals = [other.kind for other in self._runs if not other.future.done()]
         self._runs[request] = run = start()
         request.future, request.allowed = run.future, i_know or self.gate != "closed"
         if not request.allowed:
             request.refused_as = {"gate_closed", "locked", "interrupted"}
-        if set(rivals) - {"follow"}:
+        if set(rivals) - {"follow"} and not waits:
             assert run.future.done() and run.future.exception(), f"rule 11: busy with {rivals}"
         return self.oracle.note(request).future
 
@@ -258,6 +311,7 @@ class History:
             if now >= until:
                 del self._faults[name]
                 end()
+        self._senders = [each for each in self._senders if next(each, self) is not self]
         self.oracle.shaky = now < self._after["shaky"]
         self.oracle.hindered = now < self._after["hindered"]
         self.oracle.before_writes()
@@ -267,7 +321,8 @@ class History:
     def _judge(self):
         rig, self.failed = self.rig, True
         self._runs = {request: run for request, run in self._runs.items() if not request.answered}
-        if (run := rig.guard and rig.guard.current) and run not in self._runs.values():
+        run = rig.guard and rig.guard.current
+        if run and run not in self._runs.values() and run.label != "gripper":
             assert "hot" in run.label and self._was_hot, f"the guard began {run.label} by itself"
             self._runs[self.oracle.note(Request("cool", run.future, speed=10))] = run
         self._was_hot |= any(servo.temperature >= 65 for servo in rig.bus.servos)

@@ -1,4 +1,4 @@
-"""The twelve rules, judged cycle by cycle from the bytes sent and from where the shafts truly are.
+"""All the rules, judged cycle by cycle from the bytes sent and from where the shafts truly are.
 
 It shares no rule code with the product. Whoever drives the rig says what was asked, with `note`
 and `stopped`, and which cycles were `shaky` or `hindered` by a fault.
@@ -10,15 +10,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fomo_ros.bus.registers import Register
 from fomo_ros.errors import Refusal
 from support import clearance
-from support.wiretap import GOAL_BLOCK, LOCK, TICK, TORQUE, Trace
+from support.wiretap import GOAL_BLOCK, LOCK, MAX_ACCELERATION, TICK, TORQUE, Trace
 
-MOTIONS = {"play", "follow", "cool", "rogue"}
+MOTIONS = {"play", "follow", "cool", "rogue", "stream"}
 POWERING = MOTIONS | {"hold", "record"}
 RELAXING = {"stop", "release", "relax", "calibrate", "record"}
 _UNFED_CYCLES = 65  # half a second of legs, and the braking
 _BEFORE_THE_FIRST_WRITE = {"bad_argument", "gate_closed", "busy", "too_fast", "keep_out"}
+_BEFORE_THE_FIRST_WRITE |= {"self_collision", "locked"}
+_ASSUMED = {"table": {"z": -0.0024}}  # by a stream, where there are no zones
 _MAY_STILL_BRAKE = {"no_arm", "interrupted", "timeout"}
 
 
@@ -38,7 +41,7 @@ class Request:
     coasted: int = 0
     age: int = 0  # the driver's cycles since it was answered
     proved: set = field(default_factory=set)
-    depths: object = None
+    start: object = None  # the pose in which it began to move
     refused_as: set = field(default_factory=set)  # the codes of which it must end with one
 
 
@@ -46,7 +49,7 @@ class Oracle:
     """Call `watch` after each of the rig's cycles."""
 
     def __init__(self, rig, zones):
-        self.rig, self.zones = rig, zones
+        self.rig, self.zones, self._urdf = rig, zones, rig.profile.urdf
         self.traces = [Trace(rig.profile.name, servo) for servo in rig.bus.servos]
         self.requests, self.outcomes = [], Counter()
         self.shaky = self.hindered = False
@@ -55,10 +58,12 @@ class Oracle:
         self._lasted = Counter()  # the driver's cycles for which each condition has held
         self._streak = deque(maxlen=11)  # of cycles that gave every servo a goal
         self._file = None
+        self._streamed = False  # the last motion was a stream's, or one is open
         self._read_calibration()
 
     def note(self, request):
         self.requests.append(request)
+        self._streamed |= request.kind == "stream"
         if request.kind in RELAXING:
             self._lasted["since motion"] = 1000
             self.expected.clear()
@@ -86,7 +91,8 @@ class Oracle:
         """`cycled` and `fed` say whether the driver and the guard ran."""
         for leg in self.rig.legs:
             rows = leg.samples_deg.reshape(-1, 6)
-            assert not len(rows) or np.ptp(rows, axis=0).max() <= 10, "rule 2: a long leg"
+            short = leg.streamed or not len(rows) or np.ptp(rows, axis=0).max() <= 10
+            assert short and len(rows) <= 51, "rule 2: a long leg"
         self.rig.legs.clear()
         for request in self.requests:
             self._hear(request)
@@ -156,6 +162,8 @@ class Oracle:
             elif address == TORQUE:
                 assert data[0] in (0, 1)
                 (self._judge_powering if data[0] else self._judge_release)(trace)
+            elif address == MAX_ACCELERATION:
+                assert self._streamed and trace.servo.get(Register.LOCK), "a stray write"
             elif (address, data) != (LOCK, b"\x01"):
                 assert address in (9, 11, LOCK) and self._asked({"calibrate"}), "a stray write"
         if len(goals) < 6 or self.shaky:
@@ -172,7 +180,8 @@ class Oracle:
     def _judge_goal(self, trace, data):
         goal = int.from_bytes(data[1:3], "little") * TICK
         speed = int.from_bytes(data[5:7], "little") * TICK
-        assert 0 < data[0] < 255 and 0 < speed <= trace.top_speed, "rule 5: a goal without a ramp"
+        most = trace.stream_limits[0] if self._streamed else trace.top_speed
+        assert 0 < data[0] < 255 and 0 < speed <= most, "rule 5: a goal without a ramp"
         low, high = trace.limits
         assert low <= goal <= high, "rule 4: a goal outside the EEPROM's limits"
         if not trace.torque:
@@ -199,7 +208,8 @@ class Oracle:
         for request in behind:
             starved = request.unfed or request.answered or not fed
             request.coasted = request.coasted + 1 if starved else 0
-        lasted = self._lasted
+        lasted, streamed = self._lasted, any(request.kind == "stream" for request in behind)
+        self._streamed = any(r.kind == "stream" for r in self.requests) or streamed
         assert lasted["over-voltage"] < 110, "rule 8: motion on too high a supply"
         assert lasted["unwell"] < 30, "rule 10: motion while a servo is silent or faulty"
         for trace in moving:
@@ -211,34 +221,36 @@ class Oracle:
             assert inside or homing, f"rule 3 or 4: {name} is sent to {goal:.2f}"
             assert homing or lasted["hot"] < 110, f"rule 10: {name} unfolds a hot arm"
             assert homing or not trace.lifts or lasted["weak"] < 110, f"rule 8: {name} lifts"
-            self._judge_ramp(trace, max(request.speed for request in behind))
+            self._judge_ramp(trace, max(request.speed for request in behind), streamed)
         if len(behind) == 1:
             behind[0].moved = True
             behind[0].proved.difference_update(moving)
-        if self.zones and len(self._streak) > 1 and all(r.kind != "rogue" for r in behind):
-            self._judge_zones(behind)
+        if len(self._streak) > 1 and all(r.kind != "rogue" for r in behind):
+            self._judge_space(behind)
 
-    def _judge_ramp(self, trace, asked):
-        if len(self._streak) == 11:
+    def _judge_ramp(self, trace, asked, streamed):
+        if len(self._streak) == 11 and not trace.grips:
             first, middle, last = (self._streak[at][trace.index] for at in (0, 5, 10))
-            most = trace.top_speed if trace.grips else min(trace.top_speed, asked)
-            assert trace.grips or abs(last - first) <= most * 0.1002 + 2 * TICK, "rule 5: too fast"
-            # Braking adds 450°/s² to the path's own 600.
+            # Braking adds 450°/s² to a path's own 600.
+            most, sharpest = trace.stream_limits if streamed else (trace.top_speed, 1050)
+            assert abs(last - first) <= min(most, asked) * 0.1002 + 2 * TICK, "rule 5: too fast"
             bend = abs(first - 2 * middle + last)
-            assert trace.grips or bend <= 1050 * 0.05**2 + 3 * TICK, "rule 5: too sharp"
+            assert bend <= sharpest * 0.05**2 + 3 * TICK, "rule 5 or 14: too sharp"
 
-    def _judge_zones(self, behind):
+    def _judge_space(self, behind):
         newest = behind[-1]
-        if newest.depths is None or len(behind) > 1:
-            newest.depths = clearance.allowances(self._points(self._streak[0]), self.zones)
-        elif round(self.rig.now * 100) % 4 == 0:
-            excess = clearance.depths(self._points(self._streak[-1]), self.zones) - newest.depths
-            assert excess.max() < 0.003, f"rule 12: a link is {excess.max():.3f} m into a zone"
+        if newest.start is None or len(behind) > 1:
+            newest.start = self._radians(self._streak[0])
+        elif round(self.rig.now * 100) % 10 == 0:
+            zones = self.zones or (_ASSUMED if newest.kind == "stream" else None)
+            now, fold = map(self._radians, (self._streak[-1], [t.home for t in self.traces]))
+            assert not (wrong := clearance.trespass(self._urdf, now, newest.start, fold, zones)), (
+                wrong
+            )
 
-    def _points(self, degrees):
+    def _radians(self, degrees):
         joints = zip(self.rig.profile.names, self.traces, degrees, strict=True)
-        radians = {name: math.radians(angle - trace.zero) for name, trace, angle in joints}
-        return clearance.link_points(self.rig.profile.urdf, radians)
+        return {name: math.radians(angle - trace.zero) for name, trace, angle in joints}
 
     def _asked(self, kinds):
         return [request for request in self.requests if request.kind in kinds and request.allowed]

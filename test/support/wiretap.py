@@ -8,7 +8,7 @@ from fomo_ros.bus.registers import Register
 from fomo_ros.sim.servo_bus import SimBus
 
 TICK = 360 / 4096
-TORQUE, GOAL_BLOCK, LOCK = 40, 41, 55
+TORQUE, GOAL_BLOCK, LOCK, MAX_ACCELERATION = 40, 41, 55, 85
 
 # The design's figures, typed again: an oracle must not read them from the product.
 SPEEDS = {"fomo": (90, 90, 90, 90, 70, 55), "so101": (90, 90, 90, 90, 90, 45)}
@@ -40,6 +40,7 @@ class Trace:
     def __init__(self, robot, servo):
         self.servo, self.index = servo, servo.id - 1
         self.top_speed = SPEEDS[robot][self.index]
+        self.stream_limits = (240, 3000) if robot == "so101" else (self.top_speed, 600)
         self.folds, self.lifts = self.index < 4, self.index in (1, 2)
         self.grips = robot == "so101" and self.index == 5
         self.reach = {"fomo": {4: 160, 5: 80}, "so101": {4: 157}}[robot].get(self.index, math.inf)

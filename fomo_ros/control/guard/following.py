@@ -9,7 +9,7 @@ from fomo_ros.arm.path import STEP
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
 from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.trajectory import ON_TIME, Course, approached, plan_trajectory
+from fomo_ros.arm.trajectory import ON_TIME, Course, Trajectory, approached, plan_trajectory
 from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.playing import ATTEMPTS
 from fomo_ros.control.guard.run import Run, never_began
@@ -25,21 +25,24 @@ class GoalMissed(Refusal):
 Feedback = Callable[[float, Angles, Angles], None]
 
 
+def still_ahead(goal: TrajectoryGoal, now: float) -> Trajectory:
+    """A goal's trajectory, without the part that its stamp has put in the past."""
+    late, trajectory = now - goal.starts_at, goal.trajectory
+    return trajectory.joined_late(late) if ON_TIME < late < trajectory.times[-1] else trajectory
+
+
 def follow(
     run: Run,
     goal: TrajectoryGoal,
-    running: Run | None,
-    take_over: Callable[[int], None],
     feedback: Feedback,
+    running: Run | None = None,
+    take_over: Callable[[int], None] = lambda _: None,
 ) -> Task[str]:
     """Validate a goal, and only then displace the one that is `running`."""
     arm = run.arm
     if running is None:
         yield from run.at_rest()
-    late, trajectory = arm.clock() - goal.starts_at, goal.trajectory
-    if late > ON_TIME and late < trajectory.times[-1]:
-        trajectory = trajectory.joined_late(late)
-    scene = run.scene()
+    trajectory, scene = still_ahead(goal, arm.clock()), run.scene()
     rest_step, start = running.next_rest() if running else (0, scene.state.commanded)
     course = yield from arm.compute(partial(plan_trajectory, trajectory, start, scene))
     run.state()
@@ -118,7 +121,7 @@ class _Judge:
     def _astray(self, state: ArmState, desired: Angles, tolerance: Angles, kind: str) -> str:
         errors = np.abs(desired - state.measured)
         for index in np.flatnonzero(~(errors <= tolerance)):
-            if not state.servos[index].grasping:
+            if not (state.servos[index].grasping or index in self._run.lent):
                 seconds = max(self._run.step * STEP - self._course.lead, 0.0)
                 error, most = np.radians([errors[index], tolerance[index]])
                 return (

@@ -12,8 +12,10 @@ from fomo_ros.control.guard import by_hand, following, playing
 from fomo_ros.control.guard.cooling import COOLING_SPEED, Cooling
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import TrajectoryGoal
+from fomo_ros.control.guard.gripping import Gripping
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
 from fomo_ros.control.guard.run import Run
+from fomo_ros.control.guard.stream import Stream
 from fomo_ros.control.tasks import Job, Task
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.log import Log
@@ -33,7 +35,12 @@ class Guard:
     def __init__(self, arm: RemoteArm, i_know: bool = False) -> None:
         self.arm = arm
         self.current: Run | None = None
+        self.gripper = next((i for i, joint in enumerate(arm.profile.joints) if joint.grips), None)
         self.i_know = i_know  # opens the gate. Taking it back ends the command that it let in
+        self.on_epoch: list[Callable[[], None]] = []  # told of each stop, and restart of the driver
+        self._epoch: int | None = None
+        self._stream: Stream | None = None
+        self._gripping: Run | None = None
         self._log = Log(arm.folder)
         self._jobs: list[tuple[Run, Job[object]]] = []
         self._let_in: set[Run] = set()  # by `i_know` alone
@@ -56,9 +63,15 @@ class Guard:
         check_between("speed_scale", scale, MIN_SPEED_SCALE, 1.0)
         self.arm.speed_scale = scale
 
+    @property
+    def streaming(self) -> Stream | None:
+        """The stream whose turn it is."""
+        return self._stream if self._stream and self._stream.run is self.current else None
+
     def tick(self) -> None:
         """Let every run go on. Call it after each state of the driver, and often anyway."""
         self._notice_freeze()
+        self.notice_epoch()
         self.arm.refresh_files()
         if not self.gate_open:
             for run in self._let_in:
@@ -68,6 +81,13 @@ class Guard:
         self._jobs = [(run, job) for run, job in self._jobs if not job.future.done()]
         if self.arm.heard and not self._waking:
             self._cooling.tick(self.current)
+
+    def notice_epoch(self) -> None:
+        """Tell `on_epoch` if the driver's has changed."""
+        if self.arm.heard and self.arm.state.epoch != self._epoch:
+            for listener in self.on_epoch if self._epoch is not None else ():
+                listener()
+            self._epoch = self.arm.state.epoch
 
     def cancel_all(self, reason: Refusal) -> None:
         """Have every run end."""
@@ -91,19 +111,62 @@ class Guard:
 
     def follow(self, goal: TrajectoryGoal, feedback: following.Feedback = lambda *_: None) -> Run:
         """Follow a foreign trajectory, in place of an earlier one if it is valid."""
+        if goal.trajectory.joints == [self.gripper]:
+            return self.grip(goal, feedback)
         run = Run(self.arm, "trajectory", foreign=True)
         running = self.current if self.current and self.current.foreign else None
 
         def take_over(rest_step: int) -> None:
             if self.current and self.current is not run:
                 if not self.current.foreign:
-                    raise self._busy()
-                reason = Refusal(Code.PREEMPTED, "Preempted by a newer trajectory.")
-                self.current.cancel(reason, rest_step if self.current is running else 0)
+                    raise self.busy()
+                self.current.cancel(_preempted(), rest_step if self.current is running else 0)
+            if self._gripping and self.gripper in goal.trajectory.joints:
+                self._gripping.cancel(_preempted())
             self.current = run
 
-        task = following.follow(run, goal, running, take_over, feedback)
+        task = following.follow(run, goal, feedback, running, take_over)
         return self._start(run, self._in_turn(run, task, False, queued=running is not None))
+
+    def grip(
+        self, goal: TrajectoryGoal | float, feedback: following.Feedback = lambda *_: None
+    ) -> Run:
+        """Move the gripper alone, along a trajectory or to degrees as the URDF counts them."""
+        run = Run(self.arm, "gripper")
+
+        def displace() -> Run | None:
+            earlier, self._gripping = self._gripping, run
+            if earlier:
+                earlier.cancel(_preempted())
+            return earlier
+
+        def task() -> Task[str]:
+            if self.gripper is None:
+                raise Refusal(Code.NOT_ALLOWED, f"{self.arm.profile.name} has no gripper.")
+            if not isinstance(goal, TrajectoryGoal):
+                check_between("position", goal, -math.inf, math.inf)
+            return (yield from Gripping(run, self.gripper, goal, self, feedback).task(displace))
+
+        return self._start(run, self._in_turn(run, task(), False, queued=True))
+
+    def take_turn(self, run: Run, task: Task[str]) -> Task[str]:
+        """Do a part of a request, which has passed the gate, in a turn of its own."""
+        return self._in_turn(run, task, i_know=True)
+
+    def busy(self) -> Refusal:
+        """The refusal of a request whose turn it is not."""
+        label = self.current.label if self.current else ""
+        return Refusal(Code.BUSY, f"Rule 11: the arm is busy with {label}. Wait, or stop it.")
+
+    def stream(
+        self, label: str, patience: float, i_know: bool = False, lends: bool = False
+    ) -> Stream:
+        """Open a stream, which ends after `patience` seconds without a word from its sender."""
+        stream = Stream(Run(self.arm, label[:80] or "stream"), patience, lends)
+        self._start(stream.run, self._in_turn(stream.run, stream.task(), i_know))
+        if stream.run is self.current:
+            self._stream = stream
+        return stream
 
     def set_torque(self, on: bool, i_know: bool = False) -> Run:
         """Hold the arm where it is, or let a folded one go limp."""
@@ -154,7 +217,7 @@ class Guard:
                 raise Refusal(
                     Code.INTERRUPTED, "The guard was held up, and this request may be old."
                 )
-            raise self._busy()
+            raise self.busy()
         if not queued:
             self.current = run
         try:
@@ -226,10 +289,6 @@ class Guard:
     def _waking(self) -> bool:
         return self.arm.clock() < self._awake_at
 
-    def _busy(self) -> Refusal:
-        label = self.current.label if self.current else ""
-        return Refusal(Code.BUSY, f"Rule 11: the arm is busy with {label}. Wait, or stop it.")
-
     def _notice_freeze(self) -> None:
         """After a freeze, callers have given up and may have sent a stop: nothing may resume."""
         now = self.arm.clock()
@@ -237,3 +296,7 @@ class Guard:
             self._awake_at = now + _WAKING
             self.cancel_all(Refusal(Code.INTERRUPTED, "The guard was held up, so the arm holds."))
         self._ticked_at = now
+
+
+def _preempted() -> Refusal:
+    return Refusal(Code.PREEMPTED, "Preempted by a newer trajectory.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from fomo_ros.arm.calibration import Calibration
+from fomo_ros.arm.gripper import with_held
 from fomo_ros.arm.path import Leg
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles, Profile
@@ -106,7 +107,7 @@ class RemoteArm:
         """The keep-out zones of a moment ago."""
         return usable(self.files.zones)
 
-    def scene(self, files: Files | None = None) -> PlanningScene:
+    def scene(self, files: Files | None = None, held: bool = True) -> PlanningScene:
         """What a path that starts now is judged by, if the arm may move at all."""
         state, files = self.state, files or self.files
         if not state.connected:
@@ -114,7 +115,8 @@ class RemoteArm:
         calibration = _slowed(usable(files.calib), self.speed_scale)
         check_fit(state)
         check_zeros(calibration, state)
-        return PlanningScene(calibration, state, usable(files.zones), self.chain)
+        scene = PlanningScene(calibration, state, usable(files.zones), self.chain)
+        return with_held(scene) if held else scene
 
     def answer(self, future: "Future[T]") -> Task[T]:
         """Wait for the driver's, or a computation's, result."""

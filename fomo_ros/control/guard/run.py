@@ -14,7 +14,7 @@ from fomo_ros.control.tasks import Task, until
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.vocabulary.commands import PlayReport
 
-_TAKE_LIMIT = 2.0  # seconds for the driver to take up a command, or to end an earlier one
+TAKE_LIMIT = 2.0  # seconds for the driver to take up a command, or to end an earlier one
 _REST_AHEAD = 2 * BRAKING_STEPS  # from the last known step: time for a message, and to brake
 _MOST_STOPS = 1000  # between two states; an epoch further on than that is a restarted driver
 
@@ -34,6 +34,7 @@ class Run:
         self.step = 0.0  # along the path that is being fed
         self.ending: Refusal | None = None
         self.files = arm.files  # the guard reads them anew before it lets the run begin
+        self.lent: set[int] = set()  # the joints that another goal has taken over
         self._epoch = arm.state.epoch if arm.heard else None
         self._rows: Angles | None = None
         self._sent = self._rest_step = 0
@@ -50,19 +51,38 @@ class Run:
         step = min(int(self.step) + _REST_AHEAD, self._sent)
         return step, self._rows[step]
 
+    @property
+    def feeding(self) -> bool:
+        """Whether its path is being sent."""
+        return self._rows is not None
+
+    def unsent(self, ahead: int) -> tuple[int, Angles] | None:
+        """A step so far past what the driver has, and the whole path; None if it ends before."""
+        if self._rows is None or self.ending or self._sent + ahead >= len(self._rows) - 1:
+            return None
+        return self._sent + ahead, self._rows
+
+    def amend(self, rows: Angles, amended: Angles, step: int, joint: int) -> bool:
+        """Feed a validated path that differs from `rows` in one joint after `step`, if in time."""
+        if self._rows is not rows or self._sent > step:
+            return False
+        self._rows = amended
+        self.lent.add(joint)
+        return True
+
     def state(self) -> ArmState:
         """The arm as it is now, unless this run has been stopped or cancelled."""
-        state = self._unless_stopped()
+        state = self.unless_stopped()
         if self.ending:
             raise self.ending
         return state
 
-    def scene(self) -> PlanningScene:
+    def scene(self, held: bool = True) -> PlanningScene:
         """What its next path is judged by. It heeds zones saved meanwhile, unless damaged."""
         zones = self.arm.files.zones
         if zones is not self.files.zones and not isinstance(zones, Refusal):
             self.files = replace(self.files, zones=zones)
-        return self.arm.scene(self.files)
+        return self.arm.scene(self.files, held)
 
     def until(self, condition: Callable[[ArmState], object], timeout: float) -> Task[bool]:
         """Wait for the arm to meet a condition, and say whether it did in time."""
@@ -70,7 +90,7 @@ class Run:
 
     def at_rest(self) -> Task[None]:
         """Wait for the driver to finish with any earlier command."""
-        if not (yield from self.until(lambda state: not state.command.running, _TAKE_LIMIT)):
+        if not (yield from self.until(lambda state: not state.command.running, TAKE_LIMIT)):
             raise Refusal(Code.BUSY, "Rule 11: the driver is following another command.")
 
     def feed(self, rows: Angles, watch: Callable[[ArmState], None]) -> Task[None]:
@@ -79,7 +99,7 @@ class Run:
         Legs follow the driver's own reports of its progress. If those, or this guard, fall
         silent, no more are sent and the driver brakes.
         """
-        epoch, command = self.state().epoch, random.SystemRandom().randrange(1, 2**63)
+        epoch, command = self.state().epoch, new_command()
         send, last = self.arm.host.send, len(rows) - 1
         self._rows, self._sent, self.step, self.total_s = rows, 0, 0.0, last * STEP
         began, braking = self.arm.clock(), False
@@ -90,22 +110,15 @@ class Run:
                     self.step, self.done_s = report.step, report.step * STEP
                     if not report.running:
                         break
-                elif self.arm.clock() - began > _TAKE_LIMIT:
-                    raise Refusal(Code.INTERRUPTED, "The driver did not take up the command.")
-                state = self._unless_stopped()
+                elif self.arm.clock() - began > TAKE_LIMIT:
+                    raise not_taken()
+                state = self.unless_stopped()
                 while not self.ending and self._sent < last:
                     end = min(self._sent + LEG_STEPS, last)
                     if end - self.step > MAX_QUEUED_STEPS:
                         break
-                    send(
-                        Leg(
-                            command,
-                            epoch,
-                            self._sent,
-                            rows[self._sent : end + 1].ravel(),
-                            end == last,
-                        )
-                    )
+                    samples = self._rows[self._sent : end + 1].ravel()
+                    send(Leg(command, epoch, self._sent, samples, end == last))
                     self._sent = end
                 watch(state)
                 if self.ending and not braking:
@@ -122,7 +135,8 @@ class Run:
             raise self.ending  # a guard that was frozen must not blame the driver for the silence
         return self.arm.state
 
-    def _unless_stopped(self) -> ArmState:
+    def unless_stopped(self) -> ArmState:
+        """The arm as it is now, for a run that has to brake before it heeds a cancel."""
         state = self._latest()
         if self._epoch is None or state.epoch == self._epoch:
             self._epoch = state.epoch
@@ -132,6 +146,16 @@ class Run:
         raise Refusal(
             Code.INTERRUPTED, f"The driver restarted or was held up during {self.label}; it holds."
         )
+
+
+def new_command() -> int:
+    """An id that no earlier command had, whichever guard sent it."""
+    return random.SystemRandom().randrange(1, 2**63)
+
+
+def not_taken() -> Refusal:
+    """The ending of a command of which the driver says nothing."""
+    return Refusal(Code.INTERRUPTED, "The driver did not take up the command.")
 
 
 def stopped_since(epoch: int, state: ArmState) -> bool:

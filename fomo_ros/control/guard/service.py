@@ -6,10 +6,13 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import NamedTuple, cast
 
+from fomo_ros.arm.calibration import Units
+from fomo_ros.arm.inverse import tip_of
 from fomo_ros.arm.teaching import Lesson
 from fomo_ros.control.guard import playing
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
+from fomo_ros.control.guard.stream import Stream
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.vocabulary.base import Outcome, Request, Result
 from fomo_ros.vocabulary.commands import (
@@ -20,8 +23,13 @@ from fomo_ros.vocabulary.commands import (
     TorqueRequest,
     TorqueResult,
 )
-from fomo_ros.vocabulary.state import Status
+from fomo_ros.vocabulary.limits import each_once
+from fomo_ros.vocabulary.state import RobotState, Status
+from fomo_ros.vocabulary.streaming import CloseStream, OpenStream, StreamTarget
 from fomo_ros.vocabulary.verbs import CalibrateRequest, CalibrateResult
+
+_STREAM_PATIENCE = 2.4  # seconds: with the braking, a dead sender's stream is over within three
+_REMEMBERED = 16  # streams that have ended, whose senders may yet ask why
 
 
 class Submission(NamedTuple):
@@ -38,6 +46,7 @@ class GuardService:
         self.guard = guard
         self._simulated = simulated
         self._instance = random.SystemRandom().getrandbits(63)
+        self._streams: dict[int, Stream] = {}
 
     def submit(
         self, request: Request[Result], progress: playing.Progress = lambda *_: None
@@ -58,6 +67,10 @@ class GuardService:
             case RecordRequest():
                 run = guard.record(request.seconds, request.i_know)
                 return self._answered(run, lambda outcome: _recorded(run, outcome))
+            case OpenStream():
+                return self._open(request)
+            case StreamTarget() | CloseStream():
+                return self._go_on(request)
         raise Refusal(Code.BAD_ARGUMENT, f"The guard takes no {type(request).__name__}.")
 
     def status(self) -> Status:
@@ -76,7 +89,53 @@ class GuardService:
         if run is None:
             return idle
         words = replace(idle, busy=run.label, hint=run.hint, detail=run.detail)
-        return replace(words, done_s=float(run.done_s), total_s=float(run.total_s))
+        limits = stream.limits if (stream := self.guard.streaming) else ()
+        return replace(words, done_s=float(run.done_s), total_s=float(run.total_s), limits=limits)
+
+    def _open(self, request: OpenStream) -> Submission:
+        if not (stream := self._streams.get(request.stream)):
+            ended = [key for key, each in self._streams.items() if each.run.future.done()]
+            for key in ended[:-_REMEMBERED]:
+                del self._streams[key]
+            stream = self.guard.stream(request.label, _STREAM_PATIENCE, request.i_know)
+            self._streams[request.stream] = stream
+        answer: Future[Result] = Future()
+
+        def finish(_: object) -> None:
+            if not answer.done():
+                answer.set_result(self._robot_state(_gone(stream)))
+
+        stream.opened.add_done_callback(finish)
+        stream.run.future.add_done_callback(finish)
+        return Submission(answer, stream.run.cancel)
+
+    def _go_on(self, request: StreamTarget | CloseStream) -> Submission:
+        profile, stream = self.guard.arm.profile, self._streams.get(request.stream)
+        if stream and isinstance(request, CloseStream):
+            stream.close()
+            return self._answered(stream.run, self._robot_state)
+        outcome = _gone(stream)
+        if stream and outcome.ok and isinstance(request, StreamTarget):
+            try:
+                given = request.position.items()
+                named = each_once(
+                    "position", ((profile.names[profile.index(j)], a) for j, a in given)
+                )
+                stream.aim({profile.index(name): degrees for name, degrees in named.items()})
+            except Refusal as refusal:
+                outcome = Outcome.of(refusal)
+        answer: Future[Result] = Future()
+        answer.set_result(self._robot_state(outcome))
+        return Submission(answer)
+
+    def _robot_state(self, outcome: Outcome) -> RobotState:
+        arm, outcome = self.guard.arm, replace(outcome, simulated=self._simulated)
+        if not arm.heard:
+            return RobotState(outcome, robot=arm.profile.name, guard=self.status())
+        tip = tip_of(arm.chain, Units.of(arm.profile, arm.files.calibration), arm.state.measured)
+        return RobotState(
+            outcome, robot=arm.profile.name, driver=arm.state, guard=self.status(), tip=tip
+        )
 
     def _answered(self, run: Run, result_of: Callable[[Outcome], Result]) -> Submission:
         answer: Future[Result] = Future()
@@ -91,6 +150,18 @@ class GuardService:
 
         run.future.add_done_callback(finish)
         return Submission(answer, run.cancel)
+
+
+def _gone(stream: Stream | None) -> Outcome:
+    """Why a stream takes no more targets; a success while it does."""
+    if stream is None:
+        text = "The guard knows no such stream. It may have restarted; open a new one."
+        return Outcome.of(Refusal(Code.INTERRUPTED, text))
+    if not stream.run.future.done():
+        return Outcome()
+    if isinstance(error := stream.run.future.exception(), Refusal):
+        return Outcome.of(error)
+    return Outcome.of(Refusal(Code.CANCELLED, "The stream is closed."))
 
 
 def _recorded(run: Run, outcome: Outcome) -> RecordResult:

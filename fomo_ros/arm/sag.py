@@ -1,0 +1,70 @@
+"""How far gravity pulls each joint past its goal, learnt while the arm is slow.
+
+A servo's force is its error, so the sag is the torque on the joint times the joint's give. The
+torque comes from a rough model; the give is measured, and takes up the model's error too.
+"""
+
+import numpy as np
+
+from fomo_ros.arm.calibration import Calibration, Units
+from fomo_ros.arm.kinematics import Chain
+from fomo_ros.arm.profile import Angles, Mask
+
+_WEIGHT = 0.8  # newtons at every joint and at the tip: a servo, and its share of the links
+_USUAL_GIVE = 4.0  # degrees for each N·m until it is measured
+_MOST_GIVE = 15.0
+_UNFOLDING = (10.0, 30.0)  # degrees from the fold over which the stops cease to bear the weight
+_SLIGHT = 0.01  # N·m, under which an error says nothing of the give
+_FRICTION = 0.5  # degrees by which a joint that sags at all may stick above where it will rest
+_MOST_DOUBT = 4.0
+_MORE, _LESS = 0.5, 0.15  # the share in the estimate of a reading that shows more give, or less
+
+
+class Sag:
+    """Angles are servo degrees."""
+
+    def __init__(self, chain: Chain, calibration: Calibration) -> None:
+        self._chain, self._calibration = chain, calibration
+        self._units = Units.of(calibration.profile, calibration)
+        joints = {link.column: link for link in chain.links if link.column is not None}
+        links = [joints[column] for column in sorted(joints)]
+        self._axes = np.array([link.axis for link in links])
+        self._places = [chain.names.index(name) for name in (*(k.name for k in links), chain.tip)]
+        above = [chain.lineage(chain.names[place]) for place in self._places]
+        self._carries = np.array([[link in each for each in above] for link in links], float)
+        self._pulls = np.full(len(links), _SLIGHT**2)  # the mean of torque²
+        self._yields = self._pulls * _USUAL_GIVE  # the mean of torque times error
+
+    def at(self, rows: Angles) -> Angles:
+        """What to add to each row of goals for the lowest that the shafts may come to rest."""
+        torques = self._torques(rows)
+        sag = torques * np.clip(self._yields / self._pulls, 0.0, _MOST_GIVE)
+        # What friction hid from a reading under a light load counts for more under a heavy one.
+        doubt = _FRICTION * np.clip(np.abs(torques) / np.sqrt(self._pulls), 1.0, _MOST_DOUBT)
+        lowest: Angles = (sag + np.clip(sag, -doubt, doubt)) * self._unfolded(rows)
+        return lowest
+
+    def learn(self, commanded: Angles, measured: Angles, resting: Mask) -> None:
+        """Take a reading of the joints that have had the time to settle."""
+        torques = self._torques(measured[np.newaxis])[0]
+        pulls, yields = torques**2, torques * (measured - commanded)
+        news = np.where(yields * self._pulls > self._yields * pulls, _MORE, _LESS)
+        news *= (
+            resting & (np.abs(torques) > _SLIGHT) & (self._unfolded(measured[np.newaxis])[0] > 0)
+        )
+        self._pulls += news * (pulls - self._pulls)
+        self._yields += news * (yields - self._yields)
+
+    def _unfolded(self, rows: Angles) -> Angles:
+        away = np.abs(rows - self._calibration.home) * self._calibration.profile.folds
+        return np.interp(away.max(axis=1, keepdims=True), _UNFOLDING, (0.0, 1.0))
+
+    def _torques(self, rows: Angles) -> Angles:
+        frames = self._chain.frames(self._units.radians(rows))[self._places]
+        points = frames[..., :2, 3]
+        axes = np.einsum("jnab,jb->jna", frames[:-1, :, :2, :3], self._axes)
+        levers = np.einsum("jm,mna->jna", self._carries, points)
+        levers -= self._carries.sum(axis=1)[:, None, None] * points[:-1]
+        about_axis = axes[..., 1] * levers[..., 0] - axes[..., 0] * levers[..., 1]
+        torques: Angles = _WEIGHT * about_axis.T * self._units.signs
+        return torques
