@@ -14,6 +14,8 @@ ARGUMENTS = {
     "sport_service": "sport, or loco on older firmware.",
     "odometry_topic": "odommodestate (500 Hz), or lf/odommodestate (20 Hz).",
     "allow_stand_up": "Let a gesture switch from locked stand (FSM 4) to 500.",
+    "walk_in_500": "Walk in FSM 500, whatever model the robot says that it is.",
+    "publish_tf": "Publish the odometry on /tf too.",
     "namespace": "The namespace of the gate's services. Empty: FOMO_NAMESPACE.",
 }
 
@@ -28,6 +30,7 @@ def generate_launch_description() -> LaunchDescription:
 
 def start(context: LaunchContext) -> list[Action]:
     given = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
-    given |= {name: yes_or_no(name, given[name]) for name in ("sim", "allow_stand_up")}
+    switches = [name for name in ARGUMENTS if isinstance(getattr(G1, name), bool)]
+    given |= {name: yes_or_no(name, given[name]) for name in switches}
     given["sim"] |= wants_simulation() and not given["interface"]
     return launch_actions(g1_plan(G1(**given)))

@@ -33,6 +33,8 @@ class G1:
     odometry_topic: str = ODOMETRY
     namespace: str = ""
     home: str = ""
+    walk_in_500: bool = False
+    publish_tf: bool = False
 
 
 def g1_plan(g1: G1) -> Plan:
@@ -51,6 +53,8 @@ def g1_plan(g1: G1) -> Plan:
         "sport_service": g1.sport_service,
         "odometry_topic": g1.odometry_topic,
         "allow_stand_up": g1.allow_stand_up,
+        "walk_in_500": g1.walk_in_500,
+        "publish_tf": g1.publish_tf,
     }
     if home := g1.home or variable("FOMO_HOME"):
         parameters["home"] = home

@@ -6,6 +6,7 @@ import os
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -22,7 +23,6 @@ from fomo_ros.tools.schemas import plain_schema
 from fomo_ros.tools.target import Target
 
 _PATIENCE = 10.0  # seconds after which a robot that has not shown is mentioned
-_FOR_OTHER_PROGRAMS = ("force", "continuous", "network_interface")  # refused or ignored
 
 Interface = Annotated[
     str,
@@ -46,6 +46,12 @@ def up(
     allow_stand_up: Annotated[
         bool, typer.Option("--allow-stand-up", help="Let a gesture switch from FSM 4 to 500.")
     ] = False,
+    walk_in_500: Annotated[
+        bool, typer.Option("--walk-in-500", help="Walk in FSM 500, whatever the robot's model.")
+    ] = False,
+    publish_tf: Annotated[
+        bool, typer.Option("--publish-tf", help="Publish the odometry on /tf too.")
+    ] = False,
     namespace: NamespaceOption = "",
 ) -> None:
     """Run the gate until Ctrl-C, which stops a walk."""
@@ -58,7 +64,8 @@ def up(
     if not (target.sim or interface):
         raise Refusal(Code.BAD_ARGUMENT, "Give --sim, or --interface IF for a real robot.")
     chosen = middleware()
-    plan = g1_plan(G1(not interface, interface, sport_service, allow_stand_up, odometry_topic))
+    asked = G1(not interface, interface, sport_service, allow_stand_up, odometry_topic)
+    plan = g1_plan(replace(asked, walk_in_500=walk_in_500, publish_tf=publish_tf))
     os.environ.update(plan.environment or local_environment())
     what = f"the gate of the G1 on {interface}" if interface else "a simulated G1 on loopback"
     _say(f"Starting {what}, in {target.place}, over {chosen}.")
@@ -118,11 +125,10 @@ def _say(line: str) -> None:
 def _add_command(tool: Tool[Any]) -> None:
     """Each argument is an option, and those that are no switches can also be given in order."""
     fields = plain_schema(tool)["properties"]
-    ordered = [
-        name
-        for name, field in fields.items()
-        if field["type"] != "boolean" and name not in _FOR_OTHER_PROGRAMS
-    ]
+    ordered = [name for name, field in fields.items() if field["type"] != "boolean"]
+    for name, field in tool.arguments.model_fields.items():  # those that no model is shown
+        kind = "boolean" if field.annotation is bool else "string"
+        fields.setdefault(name, {"type": kind, "hidden": True})
 
     def command(
         as_json: JsonOption = False,
@@ -143,9 +149,9 @@ def _add_command(tool: Tool[Any]) -> None:
     own = {"words": Annotated[list[str] | None, typer.Argument(metavar=metavar)]} if ordered else {}
     own |= {name: _option(name, field) for name, field in fields.items()}
     shared = list(inspect.signature(command).parameters.values())[:-1]
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    either = inspect.Parameter.POSITIONAL_OR_KEYWORD
     vars(command)["__signature__"] = inspect.Signature(
-        [*(inspect.Parameter(n, kind, default=None, annotation=own[n]) for n in own), *shared]
+        [*(inspect.Parameter(n, either, default=None, annotation=own[n]) for n in own), *shared]
     )
     # So that -1.57 is a number. `_mistake` still catches an option that is misspelt.
     settings = {"ignore_unknown_options": bool(ordered)}
@@ -165,7 +171,7 @@ def _option(name: str, field: dict[str, Any]) -> Any:
         metavar=None if is_switch else {"string": "TEXT", "object": "JSON"}.get(field["type"], "N"),
         help=field.get("description", "")
         + f" Default: {default}." * bool(default and not is_switch),
-        hidden=name in _FOR_OTHER_PROGRAMS,
+        hidden=field.get("hidden", False),
         show_default=False,
     )
     return Annotated[bool | None, option] if is_switch else Annotated[str | None, option]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.gestures import spelling
@@ -72,9 +71,9 @@ def find_api(service: str, method: str) -> Api:
     )
 
 
-def checked_parameters(api: Api, given: Mapping[str, Any]) -> dict[str, Any]:
+def checked_parameters(api: Api, given: Mapping[str, object]) -> dict[str, object]:
     """An allowed call's parameters, complete and in range."""
-    values = {"speaker_id": 0} if api is Api.TtsMaker else {}
+    values: dict[str, object] = {"speaker_id": 0} if api is Api.TtsMaker else {}
     values |= {name.lower(): value for name, value in given.items()}
     if set(values) != set(ALLOWED[api]):
         wanted = ", ".join(ALLOWED[api]) or "no parameters"

@@ -1,8 +1,19 @@
 """Decoding the frames of the battery's controller."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
+
+
+class BmsFrame(TypedDict):
+    """The fields of a unitree_hg/BmsState that are read. Its arrays are padded with zeros."""
+
+    soc: int
+    soh: int
+    cycle: int
+    current: int  # mA
+    bmsvoltage: list[int]  # mV
+    cell_vol: list[int]  # mV
+    temperature: list[int]  # °C
 
 
 @dataclass(frozen=True)
@@ -24,8 +35,8 @@ class Battery:
         )
 
 
-def decode(frame: Mapping[str, Any]) -> Battery:
-    """The fields of a unitree_hg/BmsState. Its arrays are padded with zeros."""
+def decode(frame: BmsFrame) -> Battery:
+    """A frame in SI units, without its padding."""
     pack = frame["bmsvoltage"][0]
     return Battery(
         soc_pct=frame["soc"],

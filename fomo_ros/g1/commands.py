@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import queries
@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     run: Callable[..., Awaitable[None]]
     report: type[Report]
     service_type: str  # in fomo_msgs/srv
+    logged: bool = True  # readings are not: a page that polls them would fill the log
 
 
 COMMANDS = {
@@ -32,13 +33,15 @@ COMMANDS = {
     "walk_forward": Entry(Gate.walk_forward, WalkReport, "G1WalkForward"),
     "turn": Entry(Gate.turn, WalkReport, "G1Turn"),
     "stop": Entry(Gate.stop, Report, "G1Command"),
-    "state": Entry(queries.state, StateReport, "G1State"),
-    "battery": Entry(queries.battery, BatteryReport, "G1Battery"),
+    "lock": Entry(Gate.stop_and_lock, Report, "G1Command"),
+    "resume": Entry(Gate.resume, Report, "G1Command"),
+    "state": Entry(queries.state, StateReport, "G1State", logged=False),
+    "battery": Entry(queries.battery, BatteryReport, "G1Battery", logged=False),
     "use_unitree": Entry(queries.use_unitree, CallReport, "G1UseUnitree"),
 }
 
 
-async def execute(gate: Gate, name: str, request: Mapping[str, Any]) -> Report:
+async def execute(gate: Gate, name: str, request: Mapping[str, object]) -> Report:
     """Run a command to its end. Whatever happens, there is a report."""
     report = COMMANDS[name].report()
     try:

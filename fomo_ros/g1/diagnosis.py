@@ -25,6 +25,7 @@ class Evidence:
     battery: bool = False
     controller: str | None = None  # None: no reply; empty: debug mode
     fsm_id: int = NONE
+    mode_machine: int = NONE
 
     @property
     def heard(self) -> bool:
@@ -35,6 +36,13 @@ class Evidence:
     def answered(self) -> bool:
         """Whether any request got its reply."""
         return self.controller is not None or self.fsm_id != NONE
+
+    @property
+    def explains_controller(self) -> bool:
+        """Whether the FSM is known, or the reason why it is not."""
+        if self.controller is None:
+            return False
+        return self.fsm_id != NONE or not self.controller or bool(self.other_sport_service)
 
 
 def diagnose(found: Evidence) -> Iterator[Remark]:
@@ -75,6 +83,8 @@ def _controller(found: Evidence) -> Remark:
     if found.fsm_id == NONE:
         text = f"The {found.sport_service} service does not tell its FSM."
         return "controller", "FAIL", f"{text} If the robot has just been switched on, wait."
-    if fsm.state(found.fsm_id).walks:
+    in_500 = found.mode_machine in fsm.ONE_AXIS_WAISTS
+    if fsm.can_walk(found.fsm_id, walks_in_500=in_500):
         return "controller", "ok", f"{fsm.named(found.fsm_id)}."
-    return "controller", "note", f"{fsm.named(found.fsm_id)}. Walking needs 501 or 801."
+    why = fsm.why_no_walk(found.fsm_id, walks_in_500=in_500)
+    return "controller", "note", f"{fsm.named(found.fsm_id)}, and {why}"

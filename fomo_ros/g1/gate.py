@@ -4,14 +4,16 @@ Everything runs on one event loop, so a stop can come between two steps but neve
 A command fills the report that it is given, and raises Refusal for a failure that ends it.
 """
 
+import asyncio
 from contextlib import AbstractContextManager
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import fsm, plans
-from fomo_ros.g1.arm import SWITCH_TIMEOUT, Arm
 from fomo_ros.g1.clock import now, until
-from fomo_ros.g1.codes import NONE, OK, failed
+from fomo_ros.g1.codes import NONE, OK, WRONG_FSM, failed
 from fomo_ros.g1.gestures import GESTURES, RELEASE, find_gesture
+from fomo_ros.g1.gesturing import SWITCH_TIMEOUT, GesturePlayer
+from fomo_ros.g1.lock import LOCKED_TEXT, MotionLock
 from fomo_ros.g1.mutex import Command, Mutex
 from fomo_ros.g1.plans import MAX_HOLD, Plan, Stride
 from fomo_ros.g1.reports import GestureReport, Report, Walk, WalkReport
@@ -19,15 +21,21 @@ from fomo_ros.g1.robot import ACTION_TIMEOUT, Robot
 from fomo_ros.g1.walking import walk
 
 STOP_TIMEOUT = 3.0  # seconds for the robot to come to rest
+_RELEASE_WAIT = 5.0  # seconds that a stop waits for the arm
 _SHUTTING_DOWN = Refusal(Code.INTERRUPTED, "The gate is shutting down.")
+_STILL_PLAYING = Refusal(
+    Code.UNCONFIRMED,
+    "The arm was sent its release, and has not confirmed it: a G1 plays a gesture to its end.",
+)
 
 
 class Gate:
     """The commands that move the robot, and those that end its moving."""
 
-    def __init__(self, robot: Robot, *, allow_stand_up: bool = False) -> None:
+    def __init__(self, robot: Robot, lock: MotionLock, *, allow_stand_up: bool = False) -> None:
         self.robot = robot
-        self.arm = Arm(robot, allow_stand_up=allow_stand_up)
+        self.lock = lock
+        self.gestures = GesturePlayer(robot, allow_stand_up=allow_stand_up)
         self.mutex = Mutex()
         self.barred: Refusal | None = None  # why no walk or gesture may begin
         self._closing = False
@@ -85,12 +93,12 @@ class Gate:
             return
         hold = report.plan.clamp("hold_seconds", hold_seconds, 0.0, MAX_HOLD)
         with self._arrival("g1_arm_action", is_gesture=True) as command:
-            switch = await self.arm.needs_switch(report, auto_transition=auto_transition)
+            switch = await self.gestures.needs_switch(report, auto_transition=auto_transition)
             self.mutex.check_free()
             _plan_gesture(report, hold, switch=switch, release=auto_release)
             if dry_run:
                 if switch:
-                    await self.arm.check_at_rest()
+                    await self.gestures.check_at_rest()
                 report.add(_rehearsed(report.plan))
             else:
                 with self.mutex.held_by(command, report.plan.duration_s):
@@ -102,32 +110,54 @@ class Gate:
         for command in self.mutex.commands:
             if command.is_gesture:
                 command.end(Refusal(Code.STOPPED, "Ended by g1_release_arm."))
-        report.rc = await self.arm.release(report)
-        if report.rc == OK and self.arm.earlier_fsm != NONE and not self.mutex.holder:
+        report.rc = await self.gestures.release(report)
+        if report.rc == OK and self.gestures.earlier_fsm != NONE and not self.mutex.holder:
             with self.mutex.held_by(Command("g1_release_arm", is_gesture=True), SWITCH_TIMEOUT):
-                await self.arm.restore(report)
+                await self.gestures.restore(report)
 
     async def stop(self, report: Report) -> None:
-        """End every command and send zero velocity, whatever the FSM and the mutex say."""
-        holder = self.mutex.holder
+        """End every command, send zero velocity and release the arm, whatever the FSM says."""
+        holder, raised = self.mutex.holder, set(self.gestures.raised)
         for command in self.mutex.commands:
             command.end(Refusal(Code.STOPPED, "Ended by g1_stop."))
+        # A gesture in progress sends its own release; one that was left holding needs ours.
+        release, left_holding = Report(), raised.difference(self.mutex.commands)
+        releasing = asyncio.ensure_future(self.release_arm(release)) if left_holding else None
         report.rc = await self.robot.halt()
-        # So that the caller's next command finds the mutex free.
-        await until(lambda: not holder or self.mutex.holder is not holder, STOP_TIMEOUT)
+
+        def is_over() -> bool:  # so that the caller's next command finds the mutex free
+            holder_left = not holder or self.mutex.holder is not holder
+            return holder_left and (not releasing or releasing.done())
+
+        await until(is_over, _RELEASE_WAIT if raised else STOP_TIMEOUT)
         at_rest = await self.robot.comes_to_rest(STOP_TIMEOUT if report.rc == OK else 0.0)
-        if holder and holder.is_gesture:
-            report.add("A gesture cannot be cut short: it plays to its end, and is then released.")
-        elif holder:
+        if holder:
             report.add(f"Ended {holder.name}.")
         if report.rc != OK:
             report.fail(failed("The stop", report.rc))
+        if raised and not raised & self.gestures.raised:
+            report.add("The arm is released.")
+        elif raised and release.rc != WRONG_FSM:  # in such a state, no gesture is held
+            report.fail(release.ending if isinstance(release.ending, Refusal) else _STILL_PLAYING)
         if at_rest:
             report.add("Odometry shows the robot at rest.")
         else:
             seen = "shows motion" if self.robot.odometer.reading(now()) else "is silent"
             text = f"Odometry {seen}, so the stop is unconfirmed. Use the robot's remote."
             report.fail(Refusal(Code.UNCONFIRMED, text))
+
+    async def stop_and_lock(self, report: Report) -> None:
+        """Stop, and refuse all motion from now on. The stop does not wait for the disk."""
+        stored = self.lock.engage()
+        await self.stop(report)
+        report.add(LOCKED_TEXT)
+        await stored
+
+    async def resume(self, report: Report) -> None:
+        """Lift the lock. Nothing moves."""
+        was_locked = self.lock.engaged
+        await self.lock.lift()
+        report.add("The G1 may move again." if was_locked else "The G1 was not locked.")
 
     async def close(self, report: Report) -> None:
         """Leave the robot at rest and its arm released. An idle gate sends nothing."""
@@ -138,12 +168,17 @@ class Gate:
         if holder and not holder.is_gesture:
             report.rc = await self.robot.halt()  # the walk may be waiting for a reply
             report.add(f"Sent a stop for {holder.name}.")
-        if self.arm.raised and not (holder and holder.is_gesture):
+        if self.gestures.raised and not (holder and holder.is_gesture):
             await self.release_arm(report)
 
-    def _arrival(self, name: str, *, is_gesture: bool) -> AbstractContextManager[Command]:
+    def check_open(self) -> None:
+        """Refuse if no walk or gesture may begin, whatever state the robot is in."""
+        self.lock.check()
         if refusal := _SHUTTING_DOWN if self._closing else self.barred:
             raise Refusal(refusal.code, refusal.text)
+
+    def _arrival(self, name: str, *, is_gesture: bool) -> AbstractContextManager[Command]:
+        self.check_open()
         return self.mutex.arrival(name, is_gesture=is_gesture)
 
     async def _walk(
@@ -159,7 +194,7 @@ class Gate:
         report.walk = Walk(NONE, stride.vx, stride.vy, stride.vyaw, stride.metres, stride.radians)
         with self._arrival(name, is_gesture=False) as command:
             report.walk.fsm_before = await self.robot.read_fsm()
-            fsm.check_walk(report.walk.fsm_before)
+            await self.robot.check_walk(report.walk.fsm_before)
             self.mutex.check_free()
             if dry_run:
                 report.add(_rehearsed(report.plan))
@@ -178,28 +213,28 @@ class Gate:
         auto_release: bool,
         auto_transition: bool,
     ) -> None:
-        arm = self.arm
+        player = self.gestures
         # Read again: the mutex's last holder, or a person, may have changed the state meanwhile.
-        if switch := await arm.needs_switch(report, auto_transition=auto_transition):
-            await arm.check_at_rest()
-            switch = await arm.needs_switch(report, auto_transition=auto_transition)
+        if switch := await player.needs_switch(report, auto_transition=auto_transition):
+            await player.check_at_rest()
+            switch = await player.needs_switch(report, auto_transition=auto_transition)
         if report.fsm_before != fsm.GESTURE_FSM:
-            arm.earlier_fsm = NONE
+            player.earlier_fsm = NONE
         try:
             if switch:
-                await arm.switch(command, report)
-            await arm.play(hold if auto_release else 0.0, command, report)
+                await player.switch(command, report)
+            await player.play(hold if auto_release else 0.0, command, report)
         except Refusal as refusal:
             report.fail(refusal)
         failure = isinstance(report.ending, Refusal)
-        if command in arm.raised and (auto_release or failure):
-            report.release_rc = await arm.release(report)
+        if command in player.raised and (auto_release or failure):
+            report.release_rc = await player.release(report)
         elif not failure and not auto_release:
             report.add("The arm may be holding: call g1_release_arm.")
-        if arm.earlier_fsm != NONE and arm.raised:
-            report.add(f"FSM {arm.earlier_fsm} is restored when the arm is released.")
-        elif arm.earlier_fsm != NONE:
-            report.fsm_after = await arm.restore(report)
+        if player.earlier_fsm != NONE and player.raised:
+            report.add(f"FSM {player.earlier_fsm} is restored when the arm is released.")
+        elif player.earlier_fsm != NONE:
+            report.fsm_after = await player.restore(report)
 
 
 def _plan_gesture(report: GestureReport, hold: float, *, switch: bool, release: bool) -> None:

@@ -1,6 +1,7 @@
 """The arm actions that may be played. Unitree warns that unlisted ones can make the robot fall."""
 
 import re
+from difflib import get_close_matches
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.codes import NONE
@@ -44,10 +45,20 @@ def find_gesture(name: str, number: int) -> int:
         raise Refusal(Code.BAD_ARGUMENT, f"Give action or action_id: {LISTING}.")
     for text in given:
         if spelling(text) not in _BY_NAME or text.startswith("-"):
-            raise Refusal(Code.NOT_FOUND, f"No action {text[:40]!r}. Allowed: {LISTING}.")
+            raise Refusal(Code.NOT_FOUND, f"No action {text[:40]!r}. {_suggestion(text)}")
     first, *others = {_BY_NAME[spelling(text)] for text in given}
     if others:
         raise Refusal(
             Code.BAD_ARGUMENT, f"action {name[:40]!r} and action_id {number} differ. Give one."
         )
     return first
+
+
+def _suggestion(text: str) -> str:
+    """The gestures that the text is part of, or is spelt like; else all of them."""
+    names, wanted = {spelling(name): name for name in GESTURES.values()}, spelling(text)
+    near = [key for key in names if len(wanted) > 2 and wanted in key]
+    near = near or get_close_matches(wanted, names, cutoff=0.7)
+    if not near:
+        return f"Allowed: {LISTING}."
+    return f"Did you mean {' or '.join(repr(names[key]) for key in near)}?"

@@ -13,6 +13,8 @@ SPEED = (0.05, 0.5)  # m/s
 SHORT_WALK = 0.3  # metres
 SHORT_WALK_SPEED = 0.15  # m/s, at least
 YAW_RATE = (0.1, 0.6)  # rad/s
+USUAL_YAW_RATE = 0.3
+_FULL_TURN = 6.3  # radians: 2π, however it was rounded
 SLICE = 0.9  # seconds that the robot walks on if the gate dies
 RENEWAL = 0.3  # seconds between slices
 
@@ -71,7 +73,12 @@ class Plan:
     def about_clamps(self) -> str:
         """A sentence on the clamps, if there were any."""
         changes = ", ".join(f"{c.name} from {c.requested:g} to {c.used:g}" for c in self.clamps)
-        return f"Clamped {changes}." if changes else ""
+        text = f"Clamped {changes}." if changes else ""
+        for clamp in self.clamps:
+            if clamp.name == "duration":
+                share = int(100 * clamp.used / clamp.requested)
+                text += f" That leaves it at {share} % of the way."
+        return text
 
     def _noted(self, name: str, requested: float, used: float) -> float:
         if not math.isclose(requested, used):
@@ -132,11 +139,18 @@ def walk_forward(plan: Plan, distance: float, speed: float) -> Stride:
 
 
 def turn(plan: Plan, angle_rad: float, yaw_rate: float) -> Stride:
-    """The stride of g1_turn."""
+    """The stride of g1_turn. Without a rate, it takes one at which the angle fits."""
     check_finite(angle_rad=angle_rad, yaw_rate=yaw_rate)
     if not angle_rad:
         raise Refusal(Code.BAD_ARGUMENT, "angle_rad is 0. Give an angle; positive turns left.")
+    if abs(angle_rad) > _FULL_TURN:
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"angle_rad is {angle_rad:g}, more than a full turn, so it is probably in degrees. "
+            f"Give radians, within ±2π: {angle_rad:g}° is {math.radians(angle_rad):.4g}.",
+        )
     angle = plan.clamp_size("angle_rad", angle_rad, 0.0, math.tau)
+    yaw_rate = yaw_rate or min(max(USUAL_YAW_RATE, abs(angle) / MAX_DURATION), YAW_RATE[1])
     rate = plan.clamp_rate("yaw_rate", yaw_rate, *YAW_RATE)
     return _stride(plan, 0.0, 0.0, math.copysign(rate, angle), abs(angle) / rate)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Any
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import fsm
@@ -11,6 +10,7 @@ from fomo_ros.g1.clock import now, until
 from fomo_ros.g1.codes import NONE, OK, Declined, decoded, failed
 from fomo_ros.g1.gate import Gate
 from fomo_ros.g1.gestures import GESTURES
+from fomo_ros.g1.lock import LOCKED_TEXT
 from fomo_ros.g1.reports import BatteryReport, CallReport, ListedAction, StateReport
 from fomo_ros.g1.robot import COMMAND_TIMEOUT, number_in, unreadable_reply
 from fomo_ros.g1.rpc import Reply
@@ -24,6 +24,9 @@ async def state(gate: Gate, report: StateReport) -> None:
     """What the robot is doing, and what the gate would let it do."""
     robot = gate.robot
     await asyncio.gather(_read_fsm(gate, report), _read_controller(gate, report))
+    report.locked, report.mode_machine = gate.lock.engaged, robot.mode_machine
+    if report.locked:
+        report.add(LOCKED_TEXT)
     if report.debug_mode:
         report.add("The robot is in debug mode: its controller is off until it is restarted.")
     if gate.mutex.holder:
@@ -62,7 +65,7 @@ async def battery(gate: Gate, report: BatteryReport, timeout: float) -> None:
 
 
 async def use_unitree(
-    gate: Gate, report: CallReport, service: str, method: str, **fields: Any
+    gate: Gate, report: CallReport, service: str, method: str, **fields: str | int
 ) -> None:
     """One call from the allow-list."""
     if not method:
@@ -79,7 +82,7 @@ async def use_unitree(
     report.add(f"{api.service} {api.name}: {decoded(OK)}. {answer}")
 
 
-async def _tell(gate: Gate, api: Api, values: dict[str, Any]) -> str:
+async def _tell(gate: Gate, api: Api, values: dict[str, object]) -> str:
     timeout = COMMAND_TIMEOUT
     if api is Api.LedControl:
         values = {name.upper(): value for name, value in values.items()}
@@ -135,19 +138,27 @@ def _printable(text: str) -> str:
 
 
 async def _read_fsm(gate: Gate, report: StateReport) -> None:
+    robot = gate.robot
     try:
-        report.fsm_id = number_in(await gate.robot.read(Api.GetFsmId))
-        report.fsm_name = fsm.state(report.fsm_id).name
-        report.fsm_mode = number_in(await gate.robot.read(Api.GetFsmMode))
+        report.fsm_id = number_in(await robot.read(Api.GetFsmId))
     except Declined as failure:
         report.fail(failure)
         return
-    report.rc, report.can_walk = OK, fsm.state(report.fsm_id).walks
+    report.rc, report.fsm_name = OK, fsm.state(report.fsm_id).name
     with suppress(Declined):
-        fsm.needs_switch(report.fsm_id, report.fsm_mode, allow_stand_up=gate.arm.allow_stand_up)
+        report.fsm_mode = await robot.read_mode()
+    with suppress(Refusal):
+        gate.check_open()
+        with suppress(Declined):
+            await robot.check_walk(report.fsm_id)
+            report.can_walk = True
+        fsm.needs_switch(
+            report.fsm_id, report.fsm_mode, allow_stand_up=gate.gestures.allow_stand_up
+        )
         report.can_gesture = True
+    mode = "unknown" if report.fsm_mode == NONE else report.fsm_mode
     report.add(
-        f"{fsm.named(report.fsm_id)}, mode {report.fsm_mode}: it "
+        f"{fsm.named(report.fsm_id)}, mode {mode}: it "
         f"{'may' if report.can_walk else 'may not'} walk, and "
         f"{'may' if report.can_gesture else 'may not'} gesture."
     )

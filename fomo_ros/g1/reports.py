@@ -86,6 +86,8 @@ class StateReport(Report):
     y: float = 0.0
     yaw: float = 0.0
     soc_pct: int = NONE
+    locked: bool = False
+    mode_machine: int = NONE
 
 
 @dataclass

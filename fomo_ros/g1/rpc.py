@@ -6,7 +6,7 @@ import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from fomo_ros.g1.api import Api
 from fomo_ros.g1.codes import FOREIGN_REPLY, NOT_SENT, TIMED_OUT
@@ -28,7 +28,7 @@ class Reply(NamedTuple):
     rc: int
     data: str = ""
 
-    def document(self) -> Any:
+    def document(self) -> object:
         """The text as JSON, or None."""
         try:
             return json.loads(self.data)
@@ -51,7 +51,7 @@ class Rpc:
         self._ids = itertools.count(secrets.randbits(62))  # other clients share the topics
         self._open: dict[tuple[str, int], tuple[Api, asyncio.Future[Reply]]] = {}
 
-    async def call(self, api: Api, parameter: Mapping[str, Any], timeout: float) -> Reply:
+    async def call(self, api: Api, parameter: Mapping[str, object], timeout: float) -> Reply:
         """Send a request before anything else can run, and wait for its reply."""
         text = json.dumps(parameter, allow_nan=False)
         request = Request(api.service, next(self._ids), api.number, text)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from fomo_ros.errors import Code, Refusal
 
 SIMULATED_PREFIX = "g1_sim/"  # relative, so each namespace can have a simulated robot
+LOW_STATE = "lowstate"
+SLOW_LOW_STATE = "lf/lowstate"
 BATTERY = "lf/bmsstate"
 ODOMETRY = "odommodestate"
 SLOW_ODOMETRY = "lf/odommodestate"

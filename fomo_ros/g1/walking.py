@@ -4,7 +4,6 @@ import asyncio
 import math
 
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.g1 import fsm
 from fomo_ros.g1.clock import now, until
 from fomo_ros.g1.codes import NOT_SENT, OK, decoded, failed
 from fomo_ros.g1.mutex import Command
@@ -23,7 +22,7 @@ async def walk(robot: Robot, stride: Stride, command: Command, report: WalkRepor
     """Walk, stop and measure. The caller holds the mutex."""
     await until(lambda: robot.odometer.reading(now()), _ODOMETRY_WAIT)
     # The command that held the mutex before may have changed the state since it was read.
-    fsm.check_walk(await robot.read_fsm())
+    await robot.check_walk(await robot.read_fsm())
     command.check()
     before = robot.odometer.reading(now())
     try:
@@ -53,7 +52,7 @@ async def _send_slices(robot: Robot, stride: Stride, command: Command, report: W
         if remaining <= SLICE:
             break
         await command.pause(sent + RENEWAL - now())
-        fsm.check_walk(await robot.glance_at_fsm(max(sent + SLICE - now(), 0.0)))
+        await robot.check_walk(await robot.glance_at_fsm(max(sent + SLICE - now(), 0.0)))
         if now() > sent + SLICE:
             raise Refusal(Code.TIMEOUT, "A slice ran out before the gate could renew it.")
         sent = now()

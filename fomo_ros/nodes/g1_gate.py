@@ -20,27 +20,28 @@ from fomo_ros.g1.api import check_sport_service
 from fomo_ros.g1.codes import NONE
 from fomo_ros.g1.commands import COMMANDS, execute
 from fomo_ros.g1.gate import Gate
+from fomo_ros.g1.lock import LOCKED_TEXT, MotionLock
 from fomo_ros.g1.reports import Report
 from fomo_ros.g1.robot import Robot
 from fomo_ros.g1.rpc import Rpc
 from fomo_ros.g1.topics import BATTERY, Topics, check_odometry_topic
-from fomo_ros.nodes.g1_telemetry import Telemetry
+from fomo_ros.nodes.g1_telemetry import ModelListener, Telemetry
 from fomo_ros.nodes.g1_wire import RosWire
 from fomo_ros.nodes.messages import build, interface, outcome, plain
 from fomo_ros.nodes.parameters import declare
 from fomo_ros.nodes.runtime import FomoNode, run
 from fomo_ros.settings import state_folder
+from fomo_ros.store.g1_lock import G1LockFile
 from fomo_ros.store.log import Log
 
 NAME = "g1_gate"
 _HEARTBEAT = 0.2  # seconds
-_DISCOVERY = 4.0  # seconds to listen for a gate on another host; Fast DDS announces every 3
 _FAREWELL = 1.5  # seconds for the last replies; the last commands are sent at once
 _SECOND_GATE = Refusal(Code.BUSY, f"Another {NAME} commands this robot. Only one may run.")
 
 
 class G1Gate(FomoNode):
-    """Serves g1/<tool>."""
+    """Serves g1/<tool>, and for a person g1/lock and g1/resume."""
 
     def __init__(self) -> None:
         super().__init__(NAME)
@@ -54,20 +55,24 @@ class G1Gate(FomoNode):
             values["home"], simulated=self._simulated, namespace=self.get_namespace(), robot="g1"
         )
         self._log = Log(folder)
-        self._scribe = futures.ThreadPoolExecutor(1)  # a slow disk must not delay a slice
+        self._disk = futures.ThreadPoolExecutor(1)  # a slow one must not delay a stop
         self._loop = asyncio.new_event_loop()
         topics = Topics(self._simulated, values["sport_service"])
         self._wire = RosWire(self, topics)
         self._arm_topic = self.resolve_topic_name(topics.request("arm"))
         if not self._simulated:
-            self._refuse_a_second_gate()
+            self._refuse_a_second_gate(values["discovery_time"])
         sources = (
             self.resolve_topic_name(topics.name(t)) for t in (values["odometry_topic"], BATTERY)
         )
-        robot = Robot(Rpc(self._wire), *sources)
+        robot = Robot(Rpc(self._wire), *sources, walk_in_500=values["walk_in_500"])
         self._wire.listen(robot.rpc, self._loop)
-        self._gate = Gate(robot, allow_stand_up=values["allow_stand_up"])
-        self._telemetry = Telemetry(self, robot, self._loop)
+        file = G1LockFile(folder, simulated=self._simulated)
+        save = partial(self._loop.run_in_executor, self._disk, file.save)
+        lock = MotionLock(save, engaged=file.is_locked())
+        self._gate = Gate(robot, lock, allow_stand_up=values["allow_stand_up"])
+        self._telemetry = Telemetry(self, robot, self._loop, publish_tf=values["publish_tf"])
+        ModelListener(self, topics, robot.hear_model)
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._open_calls = 0
         group = ReentrantCallbackGroup()  # or a stop would wait for the walk that it is to end
@@ -79,7 +84,6 @@ class G1Gate(FomoNode):
             instance=secrets.randbits(63),
             robot="g1",
             simulated=self._simulated,
-            gate_open=True,
             home=str(folder),
         )
         self._heartbeat = self.create_publisher(Status, "g1/status", 1)
@@ -97,9 +101,9 @@ class G1Gate(FomoNode):
         if report.ending:
             self._record("shutdown", {}, report)
         self._loop.call_soon_threadsafe(self._loop.stop)
-        self._scribe.shutdown()
+        self._disk.shutdown()
 
-    def _refuse_a_second_gate(self) -> None:
+    def _refuse_a_second_gate(self, discovery_time: float) -> None:
         """Every namespace and host leads to the same real robot, and a mutex must be one."""
         self._robot_claim = claim("g1_robot", self.context.get_domain_id(), "")
         try:
@@ -107,7 +111,7 @@ class G1Gate(FomoNode):
         except Timeout:
             rival: Refusal | None = _SECOND_GATE
         else:
-            time.sleep(_DISCOVERY)
+            time.sleep(discovery_time)
             rival = self._rival()
         if rival:
             self.destroy_node()  # or the first gate would see this one until its lease ran out
@@ -124,25 +128,32 @@ class G1Gate(FomoNode):
         self._gate.barred = self._rival()
         work = asyncio.run_coroutine_threadsafe(execute(self._gate, name, fields), self._loop)
         report = await self.awaitable(work)
-        await self.awaitable(self._record(name, fields, report))
+        if COMMANDS[name].logged:
+            self._record(name, fields, report)
         self._open_calls -= 1
-        facts = {**vars(report), "outcome": outcome(report.ending, self._simulated)}
-        known = response.get_fields_and_field_types()
-        return build(type(response), {field: facts[field] for field in known})
+        return as_response(type(response), report, self._simulated)
 
-    def _record(self, name: str, request: dict[str, Any], report: Report) -> "futures.Future[None]":
+    def _record(self, name: str, request: dict[str, Any], report: Report) -> None:
         ended = outcome(report.ending, self._simulated)
         result = {**plain(ended), "rc": None if report.rc == NONE else report.rc}
         self.get_logger().info(f"{name}: {ended.text}")
-        return self._scribe.submit(self._log.write, f"g1/{name}", result, request)
+        self._log.write(f"g1/{name}", result, request)
 
     def _beat(self) -> None:
         holder = self._gate.mutex.holder
         self._status.ready = self._wire.is_heard("sport") and self._wire.is_heard("arm")
+        self._status.gate_open = not self._gate.lock.engaged
+        self._status.hint = LOCKED_TEXT if self._gate.lock.engaged else ""
         self._status.busy = holder.name if holder else ""
         self._status.done_s = self._loop.time() - holder.began if holder else 0.0
         self._status.total_s = holder.duration if holder else 0.0
         self._heartbeat.publish(self._status)
+
+
+def as_response(kind: Any, report: Report, simulated: bool) -> Any:
+    """A report as its service's response."""
+    facts = {**vars(report), "outcome": outcome(report.ending, simulated)}
+    return build(kind, {field: facts[field] for field in kind.get_fields_and_field_types()})
 
 
 def main() -> None:

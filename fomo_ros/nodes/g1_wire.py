@@ -17,12 +17,13 @@ RPC_DEPTH = 10  # reliable; replies to other clients pass through the same queue
 
 
 class Types(NamedTuple):
-    """The four of Unitree's messages that are used here."""
+    """Those of Unitree's messages that are used here."""
 
     request: Any
     response: Any
     odometry: Any
     battery: Any
+    low_state: Any
 
 
 def unitree_types() -> Types:
@@ -33,12 +34,14 @@ def unitree_types() -> Types:
             interface("unitree_api/msg/Response"),
             interface("unitree_go/msg/SportModeState"),
             interface("unitree_hg/msg/BmsState"),
+            interface("unitree_hg/msg/LowState"),
         )
     except ImportError as error:
         raise Refusal(
             Code.NOT_FOUND,
             f"The G1 needs Unitree's messages ({error}). Build unitree_api, unitree_go and "
-            "unitree_hg from unitree_ros2, and source that workspace.",
+            "unitree_hg from unitree_ros2 (they need rosidl_generator_dds_idl), and source that "
+            "workspace.",
         ) from error
 
 

@@ -11,7 +11,7 @@ from std_msgs.msg import UInt32
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.api import SERVICES
 from fomo_ros.g1.rpc import Request
-from fomo_ros.g1.topics import BATTERY, ODOMETRY, SLOW_ODOMETRY, Topics
+from fomo_ros.g1.topics import BATTERY, ODOMETRY, SLOW_LOW_STATE, SLOW_ODOMETRY, Topics
 from fomo_ros.nodes.g1_wire import RPC_DEPTH, unitree_types
 from fomo_ros.nodes.messages import LATCHED, build
 from fomo_ros.nodes.runtime import FomoNode, run
@@ -21,7 +21,7 @@ _TICK = 0.02  # seconds. The robot's odometry is ten times as fast, which nothin
 
 
 class SimG1Node(FomoNode):
-    """The parameters `fsm` and `faults` can be set while it runs: they are the person's remote."""
+    """The parameters `fsm` (the remote), `mode_machine` and `faults` can be set while it runs."""
 
     def __init__(self) -> None:
         super().__init__("sim_g1")
@@ -30,7 +30,8 @@ class SimG1Node(FomoNode):
         sport = self.declare_parameter(
             "sport_service", "sport", ParameterDescriptor(read_only=True)
         )
-        start = [self.declare_parameter("fsm", 501), self.declare_parameter("faults", "")]
+        defaults = {"fsm": self._robot.fsm, "mode_machine": self._robot.mode_machine, "faults": ""}
+        start = [self.declare_parameter(name, value) for name, value in defaults.items()]
         if not (verdict := self._set(start)).successful:
             raise Refusal(Code.BAD_ARGUMENT, verdict.reason)
         self.add_on_set_parameters_callback(self._set)
@@ -49,9 +50,14 @@ class SimG1Node(FomoNode):
             self.create_timer(period, partial(self._publish_odometry, publisher))
         self._battery = self.create_publisher(types.battery, topics.name(BATTERY), 1)
         self.create_timer(0.5, self._publish_battery)
+        self._low_state = types.low_state()
+        self._model = self.create_publisher(types.low_state, topics.name(SLOW_LOW_STATE), 1)
+        self.create_timer(0.25, self._publish_model)
 
     def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         values = {parameter.name: parameter.value for parameter in parameters}
+        if not 0 <= values.get("mode_machine", 0) <= 255:
+            return SetParametersResult(successful=False, reason="mode_machine is from 0 to 255.")
         if "faults" in values:
             try:
                 self._robot.faults = set(map(Fault, values["faults"].replace(",", " ").split()))
@@ -60,6 +66,7 @@ class SimG1Node(FomoNode):
                 return SetParametersResult(successful=False, reason=reason)
         if "fsm" in values:
             self._robot.enter(values["fsm"])
+        self._robot.mode_machine = values.get("mode_machine", self._robot.mode_machine)
         return SetParametersResult(successful=True)
 
     def _take(self, service: str, message: Any) -> None:
@@ -85,6 +92,10 @@ class SimG1Node(FomoNode):
 
     def _publish_battery(self) -> None:
         self._battery.publish(build(self._types.battery, self._robot.body.battery()))
+
+    def _publish_model(self) -> None:
+        self._low_state.mode_machine = self._robot.mode_machine
+        self._model.publish(self._low_state)
 
 
 def main() -> None:

@@ -4,6 +4,8 @@ import cmath
 import math
 from typing import Any
 
+from fomo_ros.g1.battery import BmsFrame
+
 _CELLS = 13
 _CAPACITY = 9 * 3600  # ampere-seconds
 _IDLE_CURRENT, _WALKING_CURRENT = 2.1, 5.0  # amperes
@@ -52,7 +54,7 @@ class Body:
             },
         }
 
-    def battery(self) -> dict[str, Any]:
+    def battery(self) -> BmsFrame:
         """The fields of a unitree_hg/BmsState."""
         cell = round(3150 + 1050 * self.charge)  # millivolts
         return {

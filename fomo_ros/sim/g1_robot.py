@@ -16,7 +16,7 @@ HOLD_SECONDS = 20.0  # after which the arm lets go by itself
 LATENESS = 13.0  # seconds; past every time-out of the gate
 
 _BALANCING = (200, 500, 501, 801, 802)
-_WALKING = (200, 501, 801)
+_WALKING = (200, 500, 501, 801)
 _LIMP = (0, 1, 2, 3, 4)
 _HOLDING = (15, 18, 19, 20, 21, 22, 23, 24, 27)
 _ACTIONS = {
@@ -52,6 +52,7 @@ class Fault(str, Enum):
     SILENT_ODOMETRY = "silent_odometry"
     OTHER_WRITER = "other_writer"  # rt/armsdk is taken
     NO_QUEUE = "no_queue"  # while an action plays, another is refused instead of waiting
+    NO_FSM_MODE = "no_fsm_mode"  # firmware without that query
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class SimG1:
     def __init__(self, time: float, fsm: int = 501) -> None:
         self.time = time
         self.fsm = fsm
+        self.mode_machine = 5  # 29 DoF, with a waist of three axes
         self.faults: set[Fault] = set()
         self.body = Body()
         self.falls: list[str] = []
@@ -149,7 +151,7 @@ class SimG1:
         match request.service, request.api_id:
             case "sport", 7001:
                 return {"data": self.fsm}
-            case "sport", 7002:
+            case "sport", 7002 if Fault.NO_FSM_MODE not in self.faults:
                 return {"data": self.mode}
             case "sport", 7101:
                 self._set_fsm(int(given["data"]))

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from support.g1_graph import running_g1
+from support.g1_tools import WorldTools
 from support.g1_world import World
 
 
@@ -17,9 +18,14 @@ def world(make_world):
     return make_world()
 
 
+@pytest.fixture
+def tool(world):
+    return WorldTools(world)
+
+
 @pytest.fixture(scope="module")
 def shared_g1(tmp_path_factory):
-    with running_g1(tmp_path_factory.mktemp("g1")) as graph:
+    with running_g1(tmp_path_factory.mktemp("g1"), publish_tf=True) as graph:
         yield graph
 
 

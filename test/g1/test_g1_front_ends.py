@@ -8,13 +8,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from strands import Agent
 
-from fomo_ros.g1.fsm import STATES, Arm
+from fomo_ros.g1.fsm import STATES, GestureRule, can_walk
 from fomo_ros.sim.g1_robot import Fault
 from fomo_ros.tools import G1_TOOLS, READ_ONLY_TOOLS, g1_turn
 from fomo_ros.tools.catalogue import g1_tools
@@ -69,29 +69,37 @@ def test_over_mcp_a_stop_overtakes_a_walk(g1):
     assert json.loads(walk.content[1].text)["requested_m"] == 1.0
 
 
-@pytest.mark.parametrize(
-    ("words", "cause"),
-    [
-        ("walk_forward nan", "finite"),
-        ("turn 1 --dryrun", "no option --dryrun"),
-        ("turn 1 --angle-rad 2", "twice"),
-        ("walk_forward 0.3 0.2 false", "3 values"),
-        ("use_unitree voice SetVolume {volume", "params"),
-    ],
-)
-def test_a_mistyped_command_is_bad_usage_and_sends_nothing(g1, words, cause):
-    ended = fomo("g1", *words.split(), **g1.variables)
-    assert ended.returncode == 2
-    assert cause in ended.stderr
+def test_a_mistyped_command_is_bad_usage_and_sends_nothing(g1):
+    causes = {
+        "walk_forward nan": "finite",
+        "turn 1 --dryrun": "no option --dryrun",
+        "turn 1 --angle-rad 2": "twice",
+        "walk_forward 0.3 0.2 false": "3 values",
+        "use_unitree voice SetVolume {volume": "params",
+    }
+    with ThreadPoolExecutor() as pool:
+        endings = pool.map(lambda words: fomo("g1", *words.split(), **g1.variables), causes)
+    for ended, cause in zip(endings, causes.values(), strict=True):
+        assert ended.returncode == 2
+        assert cause in ended.stderr
     assert not any(g1.requests.values())
 
 
+def test_programs_may_still_pass_what_models_are_not_shown(g1):
+    words = ("g1", "turn", 1, "--network-interface", "eth0", "--force", "--json")
+    assert json.loads(fomo(*words, **g1.variables).stdout)["code"] == "not_allowed"
+
+
 def test_the_page_has_the_gates_table_and_the_simulators_faults():
+    def walks(number):
+        answers = [can_walk(number, walks_in_500=each) for each in (False, True)]
+        return ("no", "see below", "yes")[sum(answers)]
+
     page = (ROOT / "docs" / "g1.md").read_text(encoding="utf-8")
     assert re.findall(r"^\| \d+ \|.*", page, re.MULTILINE) == [
-        f"| {number} | {state.name} | {'yes' if state.walks else 'no'} | {state.arm.value} |"
+        f"| {number} | {state.name} | {walks(number)} | {state.gestures.value} |"
         for number, state in STATES.items()
-        if state.walks or state.arm is not Arm.NEVER
+        if state.walks or state.gestures is not GestureRule.NEVER
     ]
     assert all(f"`{fault.value}`" in page for fault in Fault)
 

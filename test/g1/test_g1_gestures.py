@@ -164,6 +164,70 @@ def test_stop_and_release_pass_the_mutex_and_end_the_hold(make_world, ender, whe
     assert (world.sim.holding, world.sim.fsm) == (0, 802)
 
 
+@pytest.mark.parametrize("walking", [False, True])
+def test_stop_releases_an_arm_that_was_left_holding(world, walking):
+    world.call("arm_action", action="hug", auto_release=False)
+    if walking:
+        world.start("walk_forward", distance=1.0, speed=0.2)
+    stop = world.call("stop", after=1.0)
+    assert (code(stop), world.sim.holding, world.sim.playing) == ("ok", 0, 0)
+    assert "The arm is released" in text(stop)
+    assert [step for step in world.steps if step != "walk"][:2] == ["arm 19", "halt"]
+    assert world.steps.count("arm 99") == 1
+
+
+def test_stop_restores_the_fsm_of_a_gesture_that_was_left_holding(make_world):
+    world = make_world(802)
+    world.call("arm_action", action="hug", auto_release=False)
+    assert (code(world.call("stop")), world.sim.fsm) == ("ok", 802)
+
+
+def test_stop_does_not_claim_a_gesture_that_plays_on(world, monkeypatch):
+    monkeypatch.setattr("fomo_ros.sim.g1_robot.GESTURE_SECONDS", 9.0)
+    gesture = world.start("arm_action", action="hug", hold_seconds=15.0)
+    stop = world.call("stop", after=0.5)
+    assert (code(stop), world.sim.playing) == ("unconfirmed", 19)
+    assert "plays a gesture to its end" in text(stop)
+    assert (world.finish(gesture).release_rc, world.sim.holding) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("fsm", "faults", "expected"), [(501, {Fault.OTHER_WRITER}, "unconfirmed"), (1, set(), "ok")]
+)
+def test_a_release_that_fails_fails_the_stop_if_the_arm_may_hold(world, fsm, faults, expected):
+    world.call("arm_action", action="hug", auto_release=False)
+    world.sim.fsm, world.sim.faults = fsm, faults
+    assert code(world.call("stop")) == expected
+    world.wait(10)
+    assert world.sim.holding
+
+
+def test_a_gesture_goes_under_the_keys_of_both_sdks(world):
+    world.call("arm_action", action="clap")
+    sent = [each.parameter for each in world.commands]
+    assert sent == [{"data": 17, "action_id": 17}, {"data": 99, "action_id": 99}]
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("wave", ["face wave", "high wave"]),
+        (" KISS", ["two-hand kiss", "left kiss", "right kiss"]),
+        ("shake hands", ["shake hand"]),
+    ],
+)
+def test_a_name_that_is_near_gets_suggestions_and_plays_nothing(world, name, meant):
+    report = world.call("arm_action", action=name)
+    assert (code(report), world.sent) == ("not_found", [])
+    assert [each for each in GESTURES.values() if each in text(report).split(".", 1)[1]] == meant
+
+
+def test_in_801_firmware_without_the_mode_query_gestures_after_a_switch(make_world):
+    world = make_world(801, [Fault.NO_FSM_MODE])
+    assert code(world.call("arm_action", action="clap")) == "ok"
+    assert world.steps == ["fsm 500", "arm 17", "arm 99", "fsm 801"]
+
+
 def test_a_release_on_its_way_does_not_count_for_the_next_gesture(world):
     world.start("release_arm")
     assert world.call("arm_action", after=0.1, action="hug").release_rc == 0

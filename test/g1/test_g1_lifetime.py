@@ -1,8 +1,10 @@
 """Starting and ending a gate, and keeping simulated and real robots apart."""
 
 import json
+import os
 import signal
 import subprocess
+import sys
 import xml.etree.ElementTree as ET
 from concurrent.futures import ThreadPoolExecutor
 
@@ -21,22 +23,42 @@ from support.graph import FOMO, fomo, unique_namespace
 from support.waiting import PATIENCE, wait_for
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["shut down", "killed"])
-def test_a_gate_that_ends_in_mid_walk_stops_the_robot(tmp_path, number):
-    with running_g1(tmp_path) as g1, ThreadPoolExecutor() as pool:
+def test_a_gate_that_ends_in_mid_walk_stops_the_robot_and_a_lock_outlasts_it(tmp_path):
+    def end_in_mid_walk(number):
+        g1.reset()
         assert not g1.moving
         walk = pool.submit(g1.tool, "g1_move_velocity", vx=0.1, duration=10)
         wait_for(lambda: g1.moving, "the walk")
         g1.end_gate(number)
         wait_for(lambda: not g1.moving, "rest")
         assert all(sent["duration"] <= 1 for sent in g1.slices)
-        if number == signal.SIGTERM:
-            wait_for(lambda: g1.halted, "the stop")
-            assert walk.result()["code"] in ("interrupted", "unconfirmed")
-        else:
-            assert not g1.halted
-            assert walk.result()["code"] == "unconfirmed"
-            assert "not sent again" in text_of(walk.result())
+        return walk
+
+    def restart():
+        before = g1.status.instance
+        g1.start_gate()
+        wait_for(lambda: g1.status.instance != before and g1.status.ready, "the new gate")
+
+    with running_g1(tmp_path) as g1, ThreadPoolExecutor() as pool:
+        assert g1.status.gate_open
+        assert not g1.node.count_publishers("/tf")
+        walk = end_in_mid_walk(signal.SIGTERM)
+        wait_for(lambda: g1.halted, "the stop")
+        assert walk.result()["code"] in ("interrupted", "unconfirmed")
+
+        restart()
+        assert g1.command("lock").ok
+        g1.end_gate()
+        restart()
+        assert not g1.status.gate_open
+        assert g1.tool("g1_walk_forward")["code"] == "locked"
+        assert g1.command("resume").ok
+        assert not list(tmp_path.rglob("*locked*"))
+
+        walk = end_in_mid_walk(signal.SIGKILL)
+        assert not g1.halted
+        assert walk.result()["code"] == "unconfirmed"
+        assert "not sent again" in text_of(walk.result())
 
 
 class TestOnARobotsOwnTopics:
@@ -56,6 +78,7 @@ class TestOnARobotsOwnTopics:
         assert (result["moved"], result["simulated"]) == (True, False)
         assert g1.topics.request("sport") == "/api/loco/request"
         assert wait_for(lambda: g1.slices, "the walk")
+        wait_for(lambda: g1.tool("g1_state")["mode_machine"] == 5, "the model")
 
     def test_a_caller_that_asked_for_simulation_is_refused(self, g1):
         ended = fomo("g1", "walk_forward", "--sim", "--json", **g1.variables)
@@ -63,15 +86,17 @@ class TestOnARobotsOwnTopics:
         assert not any(g1.requests.values())
 
     def test_a_simulation_in_the_same_domain_never_reaches_it(self, g1):
-        up = subprocess.Popen(
-            [*FOMO, "g1", "up", "--sim", "--sport-service", "loco"], stdout=subprocess.PIPE
-        )
+        options = ("--sim", "--sport-service", "loco", "--walk-in-500", "--publish-tf")
+        up = subprocess.Popen([*FOMO, "g1", "up", *options], stdout=subprocess.PIPE)
         with up:
             try:
                 assert any(line.startswith(b"Ready") for line in up.stdout)
                 ended = fomo("g1", "walk-forward", "-0.3", "--speed", "0.4")
                 assert ended.returncode == 0, ended.stdout
                 assert ended.stdout.startswith("[simulated]")
+                names = {"names": ["walk_in_500", "publish_tf"]}
+                told = g1.call("/g1_gate/get_parameters", "rcl_interfaces/srv/GetParameters", names)
+                assert [value.bool_value for value in told.values] == [True, True]
             finally:
                 up.send_signal(signal.SIGINT)
             assert up.wait(PATIENCE) == 0
@@ -84,6 +109,7 @@ class TestOnARobotsOwnTopics:
 
     def test_a_gate_that_shares_no_lock_is_found_by_discovery(self, g1, tmp_path):
         plan = bringup.g1_plan(bringup.G1(interface="lo", namespace=unique_namespace()))
+        plan.processes[0].parameters["discovery_time"] = 1.0
         with Supervisor(plan, environment={"TMPDIR": str(tmp_path)}) as other:
             # Where discovery is too slow for its start, neither gate takes a command.
             wait_for(lambda: other.refusal or self.is_barred(g1), "a refusal")
@@ -139,7 +165,11 @@ class TestOnARobotsOwnTopics:
     ],
 )
 def test_the_doctor_without_a_robot(interface, variables, words):
-    ended = fomo("g1", "doctor", "--interface", interface, **variables)
+    # Nothing will come, so the doctor need not listen for long.
+    hasty = "from fomo_ros.nodes import g1_probe; g1_probe.PATIENCE = 0.5; " * (not variables)
+    script = f"{hasty}from fomo_ros.cli.main import main; main()"
+    command = [sys.executable, "-c", script, "g1", "doctor", "--interface", interface]
+    ended = subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE, text=True)
     assert (ended.returncode, ended.stdout.count("FAIL")) == (1, 1)
     assert words in ended.stdout
 
@@ -149,6 +179,13 @@ def test_topics_that_show_but_give_no_reply_mean_the_wrong_middleware(odometry):
     found = Evidence("on eth0", 0, "rmw_fastrtps_cpp", "sport", announced=True, odometry=odometry)
     verdicts = [remark[:2] for remark in diagnose(found)]
     assert verdicts == [("interface", "ok"), ("middleware", "FAIL")]
+
+
+@pytest.mark.parametrize(("mode_machine", "verdict"), [(4, "ok"), (5, "note")])
+def test_the_doctor_knows_which_robots_walk_in_500(mode_machine, verdict):
+    found = Evidence("on eth0", 0, "dds", "sport", fsm_id=500, mode_machine=mode_machine)
+    (remark,) = (remark for remark in diagnose(found) if remark[0] == "controller")
+    assert (remark[1], "--walk-in-500" in remark[2]) == (verdict, verdict == "note")
 
 
 def test_a_real_gate_refuses_fast_dds_without_its_profile(tmp_path):

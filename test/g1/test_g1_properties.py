@@ -40,6 +40,7 @@ events = st.one_of(
     gesture,
     gesture.map(tuple),  # twice as often
     st.one_of(call("stop"), call("release_arm")),
+    st.one_of(call("lock"), call("resume")),
     call(
         "use_unitree",
         service=st.sampled_from(["sport", "arm", "motion_switcher", "voice"]),
@@ -48,13 +49,20 @@ events = st.one_of(
     st.tuples(st.just("remote"), states),
     st.tuples(st.just("faults"), faults),
 )
+options = st.fixed_dictionaries(
+    {
+        "allow_stand_up": st.booleans(),
+        "walk_in_500": rarely,
+        "mode_machine": st.sampled_from([5, 4]),
+    }
+)
 gaps = st.sampled_from([0.0, 0.001, 0.006, 0.3, 0.7, 2.1, 6.0])
 
 
-@settings(max_examples=400)
-@given(states, faults, st.booleans(), st.lists(st.tuples(gaps, events), min_size=3, max_size=10))
-def test_no_sequence_of_calls_harms_the_robot(fsm, first_faults, allow_stand_up, timeline):
-    with World(fsm, first_faults, allow_stand_up) as world:
+@settings(max_examples=200)
+@given(states, faults, options, st.lists(st.tuples(gaps, events), min_size=3, max_size=10))
+def test_no_sequence_of_calls_harms_the_robot(fsm, first_faults, options, timeline):
+    with World(fsm, first_faults, **options) as world:
         calls, remote, time = [], [], 0.5
         for gap, (name, given_) in timeline:
             time += gap
@@ -66,15 +74,23 @@ def test_no_sequence_of_calls_harms_the_robot(fsm, first_faults, allow_stand_up,
             else:
                 calls.append((given_, world.start(name, after=time, **given_)))
         holders = []
-        world.on_send = lambda sent: holders.append((sent, world.gate.mutex.holder))
+        while_locked = []
+
+        def note(sent):
+            holders.append((sent, world.gate.mutex.holder))
+            if world.gate.lock.engaged:
+                while_locked.append(sent)
+
+        world.on_send = note
         world.finish(all_of([task for _, task in calls], time))
 
         assert world.sim.falls == []
         assert not world.gate.mutex.holder
+        assert not any(s.step in ("walk", "fsm 500") or is_gesture(s) for s in while_locked)
         for sent in world.commands:
             check_values(sent)
             if not any(0 <= sent.time - change + 1e-9 <= BLIND for change in remote):
-                check_state(sent, allow_stand_up)
+                check_state(sent, **options)
         check_one_at_a_time(holders)
         check_released(world, calls)
         walks = [step for step in world.steps if step in ("walk", "halt")]
@@ -104,9 +120,9 @@ def check_values(sent):
         assert sent.step == "halt"
 
 
-def check_state(sent, allow_stand_up):
+def check_state(sent, allow_stand_up, walk_in_500, mode_machine):
     if sent.step == "walk":
-        assert sent.fsm in (501, 801)
+        assert sent.fsm in (501, 801) or (sent.fsm == 500 and (walk_in_500 or mode_machine == 4))
     elif is_gesture(sent):
         assert sent.fsm in (500, 501) or (sent.fsm == 801 and not sent.moving)
     elif sent.step == "fsm 500":

@@ -46,6 +46,14 @@ def test_the_state_says_what_is_allowed(make_world, fsm, walk, gesture):
     assert (state.controller, state.at_rest, state.soc_pct) == ("ai", True, 87)
 
 
+def test_the_state_gives_the_rest_where_the_mode_query_is_unknown(world, tool):
+    world.sim.faults.add(Fault.NO_FSM_MODE)
+    world.wait(1.0)
+    state = tool("g1_state")
+    keys = ("status", "fsm_id", "fsm_mode", "can_walk", "can_gesture", "soc_pct", "mode_machine")
+    assert [state[key] for key in keys] == ["success", 501, None, True, True, 87, 5]
+
+
 def test_the_state_names_debug_mode(make_world):
     state = make_world(faults=[Fault.DEBUG_MODE]).call("state")
     assert (code(state), state.debug_mode, state.can_walk) == ("timeout", True, False)

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from fomo_ros.store.files import locked
+from fomo_ros.store.log import Log
 from fomo_ros.tools.results import text_of
 from support.graph import fomo
 from support.waiting import wait_for
@@ -27,86 +29,23 @@ def test_a_walk_is_measured_and_its_keys_are_in_both_places(g1):
     assert g1.slices == [{"velocity": [-0.5, 0, 0], "duration": 0.8}]
 
 
-def test_a_turn_past_pi_is_measured_unwrapped(g1):
-    result = g1.tool("g1_turn", angle_rad=-3.6, yaw_rate=0.6)
-    assert result["moved"], result
-    assert -4.2 < result["measured_rad"] < -math.pi
-
-
-def test_a_gesture_from_802_switches_plays_releases_and_restores(g1):
-    g1.remote(fsm=802)
-    result = g1.tool("g1_arm_action", action=" Shake_Hand", hold_seconds=0)
-    keys = ("status", "action_id", "fsm_before", "fsm_after", "execute_rc", "release_rc")
-    assert [result[key] for key in keys] == ["success", 27, 802, 802, 0, 0]
-    wait_for(lambda: g1.sent("sport", 7101) == [{"data": 500}, {"data": 802}], "both switches")
-    assert g1.actions == [27, 99]
-
-
-@pytest.mark.parametrize(
-    ("fsm", "fault", "tool"),
-    [
-        (1, "", "g1_walk_forward"),
-        (4, "", "g1_arm_action"),
-        (501, "lost_reply", "g1_walk_forward"),
-        (501, "late_reply", "g1_walk_forward"),
-        (501, "foreign_reply", "g1_arm_action"),
-        (501, "debug_mode", "g1_walk_forward"),
-        (802, "fsm_ignored", "g1_arm_action"),
-    ],
-)
-def test_no_motion_is_sent_unless_the_fsm_is_known_to_be_right(g1, fsm, fault, tool):
-    g1.remote(fsm, fault)
-    result = g1.tool(tool, **({"action": "clap"} if tool == "g1_arm_action" else {}))
-    assert (result["code"], result["rc"]) == ("wrong_fsm", 7404)
-    assert (g1.slices, g1.actions) == ([], [])
-
-
-@pytest.mark.parametrize(
-    ("fault", "code", "moved"),
-    [("no_motion", "not_moved", False), ("silent_odometry", "unconfirmed", None)],
-)
-def test_a_walk_that_odometry_does_not_confirm_is_an_error_with_rc_0(g1, fault, code, moved):
-    g1.remote(faults=fault)
-    result = g1.tool("g1_move_velocity", vx=0.3, duration=0.8)
-    assert (result["code"], result["rc"], result["moved"]) == (code, 0, moved)
-
-
-def test_the_robots_own_7400_names_the_other_writer(g1):
-    g1.remote(faults="other_writer")
-    result = g1.tool("g1_arm_action", action_id=17)
-    assert (result["code"], result["rc"]) == ("busy", 7400)
-    assert "rt/armsdk" in text_of(result)
-
-
-def test_bad_input_and_dry_runs_send_no_command(g1):
-    for tool, arguments, code in [
-        ("g1_walk_forward", {"distance": math.nan}, "bad_argument"),
-        ("g1_walk_forward", {"distance": "0.3"}, "bad_argument"),
-        ("g1_walk_forward", {"distance": 10**400}, "bad_argument"),
-        ("g1_walk_forward", {"distance": 0}, "bad_argument"),
-        ("g1_walk_forward", {"force": True}, "not_allowed"),
-        ("g1_move_velocity", {"vx": True}, "bad_argument"),
-        ("g1_move_velocity", {"vx": 0.1, "continuous": True}, "not_allowed"),
-        ("g1_turn", {"angle_rad": math.inf}, "bad_argument"),
-        ("g1_arm_action", {"action": "backflip"}, "not_found"),
-        ("g1_arm_action", {"action": "\ud800"}, "bad_argument"),
-        ("g1_arm_action", {"action_id": 1}, "not_found"),
-        ("use_unitree", {"service": "sport", "method": "7101", "params": {}}, "not_allowed"),
-        ("use_unitree", {"service": "motion_switcher", "method": "1003"}, "not_allowed"),
-    ]:
-        assert g1.tool(tool, **arguments).get("code") == code, arguments
-    # A plain ROS client has no schema before it, so the gate checks again.
+def test_the_gate_checks_again_what_a_plain_ros_client_sends(g1):
     raw = g1.call("g1/walk_forward", "fomo_msgs/srv/G1WalkForward", {"distance": math.nan})
     assert raw.outcome.code == "bad_argument"
     assert not any(g1.requests.values())
 
-    walk = g1.tool("g1_walk_forward", distance=0.9, speed=0.3, dry_run=True)
-    keys = ("verdict", "duration_s", "legs", "nearest_limit", "margin")
-    assert [walk[key] for key in keys] == ["ok", 3.0, 8, "distance", 0.1]
-    assert g1.tool("g1_arm_action", action="hug", dry_run=True)["verdict"] == "ok"
-    g1.remote(fsm=1)
-    assert g1.tool("g1_turn", angle_rad=1, dry_run=True)["verdict"] == "refused"
-    assert (g1.sent("sport", 7105), g1.sent("sport", 7101), g1.actions) == ([], [], [])
+
+def test_the_model_on_the_wire_decides_whether_500_walks(g1):
+    for mode_machine, verdict in ((4, "ok"), (5, "refused")):
+        g1.remote(fsm=500, mode_machine=mode_machine)
+        wait_for(lambda m=mode_machine: g1.tool("g1_state")["mode_machine"] == m, "the model")
+        assert g1.tool("g1_walk_forward", dry_run=True)["verdict"] == verdict
+
+
+def test_replies_to_other_clients_are_no_fsm(g1):
+    g1.remote(faults="foreign_reply")
+    assert g1.tool("g1_arm_action", action="clap")["rc"] == 7404
+    assert g1.actions == []
 
 
 def test_the_mutex_holds_across_processes_and_a_stop_passes_it(g1):
@@ -123,15 +62,21 @@ def test_the_mutex_holds_across_processes_and_a_stop_passes_it(g1):
     assert g1.slices == []
 
 
-def test_a_stop_ends_a_walk(g1):
-    with ThreadPoolExecutor() as pool:
+def test_a_stop_ends_a_walk_and_answers_while_another_process_holds_the_log(g1):
+    def routes():
+        return [entry["route"] for entry in log.tail(2)]
+
+    log = Log(g1.home / "robots" / g1.namespace.strip("/"))
+    with ThreadPoolExecutor() as pool, locked(log.path):
+        before = log.tail(100)
         walk = pool.submit(g1.tool, "g1_move_velocity", **LONG_WALK)
         wait_for(lambda: g1.slices, "the walk")
         assert g1.tool("g1_stop")["status"] == "success"
         assert walk.result()["code"] == "stopped"
+        assert g1.tool("g1_state")["status"] == "success"  # a reading, so not for the log
+        assert log.tail(100) == before
     wait_for(lambda: g1.halted and not g1.moving, "rest")
-    routes = [json.loads(line)["route"] for line in next(g1.home.rglob("fomo.log")).open()]
-    assert set(routes[-2:]) == {"g1/stop", "g1/move_velocity"}
+    wait_for(lambda: set(routes()) == {"g1/stop", "g1/move_velocity"}, "the log")
 
 
 def test_use_unitree_reads_and_speaks(g1):
@@ -159,16 +104,21 @@ def test_the_battery_as_a_tool_and_as_a_topic(g1):
 
 
 def test_odom_has_the_pose_in_the_world_and_the_velocity_in_the_robots_frame(g1):
-    g1.tool("g1_turn", angle_rad=0.5, yaw_rate=0.6)
+    g1.tool("g1_turn", angle_rad=0.3, yaw_rate=0.6)
     samples = g1.subscribe("g1/odom", "nav_msgs/msg/Odometry")
-    wait_for(lambda: samples, "odometry")
-    g1.tool("g1_move_velocity", vx=0.3, vy=-0.1, duration=1.5)
+    transforms = g1.subscribe("/tf", "tf2_msgs/msg/TFMessage")
+    wait_for(lambda: samples and transforms, "odometry")
+    g1.tool("g1_move_velocity", vx=0.3, vy=-0.1, duration=0.8)
     walking = next(s.twist.twist.linear for s in samples if s.twist.twist.linear.x)
     assert (walking.x, walking.y) == pytest.approx((0.3, -0.1), abs=1e-3)
     pose, told = samples[-1].pose.pose, g1.tool("g1_state")["pose"]
     yaw = 2 * math.atan2(pose.orientation.z, pose.orientation.w)
     assert (pose.position.x, pose.position.y, yaw) == pytest.approx(tuple(told.values()), abs=2e-3)
     assert (samples[-1].header.frame_id, samples[-1].child_frame_id) == ("odom", "base_link")
+    (stamped,) = transforms[-1].transforms
+    assert (stamped.header.frame_id, stamped.child_frame_id) == ("odom", "base_link")
+    place, turn = stamped.transform.translation, stamped.transform.rotation
+    assert (place.x, place.y, turn) == (pose.position.x, pose.position.y, pose.orientation)
 
 
 def test_the_simulator_refuses_a_fault_that_it_does_not_have(g1):

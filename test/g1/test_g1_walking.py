@@ -46,7 +46,7 @@ def test_a_walk_goes_in_overlapping_slices_each_after_a_look_at_the_fsm(make_wor
         ("turn", {"angle_rad": -0.5, "yaw_rate": 0.01}, {"yaw_rate": 0.1}, 0, -0.5),
         (
             "turn",
-            {"angle_rad": -100.0, "yaw_rate": 0.6},
+            {"angle_rad": -6.29, "yaw_rate": 0.6},
             {"angle_rad": -math.tau, "duration": 10},
             0,
             -6,
@@ -74,6 +74,24 @@ def test_clamps_are_reported_and_the_clamped_amount_is_what_counts(
     assert (walk.measured_m, walk.measured_rad) == approx((metres, radians), abs=0.02)
 
 
+@pytest.mark.parametrize("fsm", [500, 802])
+@pytest.mark.parametrize("mode_machine", [0, 1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14, 15, 16, 200])
+@pytest.mark.parametrize("option", [False, True])
+def test_in_500_the_waist_or_the_owner_decides(make_world, fsm, mode_machine, option):
+    world = make_world(fsm, mode_machine=mode_machine, walk_in_500=option)
+    walks = fsm == 500 and (option or mode_machine in (1, 3, 4, 6, 10, 12, 14, 16))
+    assert world.call("state").can_walk == walks
+    report = world.call("walk_forward", distance=0.3, speed=0.3)
+    assert (code(report), bool(world.commands)) == ("ok" if walks else "wrong_fsm", walks)
+    assert ("--walk-in-500" in text(report)) == (fsm == 500 and not walks)
+
+
+def test_a_gate_that_has_just_started_waits_to_hear_the_model(make_world):
+    world = make_world(500, mode_machine=0)
+    world.at(0.6, setattr, world.sim, "mode_machine", 4)
+    assert code(world.call("walk_forward", **METRE)) == "ok"
+
+
 def test_a_full_circle_counts_as_moved_though_it_ends_where_it_began(world):
     report = world.call("move_velocity", vx=0.1, vy=0.0, vyaw=0.6, duration=10.0)
     assert report.walk.moved
@@ -97,6 +115,7 @@ def test_motion_the_wrong_way_is_not_what_was_asked(make_world):
         ("walk_forward", METRE | {"force": True}, "not_allowed"),
         ("turn", {"angle_rad": 0.0, "yaw_rate": 0.3}, "bad_argument"),
         ("turn", {"angle_rad": -math.inf, "yaw_rate": 0.3}, "bad_argument"),
+        ("turn", {"angle_rad": -100.0, "yaw_rate": 0.6}, "bad_argument"),
         ("move_velocity", STILL, "bad_argument"),
         ("move_velocity", STILL | {"vx": 0.1, "duration": -1.0}, "bad_argument"),
         ("move_velocity", STILL | {"vy": math.nan}, "bad_argument"),

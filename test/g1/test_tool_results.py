@@ -1,12 +1,16 @@
 """Every catalogued tool keeps to the ToolResult shape, in success and in error."""
 
 import json
+import os
 
 import pytest
 
 from fomo_ros.tools.calling import call_tool
 from fomo_ros.tools.catalogue import all_tools
+from fomo_ros.tools.connection import Connection
 from fomo_ros.tools.results import to_json
+from fomo_ros.tools.target import Target
+from support.g1_tools import WorldTools
 from support.graph import running_graph
 
 # What a tool needs beyond its defaults in order to succeed.
@@ -21,18 +25,22 @@ ARGUMENTS = {
 
 
 @pytest.fixture(scope="module")
-def robots(shared_g1, tmp_path_factory):
-    """One connection that finds an arm and a G1."""
+def arm(tmp_path_factory):
     nodes = ["driver", "guard", "camera", "bridge"]
-    with running_graph(tmp_path_factory.mktemp("arm"), nodes, namespace=shared_g1.namespace):
-        yield shared_g1.connection
+    with running_graph(tmp_path_factory.mktemp("arm"), nodes) as graph:
+        target = Target(graph.namespace, domain=int(os.environ["ROS_DOMAIN_ID"]))
+        with Connection(target) as connection:
+            yield connection
 
 
 @pytest.mark.parametrize("tool", all_tools(), ids=lambda tool: tool.name)
-def test_a_result_has_the_shape(tool, robots):
+def test_a_result_has_the_shape(tool, world, request):
     arguments = ARGUMENTS.get(tool.name, {})
-    success = call_tool(tool, arguments, connection=robots)
-    mistake = call_tool(tool, {**arguments, "no_such_argument": 1}, connection=robots)
+    if tool.robot == "g1":
+        success = WorldTools(world)(tool.name, **arguments)
+    else:
+        success = call_tool(tool, arguments, connection=request.getfixturevalue("arm"))
+    mistake = call_tool(tool, {**arguments, "no_such_argument": 1})
     assert (success["status"], success.get("simulated")) == ("success", True), success
     assert (mistake["status"], mistake["code"]) == ("error", "bad_argument")
     for result in (success, mistake):

@@ -21,6 +21,7 @@ UPSTREAM_HASHES = {
         "814b4692a904d586a0c6fe49ce344480434364d0fb410d06df2986a16e79fcd4"
     ),
     "unitree_hg/msg/BmsState": "59d9c2459ddf390072902896850ce13ea5de394157907c7dc514d2187ff3e51f",
+    "unitree_hg/msg/LowState": "aee6c5bd4b4d2eeca854bf47e32e4e3d34c47c2cafa05c08b6b0fa4bc51c6b3a",
 }
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from fomo_ros.bringup.g1 import G1, g1_plan
 from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.g1.api import SERVICES
-from fomo_ros.g1.topics import BATTERY, ODOMETRY, SLOW_ODOMETRY, Topics
+from fomo_ros.g1.topics import BATTERY, ODOMETRY, SLOW_LOW_STATE, SLOW_ODOMETRY, Topics
 from fomo_ros.nodes.messages import LATCHED
 from fomo_ros.tools.calling import call_tool
 from fomo_ros.tools.connection import Connection
@@ -55,6 +55,10 @@ class G1Graph(Client):
         return [sent["data"] for sent in self.sent("arm", 7106)]
 
     @property
+    def status(self):
+        return self.latest("g1/status", "fomo_msgs/msg/Status")
+
+    @property
     def falls(self):
         return self.latest("g1_sim/falls", "std_msgs/msg/UInt32", LATCHED).data
 
@@ -63,10 +67,11 @@ class G1Graph(Client):
         state = self.latest(self.topics.name(ODOMETRY), "unitree_go/msg/SportModeState")
         return any(state.velocity)
 
-    def remote(self, fsm=501, faults=""):
+    def remote(self, fsm=501, faults="", mode_machine=5):
         parameters = [
             {"name": "fsm", "value": {"type": 2, "integer_value": fsm}},
             {"name": "faults", "value": {"type": 4, "string_value": faults}},
+            {"name": "mode_machine", "value": {"type": 2, "integer_value": mode_machine}},
         ]
         kind = "rcl_interfaces/srv/SetParameters"
         return self.call("sim_g1/set_parameters", kind, {"parameters": parameters}).results
@@ -86,6 +91,13 @@ class G1Graph(Client):
         os.kill(self.supervisor.pid("g1_gate"), number)
         wait_for(lambda: not self.supervisor.pid("g1_gate"), "the end of the gate")
 
+    def start_gate(self):
+        self.supervisor.start(self.supervisor.plan.processes[-1])
+
+    def command(self, name):
+        """The outcome of a service that no tool calls."""
+        return self.call(f"g1/{name}", "fomo_msgs/srv/G1Command").outcome
+
     def _is_idle(self):
         assert not self.supervisor.refusal, self.supervisor.refusal
         state = self.tool("g1_state")
@@ -97,8 +109,11 @@ class G1Graph(Client):
 
 
 @contextmanager
-def running_g1(home, *, real=False, sport_service="sport"):
-    """`real` moves the simulator to a robot's own topics, and starts the gate as for a robot."""
+def running_g1(home, *, real=False, sport_service="sport", environment=None, **parameters):
+    """`real` moves the simulator to a robot's own topics, and starts the gate as for a robot.
+
+    `parameters` are the gate's.
+    """
     asked = G1(sim=True, sport_service=sport_service, namespace=unique_namespace(), home=str(home))
     plan, topics = g1_plan(asked), Topics(not real, sport_service)
     robot, gate = plan.processes
@@ -107,9 +122,13 @@ def running_g1(home, *, real=False, sport_service="sport"):
         names = [*map(topics.request, SERVICES), *map(topics.response, SERVICES)]
         names += map(topics.name, (ODOMETRY, SLOW_ODOMETRY, BATTERY))
         remaps = [word for name in names for word in ("-r", f"g1_sim{name}:={name}")]
+        # A robot has this at two rates. Here it is the other one that comes.
+        remaps += ["-r", f"g1_sim/{SLOW_LOW_STATE}:=/lowstate"]
+        parameters["discovery_time"] = 0.0
         robot = dataclasses.replace(robot, arguments=("--ros-args", *remaps, "--"))
+    gate = dataclasses.replace(gate, parameters=gate.parameters | parameters)
     plan = dataclasses.replace(plan, processes=(robot, gate))
-    supervisor = Supervisor(plan, output=print, restart=False)
+    supervisor = Supervisor(plan, output=print, restart=False, environment=environment)
     with supervisor, G1Graph(supervisor, topics, home) as graph:
         graph.reset()
         yield graph

@@ -10,6 +10,7 @@ from fomo_ros.errors import Refusal
 from fomo_ros.g1.battery import decode
 from fomo_ros.g1.commands import execute
 from fomo_ros.g1.gate import Gate
+from fomo_ros.g1.lock import MotionLock
 from fomo_ros.g1.odometry import Sample
 from fomo_ros.g1.robot import Robot
 from fomo_ros.g1.rpc import Reply, Rpc
@@ -67,15 +68,17 @@ class Sent:
 class World:
     """`call` runs a command to its end; `start` and `at` put things on the timeline."""
 
-    def __init__(self, fsm=501, faults=(), allow_stand_up=False):
+    def __init__(self, fsm=501, faults=(), allow_stand_up=False, walk_in_500=False, mode_machine=5):
         self.loop = VirtualLoop()
         self.sim = SimG1(0.0, fsm)
         self.sim.faults = set(faults)
+        self.sim.mode_machine = mode_machine
         self.sent = []
+        self.saved, self.disk_seconds = [], 0.01  # the states of the lock that were stored
         self.listening = self.battery_on = True
         self.on_send = lambda sent: None
-        self.robot = Robot(Rpc(self), "/odommodestate", "/lf/bmsstate")
-        self.gate = Gate(self.robot, allow_stand_up=allow_stand_up)
+        self.robot = Robot(Rpc(self), "/odommodestate", "/lf/bmsstate", walk_in_500=walk_in_500)
+        self.gate = Gate(self.robot, MotionLock(self._save), allow_stand_up=allow_stand_up)
         self.loop.call_soon(self._tick)
 
     def __enter__(self):
@@ -128,6 +131,13 @@ class World:
         faults = self.sim.faults
         self.on_send = lambda sent: (faults.add if sent.step == step else faults.discard)(fault)
 
+    def _save(self, locked):
+        async def write():
+            await asyncio.sleep(self.disk_seconds)
+            self.saved.append(locked)
+
+        return self.loop.create_task(write())
+
     def _deliver(self):
         for reply in self.sim.advance(self.loop.time()):
             for sent in self.sent[-50:]:
@@ -147,6 +157,7 @@ class World:
             self.robot.hear_odometry(Sample(x, y, yaw, speed, state["yaw_speed"]))
         if self.battery_on and round(self.loop.time() / TICK) % 20 == 0:
             self.robot.hear_battery(decode(self.sim.body.battery()))
+        self.robot.hear_model(self.sim.mode_machine)
         self.loop.call_later(TICK, self._tick)
 
 

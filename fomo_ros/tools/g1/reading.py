@@ -38,6 +38,8 @@ def _state(arguments: NoArguments, graph: Graph) -> ToolResult:
         at_rest=state.at_rest if state.has_odometry else None,
         pose=pose if state.has_odometry else None,
         soc_pct=known(state.soc_pct),
+        locked=state.locked,
+        mode_machine=known(state.mode_machine),
     )
 
 

@@ -19,8 +19,8 @@ from fomo_ros.tools.g1.common import (
 )
 
 _RULES = (
-    "Needs FSM 501 or 801. A value past a limit is clamped, and the result says so. The robot "
-    "does not look for obstacles. Success means that odometry saw it move."
+    "g1_state tells whether it may walk. A value past a limit is clamped, and the result says so. "
+    "The robot does not look for obstacles. Success means that odometry saw it move."
 )
 
 
@@ -51,7 +51,9 @@ class Turn(G1Arguments):
     """The arguments of g1_turn."""
 
     angle_rad: float = Field(description="Radians, positive to the left; within ±2π.")
-    yaw_rate: float = Field(0.3, description="rad/s, 0.1 to 0.6. A turn lasts at most 10 s.")
+    yaw_rate: float | None = Field(
+        None, description="rad/s, 0.1 to 0.6. Left out: 0.3, or enough to finish in the 10 s limit."
+    )
     force: Refused = False
     network_interface: Interface = ""
     dry_run: DryRun = False
@@ -117,7 +119,7 @@ TURN = Tool(
 STOP = Tool(
     name="g1_stop",
     description=(
-        "Stop the G1 now: zero velocity, and an end to the walk or gesture in progress. Never "
+        "Stop the G1 now: zero velocity, and an end to any walk or gesture, also a held one. Never "
         "refused. The robot keeps its balance. Success means that odometry shows it at rest."
     ),
     robot="g1",

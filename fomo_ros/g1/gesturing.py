@@ -1,11 +1,9 @@
 """A gesture: switch the FSM if need be, play, hold, release, and switch back."""
 
 import asyncio
-from typing import Any
 
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import fsm
-from fomo_ros.g1.api import Api
 from fomo_ros.g1.clock import now
 from fomo_ros.g1.codes import ARM_IN_USE, NONE, OK, decoded, failed, may_have_run
 from fomo_ros.g1.gestures import RELEASE
@@ -18,8 +16,8 @@ _REST_WAIT = 1.0
 _RETRY = 0.2
 
 
-class Arm:
-    """The arm, and what the gate still owes the robot for its last gesture."""
+class GesturePlayer:
+    """Plays gestures, and knows which are not yet released and which FSM to go back to."""
 
     def __init__(self, robot: Robot, *, allow_stand_up: bool) -> None:
         self.robot = robot
@@ -30,7 +28,7 @@ class Arm:
     async def needs_switch(self, report: GestureReport, *, auto_transition: bool) -> bool:
         """Read the FSM, and say whether a gesture must switch it. Refuses if it may not."""
         state = report.fsm_before = report.fsm_after = await self.robot.read_fsm()
-        mode = await self.robot.read_fsm(Api.GetFsmMode) if state == fsm.RUN_FSM else NONE
+        mode = await self.robot.read_mode() if state == fsm.RUN_FSM else NONE
         switch = fsm.needs_switch(state, mode, allow_stand_up=self.allow_stand_up)
         if switch and not auto_transition:
             raise fsm.wrong(
@@ -55,7 +53,7 @@ class Arm:
         if report.fsm_after != fsm.GESTURE_FSM:
             raise fsm.wrong(
                 f"the robot was asked for FSM 500 ({decoded(rc)}) and is in "
-                f"{fsm.named(report.fsm_after)}. A person selects 501 or 801 with the remote."
+                f"{fsm.named(report.fsm_after)}. A person selects the mode with the remote."
             )
         report.add(f"Switched from FSM {earlier} to 500.")
 
@@ -71,8 +69,7 @@ class Arm:
             return rc
 
         playing = asyncio.ensure_future(run())
-        either: list[asyncio.Future[Any]] = [playing, command.ended]
-        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([playing, command.ended], return_when=asyncio.FIRST_COMPLETED)
         if not playing.done():
             playing.cancel()
             command.check()
