@@ -10,12 +10,12 @@ from pathlib import Path
 from string import Template
 from xml.sax.saxutils import quoteattr
 
-from fomo_ros.bringup.network import loopback_environment, runtime_folder
-from fomo_ros.bringup.plan import Plan, Process, ros_namespace
+from fomo_ros.bringup.network import loopback_environment
+from fomo_ros.bringup.plan import Plan, Process
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.api import check_sport_service
 from fomo_ros.g1.topics import ODOMETRY, check_odometry_topic
-from fomo_ros.settings import CONFIG, variable, wants_simulation
+from fomo_ros.settings import CONFIG, ros_namespace, runtime_folder, variable, wants_simulation
 
 _SIOCGIFADDR = 0x8915
 _ROBOT_NETWORK = "192.168.123."

@@ -13,14 +13,14 @@ import typer
 
 from fomo_ros.cli.options import JsonOption, NamespaceOption, SimOption, aim
 from fomo_ros.cli.output import bad_usage, run_tool
+from fomo_ros.client.connection import Connection, has_ros, is_ready
+from fomo_ros.client.target import Target
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.topics import ODOMETRY
 from fomo_ros.tools.catalogue import g1_tools
-from fomo_ros.tools.connection import Connection, has_ros, is_ready
 from fomo_ros.tools.definition import Tool
-from fomo_ros.tools.ros_graph import wait_until
 from fomo_ros.tools.schemas import plain_schema
-from fomo_ros.tools.target import Target
+from fomo_ros.waiting import wait_until
 
 _PATIENCE = 10.0  # seconds after which a robot that has not shown is mentioned
 

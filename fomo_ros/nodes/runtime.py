@@ -10,16 +10,15 @@ from concurrent import futures
 from typing import Any
 
 import rclpy
-from filelock import Timeout
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
-from fomo_ros.bringup.network import claim
+from fomo_ros.bringup.network import take_claim
 from fomo_ros.bringup.plan import REFUSED_TO_START
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
 _SPIN_TIMEOUT = 0.1  # seconds
@@ -36,15 +35,7 @@ class FomoNode(Node):
         super().__init__(name)
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         watch_wall_clock(self._wake_middleware)
-        self._claim = claim(name, self.context.get_domain_id(), self.get_namespace())
-        try:
-            self._claim.acquire()
-        except Timeout:
-            raise Refusal(
-                Code.BUSY,
-                f"A {name} is already running in namespace {self.get_namespace()} of ROS domain "
-                f"{self.context.get_domain_id()}. Stop it, or give this robot its own namespace.",
-            ) from None
+        self._claim = take_claim(name, self.context.get_domain_id(), self.get_namespace())
 
     def create_timer(
         self, timer_period_sec: float, callback: Callable[[], object], callback_group: Any = None

@@ -14,11 +14,11 @@ from pathlib import Path
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from strands import Agent
 
+from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.g1.fsm import STATES, GestureRule, can_walk
 from fomo_ros.sim.g1_robot import Fault
 from fomo_ros.tools import G1_TOOLS, READ_ONLY_TOOLS, g1_turn
 from fomo_ros.tools.catalogue import g1_tools
-from fomo_ros.tools.connection import close_shared_connections
 from support.graph import FOMO, fomo
 from support.models import ScriptedModel, tool_results
 from support.waiting import PATIENCE, wait_for
@@ -33,6 +33,7 @@ def test_a_strands_agent_sees_the_facts_and_the_refusals(g1, monkeypatch):
     try:
         agent("take a step, then do a backflip")
         assert g1_turn(0.4, 0.6)["moved"]
+        assert g1_turn(0.4, 0.6, False, "eth0", True)["verdict"] == "ok"
     finally:
         close_shared_connections()
     walk, flip = tool_results(agent)

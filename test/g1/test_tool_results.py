@@ -5,11 +5,11 @@ import os
 
 import pytest
 
+from fomo_ros.client.connection import Connection
+from fomo_ros.client.target import Target
 from fomo_ros.tools.calling import call_tool
 from fomo_ros.tools.catalogue import all_tools
-from fomo_ros.tools.connection import Connection
 from fomo_ros.tools.results import to_json
-from fomo_ros.tools.target import Target
 from support.g1_tools import WorldTools
 from support.graph import running_graph
 

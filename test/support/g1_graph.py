@@ -8,12 +8,12 @@ from contextlib import contextmanager
 
 from fomo_ros.bringup.g1 import G1, g1_plan
 from fomo_ros.bringup.supervisor import Supervisor
+from fomo_ros.client.connection import Connection
+from fomo_ros.client.target import Target
 from fomo_ros.g1.api import SERVICES
 from fomo_ros.g1.topics import BATTERY, ODOMETRY, SLOW_LOW_STATE, SLOW_ODOMETRY, Topics
 from fomo_ros.nodes.messages import LATCHED
 from fomo_ros.tools.calling import call_tool
-from fomo_ros.tools.connection import Connection
-from fomo_ros.tools.target import Target
 from support.graph import Client, unique_namespace
 from support.waiting import wait_for
 

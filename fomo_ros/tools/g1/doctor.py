@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from fomo_ros.bringup import g1 as bringup
+from fomo_ros.client.connection import Connection
+from fomo_ros.client.target import Target
 from fomo_ros.errors import Refusal
 from fomo_ros.g1.api import check_sport_service
 from fomo_ros.g1.diagnosis import Evidence, Remark, diagnose
 from fomo_ros.g1.topics import Topics
-from fomo_ros.tools.connection import Connection
-from fomo_ros.tools.ros_graph import RosGraph, wait_until
-from fomo_ros.tools.target import SILENCE, Target
+from fomo_ros.link.sockets import SILENCE
+from fomo_ros.waiting import wait_until
 
 _NO_INTERFACE = (
     "Wrong interface: none has an address in the robot's network. Plug the robot in and give its "
@@ -37,7 +38,7 @@ def examine(target: Target, interface: str, sport_service: str) -> Iterator[Rema
 
     with Connection(target) as connection:
         graph = connection.graph("g1")
-        if not interface and not getattr(_status(graph), "simulated", False):
+        if not interface and not getattr(_status(connection), "simulated", False):
             none = "No simulated G1 runs. Start one with `fomo g1 up --sim`."
             yield ("gate", "FAIL", none) if target.sim else ("interface", "FAIL", _NO_INTERFACE)
             return
@@ -47,11 +48,12 @@ def examine(target: Target, interface: str, sport_service: str) -> Iterator[Rema
         )
         asyncio.run(probe(graph.client.node, Topics(not interface, sport_service), found))
         yield from diagnose(found)
-        yield _gate(_status(graph), target, interface)
+        yield _gate(_status(connection), target, interface)
 
 
-def _status(graph: RosGraph) -> Any:
-    wait_until(graph.status, SILENCE * (3 if graph.runs_here() else 1))
+def _status(connection: Connection) -> Any:
+    graph = connection.graph("g1")
+    wait_until(graph.status, SILENCE * (3 if connection.runs_here("g1") else 1))
     return graph.status()
 
 
