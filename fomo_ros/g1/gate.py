@@ -39,6 +39,7 @@ class Gate:
         self.mutex = Mutex()
         self.barred: Refusal | None = None  # why no walk or gesture may begin
         self._closing = False
+        self._releasing: asyncio.Future[Report] | None = None
 
     async def move_velocity(
         self,
@@ -121,8 +122,7 @@ class Gate:
         for command in self.mutex.commands:
             command.end(Refusal(Code.STOPPED, "Ended by g1_stop."))
         # A gesture in progress sends its own release; one that was left holding needs ours.
-        release, left_holding = Report(), raised.difference(self.mutex.commands)
-        releasing = asyncio.ensure_future(self.release_arm(release)) if left_holding else None
+        releasing = self._start_release() if raised.difference(self.mutex.commands) else None
         report.rc = await self.robot.halt()
 
         def is_over() -> bool:  # so that the caller's next command finds the mutex free
@@ -135,6 +135,7 @@ class Gate:
             report.add(f"Ended {holder.name}.")
         if report.rc != OK:
             report.fail(failed("The stop", report.rc))
+        release = releasing.result() if releasing and releasing.done() else Report()
         if raised and not raised & self.gestures.raised:
             report.add("The arm is released.")
         elif raised and release.rc != WRONG_FSM:  # in such a state, no gesture is held
@@ -176,6 +177,18 @@ class Gate:
         self.lock.check()
         if refusal := _SHUTTING_DOWN if self._closing else self.barred:
             raise Refusal(refusal.code, refusal.text)
+
+    def _start_release(self) -> "asyncio.Future[Report]":
+        """A stop is repeated until it is answered, and the robot would queue a release for each."""
+
+        async def release() -> Report:
+            report = Report()
+            await self.release_arm(report)
+            return report
+
+        if not self._releasing or self._releasing.done():
+            self._releasing = asyncio.ensure_future(release())
+        return self._releasing
 
     def _arrival(self, name: str, *, is_gesture: bool) -> AbstractContextManager[Command]:
         self.check_open()

@@ -69,7 +69,8 @@ class GesturePlayer:
             return rc
 
         playing = asyncio.ensure_future(run())
-        await asyncio.wait([playing, command.ended], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[int] | asyncio.Future[Refusal]] = [playing, command.ended]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not playing.done():
             playing.cancel()
             command.check()

@@ -68,8 +68,10 @@ class G1Gate(FomoNode):
         robot = Robot(Rpc(self._wire), *sources, walk_in_500=values["walk_in_500"])
         self._wire.listen(robot.rpc, self._loop)
         file = G1LockFile(folder, simulated=self._simulated)
-        save = partial(self._loop.run_in_executor, self._disk, file.save)
-        lock = MotionLock(save, engaged=file.is_locked())
+        lock = MotionLock(
+            lambda locked: self._loop.run_in_executor(self._disk, file.save, locked),
+            engaged=file.is_locked(),
+        )
         self._gate = Gate(robot, lock, allow_stand_up=values["allow_stand_up"])
         self._telemetry = Telemetry(self, robot, self._loop, publish_tf=values["publish_tf"])
         ModelListener(self, topics, robot.hear_model)

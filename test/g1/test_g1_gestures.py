@@ -169,7 +169,9 @@ def test_stop_releases_an_arm_that_was_left_holding(world, walking):
     world.call("arm_action", action="hug", auto_release=False)
     if walking:
         world.start("walk_forward", distance=1.0, speed=0.2)
+    repeated = world.start("stop", after=1.3)
     stop = world.call("stop", after=1.0)
+    assert code(world.finish(repeated)) == "ok"
     assert (code(stop), world.sim.holding, world.sim.playing) == ("ok", 0, 0)
     assert "The arm is released" in text(stop)
     assert [step for step in world.steps if step != "walk"][:2] == ["arm 19", "halt"]

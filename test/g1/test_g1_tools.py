@@ -64,7 +64,7 @@ def test_the_mutex_holds_across_processes_and_a_stop_passes_it(g1):
 
 def test_a_stop_ends_a_walk_and_answers_while_another_process_holds_the_log(g1):
     def routes():
-        return [entry["route"] for entry in log.tail(2)]
+        return [entry["route"] for entry in log.tail(100)[len(before) :]]
 
     log = Log(g1.home / "robots" / g1.namespace.strip("/"))
     with ThreadPoolExecutor() as pool, locked(log.path):
@@ -76,7 +76,8 @@ def test_a_stop_ends_a_walk_and_answers_while_another_process_holds_the_log(g1):
         assert g1.tool("g1_state")["status"] == "success"  # a reading, so not for the log
         assert log.tail(100) == before
     wait_for(lambda: g1.halted and not g1.moving, "rest")
-    wait_for(lambda: set(routes()) == {"g1/stop", "g1/move_velocity"}, "the log")
+    wait_for(lambda: {"g1/stop", "g1/move_velocity"} <= set(routes()), "the log")
+    assert "g1/state" not in routes()
 
 
 def test_use_unitree_reads_and_speaks(g1):
