@@ -24,6 +24,7 @@ def main() -> None:
     endurance = commands.add_parser("soak", help="mixed commands and faults, judged on the wire")
     endurance.add_argument("--minutes", type=_minutes, default=15.0, help="1 to 120; default 15")
     endurance.add_argument("--seed", type=int, default=0, help="for the choice of commands")
+    endurance.add_argument("--no-ros", action="store_true", help="on the local host")
     commands.add_parser("distance", help="the arm and its agent in two network namespaces")
     options = parser.parse_args()
     try:
@@ -46,7 +47,7 @@ def _passes(options: argparse.Namespace) -> bool:
     print(f"{machine()}\n", flush=True)
     with sealed():
         if options.command == "soak":
-            return soak(options.minutes, options.seed)
+            return soak(options.minutes, options.seed, options.no_ros)
         columns = compare(options.only, peer=not options.no_peer)
     print(render(columns))
     return True  # a missed target is marked in the table: speed depends on the machine

@@ -1,6 +1,7 @@
 """One command, one thing that befalls it, and what must then be true of the arm."""
 
 import random
+import signal
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from bench.devices import PAN, PROFILE
+from bench.hands import HANDS
 from bench.processes import STOP, Answer, Caller, Program, turn, wait_for
 from bench.referee import Referee
 
@@ -24,7 +26,7 @@ _RANGES = {  # degrees from home
 _BAD_TARGETS = {"out_of_window": ("tilt", 85), "keep_out": ("base", -100), "bad_argument": ("", 1)}
 _NOISE = {"corrupt_rate": 0.05, "drop_rate": 0.02, "late_rate": 0.01, "request_drop_rate": 0.02}
 _COASTING = 1.0  # seconds: the driver's queue, and its braking
-_NODES = ("driver", "guard", "bridge", "camera", "description")
+_STREAM_ENDS = 3.5  # seconds after its sender has gone
 
 
 class Command(NamedTuple):
@@ -40,11 +42,21 @@ class Command(NamedTuple):
 class Episodes:
     """`outcomes` counts by event and result. What is wrong goes to the referee."""
 
-    def __init__(self, bus: Referee, up: Program, callers: list[Caller], seed: int) -> None:
+    def __init__(
+        self,
+        bus: Referee,
+        up: Program,
+        agent: Caller,
+        other: Caller,
+        planner: Caller | None,
+        senders: Callable[[], Caller],
+        seed: int,
+    ) -> None:
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.kills: Counter[str] = Counter()
         self._bus, self._up = bus, up
-        self._agent, self._other, self._planner = callers
+        self._agent, self._other, self._planner = agent, other, planner
+        self._senders, self._nodes = senders, sorted(up.nodes())
         self._chance = random.Random(seed)
         self._rests_since = monotonic()
 
@@ -58,6 +70,8 @@ class Episodes:
             self._jammed: 1,
             self._refused: 2,
             self._rested: 1,
+            self._streamed: 4,
+            self._abandoned: 1,
             self._killed: 6 * may_kill,
         }
         self._chance.choices(list(weights), list(weights.values()))[0]()
@@ -112,8 +126,35 @@ class Episodes:
             limp = not any(servo.torque for servo in self._bus.servos)
             self._expect(limp, "Rule 6: a folded arm kept its torque")
 
+    def _streamed(self) -> None:
+        with self._senders() as sender:
+            arguments = {
+                "hand": self._chance.choice(HANDS),
+                "seconds": 2,
+                "seed": self._chance.random(),
+            }
+            command = self._begin(Command("stream", sender, "stream", arguments, {}))
+            self._finish(command, f"a stream of {arguments['hand']}")
+
+    def _abandoned(self) -> None:
+        number = self._chance.choice([signal.SIGSTOP, signal.SIGKILL])
+        with self._senders() as sender:
+            arguments = {"hand": "leaps", "seconds": 60, "seed": self._chance.random()}
+            self._under_way(Command("stream", sender, "stream", arguments, {}))
+            sender.process.send_signal(number)
+            gone = monotonic()
+            sleep(_STREAM_ENDS)
+            sender.process.kill()
+        self.outcomes[f"a sender's {number.name}", "held"] += 1
+        self._expect(self._bus.moved_at < gone + _COASTING, "Rule 14: it went on without a sender")
+        self._rests_since = monotonic()
+        read = self._agent.call("move")
+        self._expect(
+            read.ok and "busy" not in read.text, f"A stream outlived its sender: {read.text}"
+        )
+
     def _killed(self) -> None:
-        name = _NODES[self.kills.total() % len(_NODES)]
+        name = self._nodes[self.kills.total() % len(self._nodes)]
         node = wait_for(lambda: self._up.nodes().get(name), f"the {name}")
         command = self._under_way(self._long_turn())
         with suppress(psutil.NoSuchProcess):
@@ -121,7 +162,7 @@ class Episodes:
         killed = monotonic()
         self.kills[name] += 1
         event = f"a kill of the {name}"
-        if name in ("camera", "description"):
+        if name == "camera":
             self._finish(command, event)
             return
         answer = command.caller.answer()
@@ -144,7 +185,7 @@ class Episodes:
         if kind == "motion":
             name = chance.choice(["approve", "deny", "curious"])
             return Command(kind, agent, kind, {"action": "run", "name": name}, {})
-        if kind == "trajectory":
+        if kind == "trajectory" and self._planner:
             pan = chance.uniform(*_RANGES["pan"])
             arguments = {"pan": pan, "seconds": 0.3 + abs(pan - self._from_home("pan")) / 60}
             return Command(kind, self._planner, "turn", arguments, {"pan": pan})
@@ -152,7 +193,7 @@ class Episodes:
         targets = {joint: chance.uniform(*_RANGES[joint]) for joint in joints}
         actions = [{"joint": joint, "rel": degrees} for joint, degrees in targets.items()]
         speed = chance.uniform(30, 120)
-        return Command(kind, agent, kind, {"actions": actions, "speed": speed}, targets)
+        return Command("move", agent, "move", {"actions": actions, "speed": speed}, targets)
 
     def _long_turn(self) -> Command:
         here = self._from_home("pan")
@@ -185,8 +226,8 @@ class Episodes:
                 short = self._from_home(joint) - degrees
                 self._expect(abs(short) < 1, f"A success left {joint} {short:.1f}° off")
         else:
-            # A way between two random poses may lead through the table.
-            known = answer.code in (explained, "keep_out")
+            # A way between two random poses may lead through the table, or the arm.
+            known = answer.code in (explained, "keep_out", "self_collision")
             self._expect(known, f"A {command.name} failed after {event}: {answer.text}")
         return answer
 

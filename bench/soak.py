@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from itertools import cycle
 from threading import Event
 from time import monotonic
@@ -42,22 +43,30 @@ class Usage(NamedTuple):
 _FLAT = Usage(megabytes=3, threads=2, files=2)  # a pool may add a thread; a photo opens a socket
 
 
-def soak(minutes: float, seed: int) -> bool:
+def soak(minutes: float, seed: int, no_ros: bool) -> bool:
     """Run, print what happened, and say whether all was well."""
     bus, seconds = Referee(), 60 * minutes
     with ExitStack() as stack:
         environment = stack.enter_context(plugged_in(bus)).environment
+        environment["FOMO_NO_ROS"] = str(int(no_ros))
         up = stack.enter_context(Program([*FOMO, "up", "--i-know"], environment))
         up.until_it_says("Ready")
         agent, other, onlooker = (stack.enter_context(Caller(environment)) for _ in range(3))
-        planner = stack.enter_context(Caller(environment, tools="bench.trajectories"))
+        planner = (
+            None if no_ros else stack.enter_context(Caller(environment, tools="bench.trajectories"))
+        )
+        senders = partial(Caller, environment, tools="bench.hands")
         for caller in (agent, other, onlooker):
             caller.do("move", **READ)
         stack.enter_context(Program([sys.executable, "-c", _BUSY], environment))
         threads, over = stack.enter_context(ThreadPoolExecutor(1)), Event()
         stack.callback(over.set)
         looks = threads.submit(lambda: Counter(_look_on(onlooker, over)))
-        episodes, began, told = Episodes(bus, up, [agent, other, planner], seed), monotonic(), 0
+        episodes, began, told = (
+            Episodes(bus, up, agent, other, planner, senders, seed),
+            monotonic(),
+            0,
+        )
         before: dict[str, Usage] = {}
         while (share := (monotonic() - began) / seconds) < 1 and not looks.done():
             if share > _GROWN and not before:

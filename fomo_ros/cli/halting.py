@@ -17,6 +17,10 @@ def stop_robots(everywhere: bool = False, lock: bool = False, as_json: bool = Fa
         else:
             results = shown(stopping.halt_namespace(connection, request), as_json)
             results = results or shown(stopping.halt_others(connection, request), as_json)
+        own = connection.target.namespace
+        if lock and all(result.namespace != own for result in results):
+            # Commands that start a host of their own must find it locked too.
+            results += shown([connection.reach().call(request)], as_json)
     nobody = [StopResult.refused(stopping.nobody_stopped(connection))]
     return concluded(results or shown(nobody, as_json), as_json)
 

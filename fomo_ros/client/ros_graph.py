@@ -21,7 +21,7 @@ DISCOVERY = 1.0  # seconds in which a new client finds the nodes of another host
 _CALL = "fomo_msgs/srv/Call"
 # These need no heartbeat, and are sent again until they are answered.
 _URGENT = ("fomo/stop", "fomo/driver/call", "g1/stop", "g1/lock")
-_URGENT_TIMEOUT = 5.0
+_URGENT_TIMEOUT = 6.0  # a G1 may take five seconds to end a gesture
 _LONGEST = MAX_SECONDS + 120.0
 _FRESH = 1.0  # seconds; heartbeats come at 5 Hz
 _RESTART = 10.0  # seconds in which a node that died is back

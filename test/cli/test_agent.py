@@ -14,7 +14,7 @@ from support.commands import (
     wait_until_turning,
     without,
 )
-from support.graph import FOMO, fomo
+from support.hosts import FOMO, fomo, typed
 from support.models import DONE, model_server
 
 LOOK = ("move", {"actions": [{"look": {"pan": 10}}]})
@@ -28,20 +28,21 @@ def agent(url, provider="ollama"):
 @pytest.mark.parametrize("provider", ["ollama", "openai", "anthropic"])
 def test_a_model_moves_the_arm_and_sees_the_photo(graph, provider):
     with model_server([LOOK], [("photo", {"inline": True})]) as server:
-        ended = graph.fomo(*agent(server.url, provider), "--i-know", "look", "left", **LOCAL)
+        ended = graph.typed(*agent(server.url, provider), "--i-know", "look", "left", **LOCAL)
     assert ended.returncode == 0, ended.stderr
     assert ended.stdout.count("← [simulated]") == 2
     assert DONE in ended.stdout
     assert from_home(graph.bus, "pan") == pytest.approx(10, abs=1)
     first, *_, last = map(json.dumps, server.requests)
     assert "look left" in first
+    assert "has opened the gate" in first and "cannot open" not in first
     assert "/9j/" in last  # how a JPEG begins, in base64
 
 
 def test_the_model_opens_neither_the_gate_nor_the_calibration(graph):
     tries = [("move", LOOK[1] | {"i_know": True}), ("calibrate", {"mode": "reset"})]
     with model_server([], tries) as server:
-        ended = fomo(*agent(server.url), stdin="hello\n\nmove\n", **graph.variables, **LOCAL)
+        ended = typed(*agent(server.url), stdin="hello\n\nmove\n", **graph.variables, **LOCAL)
     assert ended.returncode == 0, ended.stderr
     assert ended.stdout.count(DONE) == 2
     assert "gate is closed" in ended.stdout
@@ -63,7 +64,7 @@ def test_ctrl_c_stops_the_arm(graph):
 
 
 def test_a_provider_that_does_not_answer_is_named():
-    ended = fomo(*agent(unused_url()), "hello", **LOCAL)
+    ended = typed(*agent(unused_url()), "hello", **LOCAL)
     assert ended.returncode == 1
     assert "ollama did not run scripted" in ended.stderr
 

@@ -19,7 +19,7 @@ from support.commands import (
     running,
     wait_until_turning,
 )
-from support.graph import FOMO, fomo
+from support.hosts import FOMO, fomo, typed
 from support.virtual_host import virtual_host
 from support.waiting import wait_for
 
@@ -27,7 +27,7 @@ SLOW_TURN = [*FOMO, "move", "--look", 150, 0, "--speed", 5, "--i-know"]
 
 
 def result(graph, *arguments):
-    ended = graph.fomo(*arguments, "--json")
+    ended = graph.typed(*arguments, "--json")
     assert ended.returncode == 0, ended.stdout + ended.stderr
     return json.loads(ended.stdout)
 
@@ -38,10 +38,10 @@ def findings(ended):
 
 def test_version_help_and_tools():
     assert fomo("--version").stdout == f"fomo_ros {__version__}\n"
-    assert "doctor" in fomo("--help").stdout
-    listed = json.loads(fomo("tools", "--json").stdout)
+    assert "doctor" in typed("--help").stdout
+    listed = json.loads(typed("tools", "--json").stdout)
     assert [tool["name"] for tool in listed] == [tool.name for tool in all_tools()]
-    assert "motion(action='list'" in fomo("tools").stdout
+    assert "motion(action='list'" in typed("tools").stdout
 
 
 @pytest.mark.parametrize(
@@ -56,19 +56,19 @@ def test_version_help_and_tools():
     ],
 )
 def test_bad_usage_exits_with_2_and_starts_nothing(tmp_path, arguments, cause):
-    ended = fomo(*arguments, **new_place(tmp_path, FOMO_SIM="1"))
+    ended = typed(*arguments, **new_place(tmp_path, FOMO_SIM="1"))
     assert (ended.returncode, ended.stdout) == (2, "")
     assert cause in ended.stderr
     assert list(tmp_path.iterdir()) == []
 
 
 def test_bad_usage_is_json_too():
-    ended = fomo("move", "[{bad", "--json")
+    ended = typed("move", "[{bad", "--json")
     assert (ended.returncode, json.loads(ended.stdout)["code"]) == (2, "bad_argument")
 
 
 def test_a_refusal_exits_with_1(graph):
-    ended = graph.fomo("move", "--look", 10, 0)
+    ended = graph.typed("move", "--look", 10, 0)
     assert ended.returncode == 1
     assert "gate is closed" in ended.stdout
     assert goals(graph.bus) == []
@@ -102,7 +102,7 @@ def test_a_photo_and_aiming_at_a_pixel_of_it(graph):
 
 def test_poses_and_motions_are_saved_and_played(graph):
     result(graph, "pose", "save", "here", "--description", "as it is")
-    assert "as it is" in graph.fomo("pose").stdout
+    assert "as it is" in graph.typed("pose").stdout
     result(graph, "pose", "nudge", "here", "--nudge", '{"tilt": 5}', "--i-know")
     result(graph, "motion", "save", "glance", "--frames", '[{"rel": {"pan": 12}}]')
     result(graph, "motion", "glance", "--stay", "--i-know")
@@ -116,7 +116,7 @@ def test_typed_extremes_are_applied_without_manual(graph):
 
 
 def test_importing_a_missing_file_is_one_line(graph):
-    ended = graph.fomo("calibrate", "--import", "missing.json", "--i-know")
+    ended = graph.typed("calibrate", "--import", "missing.json", "--i-know")
     assert ended.returncode == 1
     assert "missing.json" in ended.stdout
     assert ended.stdout.count("\n") == 1
@@ -128,7 +128,7 @@ def test_importing_a_missing_file_is_one_line(graph):
 def test_work_by_hand_shows_progress_and_ctrl_c_keeps_the_files(graph, command):
     before = {path: path.read_bytes() for path in graph.folder.glob("*.json")}
     with running([*FOMO, *command, "--i-know"], graph.variables) as by_hand:
-        by_hand.wait_for_output(" s\n")
+        by_hand.wait_for_output("0 of ")
         assert graph.guard_status.hint in by_hand.output
         assert by_hand.end() == 1
     assert {path: path.read_bytes() for path in graph.folder.glob("*.json")} == before
@@ -138,7 +138,7 @@ def test_work_by_hand_shows_progress_and_ctrl_c_keeps_the_files(graph, command):
 def test_a_stop_ends_another_process_s_move(graph, stop):
     with running(SLOW_TURN, graph.variables) as move:
         wait_until_turning(graph.bus)
-        assert graph.fomo(*stop).returncode == 0
+        assert graph.typed(*stop).returncode == 0
         assert move.wait() == 1
     assert_stopped_short(graph)
 
@@ -171,14 +171,14 @@ def test_a_stop_that_reaches_nobody_fails(tmp_path):
 def test_release_asks_before_an_upright_arm_falls(graph):
     lift = '[{"joint": "elbow", "by": -20}]'
     result(graph, "move", lift, "--i-know")
-    assert graph.fomo("release").returncode == 1
+    assert graph.typed("release").returncode == 1
     assert graph.bus[3].torque
-    assert fomo("release", stdin="y\n", **graph.variables).returncode == 0
+    assert typed("release", stdin="y\n", **graph.variables).returncode == 0
     assert not any(servo.torque for servo in graph.bus.servos)
 
 
 def test_the_doctor_passes_a_sound_arm_and_moves_nothing(graph):
-    ended = graph.fomo("doctor")
+    ended = graph.typed("doctor")
     assert ended.returncode == 0, ended.stdout
     checks = [line.split()[1] for line in ended.stdout.splitlines()]
     assert " ".join(checks) == "install graph port servos rail calibration zones gate camera"
@@ -220,7 +220,7 @@ def test_the_doctor_with_nothing_plugged_in(tmp_path):
 
 def test_the_doctor_passes_an_so101_without_a_camera_and_warns_of_a_missing_table(tmp_path):
     with virtual_host(tmp_path, "so101") as host:
-        ended = host.fomo("doctor", "--json")
+        ended = host.typed("doctor", "--json")
     assert ended.returncode == 0, ended.stdout
     assert findings(ended)["camera"][0] == findings(ended)["zones"][0] == "note"
     assert "table" in findings(ended)["zones"][1]

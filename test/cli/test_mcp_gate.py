@@ -56,19 +56,19 @@ def test_the_person_is_asked_through_the_client_before_each_motion(host, mode):
 
 
 def test_without_elicitation_a_command_allows_one_call_or_a_while(host):
-    assert "No `fomo mcp --ask`" in host.fomo("allow").stderr
+    assert "No `fomo mcp --ask`" in host.typed("allow").stderr
     other = {"actions": [{"look": {"pan": 20}}]}
     with session(host.variables, "--ask", FOMO_I_KNOW="1") as mcp:
         text = mcp.call("move", **LOOK, i_know=True).content[0].text
         assert "fomo allow" in text and "i_know" not in text
-        assert "'pan': 10" in host.fomo("allow").stdout
+        assert "'pan': 10" in host.typed("allow").stdout
         assert mcp.call("move", **other).is_error
         assert goals(host.bus) == []
         assert not mcp.call("move", **LOOK).is_error
         assert mcp.call("move", **LOOK).is_error
-        assert host.fomo("allow", "--minutes", 5).returncode == 0
+        assert host.typed("allow", "--minutes", 5).returncode == 0
         assert not any(mcp.call("move", **other).is_error for _ in range(2))
-        assert host.fomo("allow", "--no").returncode == 0
+        assert host.typed("allow", "--no").returncode == 0
         assert mcp.call("move", **other).is_error
 
 

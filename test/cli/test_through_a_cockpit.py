@@ -12,14 +12,14 @@ from support.commands import (
     assert_stopped_short,
     from_home,
     goals,
+    new_place,
     running,
     unused_url,
     wait_until_turning,
     without,
 )
-from support.graph import FOMO, fomo, running_graph
+from support.hosts import FOMO, fomo, running_host
 from support.mcp_session import session
-from support.motion import stop
 
 SLOW_TURN = [*FOMO, "move", "--look", 150, 0, "--speed", 5, "--i-know"]
 LOOK = ["move", "--look", 10, 0, "--i-know"]
@@ -27,8 +27,7 @@ LOOK = ["move", "--look", 10, 0, "--i-know"]
 
 @pytest.fixture(scope="module")
 def shared_graph(tmp_path_factory):
-    nodes = ["driver", "guard", "camera", "bridge"]
-    with running_graph(tmp_path_factory.mktemp("graph"), nodes, simulated=False) as graph:
+    with running_host(tmp_path_factory.mktemp("host"), simulated=False) as graph:
         yield graph
 
 
@@ -91,7 +90,7 @@ def test_progress_shows_and_a_stop_needs_no_token(graph, laptop):
     assert_stopped_short(graph)
 
 
-def test_the_doctor_says_what_it_could_not_check(graph, laptop):
+def test_the_doctor_checks_through_it(graph, laptop):
     ended = fomo("doctor", **laptop)
     assert ended.returncode == 0, ended.stdout
     assert f"Behind {laptop['FOMO_DASH']}" in ended.stdout
@@ -105,13 +104,31 @@ def test_a_cockpit_that_dies_leaves_the_command_unconfirmed(graph, laptop):
         wait_until_turning(graph.bus)
         cockpit.end(signal.SIGKILL)
         assert move.wait() == 1
-    stop(graph)
+    graph.client.stop()
     assert "was not sent again" in move.output
 
 
 @pytest.mark.parametrize("command", [["move", "--read"], ["stop"], ["doctor"]])
 def test_with_no_cockpit_its_address_is_named(tmp_path, command):
     url = unused_url()
-    ended = fomo(*command, FOMO_DASH=url, **without(tmp_path, "rclpy", "fomo_msgs"))
+    alone = new_place(tmp_path, FOMO_RUNTIME=str(tmp_path / "run"))
+    ended = fomo(*command, FOMO_DASH=url, **alone, **without(tmp_path, "rclpy", "fomo_msgs"))
     assert ended.returncode == 1
     assert url in ended.stdout
+
+
+def test_the_client_moves_and_streams_through_it(graph, laptop):
+    program = """
+from fomo_ros.client import connect
+arm = connect()
+arm.move(look={"tilt": 5}, i_know=True)
+with arm.stream(i_know=True) as stream:
+    pan = stream.state.position["pan"] + 8
+    while stream.send({"pan": pan}).position["pan"] < pan - 0.5:
+        pass
+"""
+    with running([sys.executable, "-c", program], laptop) as script:
+        assert script.wait() == 0
+    assert [from_home(graph.bus, joint) for joint in ("pan", "tilt")] == pytest.approx(
+        [8, 5], abs=1
+    )

@@ -11,7 +11,8 @@ import cv2
 import pytest
 
 from support.commands import from_home, goals, new_place, plugged_in, running
-from support.graph import FOMO, fomo, running_graph
+from support.graph import FOMO, fomo
+from support.hosts import running_host, typed
 from support.waiting import wait_for
 
 
@@ -44,7 +45,7 @@ class TestOnDevices:
         assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
 
     def test_a_second_one_is_refused(self, up, devices):
-        second = fomo("up", "--sim", **devices.variables)
+        second = typed("up", "--sim", **devices.variables)
         assert second.returncode == 1
         assert "already running" in second.stderr
 
@@ -54,8 +55,8 @@ class TestOnDevices:
             up.node(name).kill()
         for name in names:
             up.wait_for_output(f"[{name}] was killed by signal 9; starting it again")
-        wait_for(lambda: fomo("doctor", **devices.variables).returncode == 0, "a sound graph")
-        moved = fomo("move", "--look", 10, 0, **devices.variables)
+        wait_for(lambda: typed("doctor", **devices.variables).returncode == 0, "a sound graph")
+        moved = typed("move", "--look", 10, 0, **devices.variables)
         assert moved.returncode == 0, moved.stdout
         assert from_home(devices.bus, "pan") == pytest.approx(10, abs=1)
 
@@ -82,10 +83,10 @@ def test_a_simulated_so101_whose_nodes_end_when_it_is_killed(tmp_path):
     with running([*FOMO, "up", "--sim", "--robot", "so101"], place) as up:
         up.wait_for_output("Ready: so101")
         grip = json.dumps([{"joint": "gripper", "by": 10}])
-        moved = fomo("move", grip, "--i-know", "--read", "--robot", "so101", **place)
+        moved = typed("move", grip, "--i-know", "--read", "--robot", "so101", **place)
         assert moved.returncode == 0, moved.stdout
         assert "wrist_roll" in moved.stdout
-        mistaken = fomo("move", "--home", "--i-know", "--robot", "fomo", **place)
+        mistaken = typed("move", "--home", "--i-know", "--robot", "fomo", **place)
         assert mistaken.returncode == 1
         assert "is so101" in mistaken.stdout
         up.end(signal.SIGKILL)
@@ -115,17 +116,16 @@ def test_a_parameter_out_of_bounds_ends_it(tmp_path):
     ],
 )
 def test_a_mistake_starts_nothing(tmp_path, options, cause):
-    ended = fomo("up", *options, **new_place(tmp_path))
+    ended = typed("up", *options, **new_place(tmp_path))
     assert ended.returncode != 0
     assert cause in ended.stderr
     assert ended.stdout == ""
 
 
 def test_the_demo_plays_and_leaves_a_real_arm_alone(tmp_path):
-    with running_graph(
-        tmp_path, ["driver", "guard", "bridge"], simulated=False, i_know=True
-    ) as real:
+    with running_host(tmp_path, ["host"], simulated=False, i_know=True) as real:
         towards_it = real.variables | {"FOMO_PORT": real.port.path, "HOME": str(tmp_path)}
+        towards_it["FOMO_NO_ROS"] = "0"
         files = set(real.home.rglob("*"))
         with running([*FOMO, "demo"], towards_it) as demo:
             demo.wait_for_output("take a photo\n")

@@ -74,6 +74,6 @@ def test_a_state_folder_and_a_profile_open_whole(tmp_path, robot):
         )
         assert motion("show", "twist")["motion"]["frames"][0]["hold_s"] == 0.2
         done(motion("run", "twist", True))
-        arm.assert_at(elbow_flex=276 - arm.profile.joints[2].sim_rest)  # the stored fold
+        arm.assert_at(elbow_flex=276 - arm.joints["elbow_flex"].sim_rest)  # the stored fold
         assert arm.graph.client.log().entries[0].route == "calibrate manual"
         assert not (arm.folder / "zones.yaml").exists()

@@ -6,17 +6,21 @@ with running_host(tmp_path) as host:
 """
 
 import dataclasses
+import io
 import json
 import os
 import secrets
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cached_property
+
+import pytest
 
 from fomo_ros.bringup.plan import ArmOptions, arm_plan, simulated_wires
 from fomo_ros.bringup.supervisor import Supervisor
+from fomo_ros.cli import main
 from fomo_ros.client import Client
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
@@ -72,6 +76,9 @@ class Host:
 
     def fomo(self, *arguments, **variables):
         return fomo(*arguments, **{**self.variables, **variables})
+
+    def typed(self, *arguments, **variables):
+        return typed(*arguments, **{**self.variables, **variables})
 
     def pid(self, node="host"):
         return wait_for(lambda: self.supervisor.pid(node), f"the {node}'s process")
@@ -200,3 +207,22 @@ def fomo(*arguments, stdin="", **variables):
     )
     assert "Traceback" not in ended.stdout + ended.stderr, ended.stderr
     return ended
+
+
+def typed(*arguments, stdin="", **variables):
+    """The same in this process, which saves a second of imports."""
+    out, errors, before = io.StringIO(), io.StringIO(), dict(os.environ)
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(errors):
+        patch.setattr(sys, "argv", ["fomo", *map(str, arguments)])
+        patch.setattr(sys, "stdin", io.StringIO(stdin))
+        patch.setattr(main, "watch_wall_clock", lambda: None)
+        os.environ.update(variables)
+        try:
+            with pytest.raises(SystemExit) as ended:
+                main.main()
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+    return subprocess.CompletedProcess(
+        arguments, ended.value.code, out.getvalue(), errors.getvalue()
+    )

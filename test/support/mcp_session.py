@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from support.graph import fomo
+from support.hosts import typed
 from support.waiting import PATIENCE
 
 
 def settings(variables, *options):
-    printed = fomo("mcp", "--print-config", *options, **variables).stdout
+    printed = typed("mcp", "--print-config", *options, **variables).stdout
     return json.loads(printed)["mcpServers"]["fomo"]
 
 

@@ -27,7 +27,7 @@ def no_node_is_left():
 
 def test_the_sentence_plays_on_devices_with_the_original_s_files(tmp_path, aim_at):
     with plugged_in(tmp_path) as devices:
-        aim_at(devices.variables)
+        aim_at(devices.variables | {"FOMO_NO_ROS": "1"})
         model = ScriptedModel(*([call] for call in SENTENCE))
         agent = Agent(model=model, tools=FOMO_TOOLS, callback_handler=None)
         agent("look 40 degrees left, tilt up a little, take a photo, then nod")
@@ -50,7 +50,7 @@ def test_the_sentence_plays_on_devices_with_the_original_s_files(tmp_path, aim_a
 
 def test_a_simulation_ignores_the_devices_and_stays_where_it_was_left(tmp_path, aim_at):
     with plugged_in(tmp_path) as devices:
-        variables = devices.variables | {"FOMO_SIM": "1", "FOMO_HOME": ""}
+        variables = devices.variables | {"FOMO_SIM": "1", "FOMO_HOME": "", "FOMO_NO_ROS": "1"}
         program = f"from fomo.tools import *; print(move({LOOK}, i_know=True)['status']); input()"
         with running([sys.executable, "-c", program], variables) as script:
             script.wait_for_output("success")
