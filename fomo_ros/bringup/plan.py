@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.settings import DEFAULT_ROBOT, ros_namespace, runtime_folder, state_folder, variable
+from fomo_ros.settings import ros_namespace, runtime_folder, state_folder, variable
 from fomo_ros.store.files import read_yaml
+from fomo_ros.store.preferences import chosen_robot, load_preferences
 from fomo_ros.store.profiles import load_profile
 
 ARM_NODES = ("driver", "guard", "camera", "bridge", "description")
@@ -46,7 +47,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class ArmOptions:
-    """What a person asks for. Whatever is left empty comes from the environment."""
+    """What a person asks for. Whatever is left empty comes from the environment, or setup."""
 
     sim: bool = False
     port: str = ""
@@ -77,8 +78,10 @@ def child_environment(plan: Plan) -> dict[str, str]:
 def arm_plan(arm: ArmOptions) -> Plan:
     """The arm's host and, if it is simulated, the far end of their wires."""
     namespace, home = ros_namespace(arm.namespace), arm.home or variable("FOMO_HOME")
-    robot = arm.robot or variable("FOMO_ROBOT", DEFAULT_ROBOT)
+    robot = chosen_robot(arm.robot, home, namespace)
     profile = load_profile(robot)
+    if not (arm.sim or arm.physics or arm.port or variable("FOMO_PORT") or arm.params_file):
+        arm = replace(arm, port=load_preferences(home, namespace).port)
     wires: Parameters = {
         "port": arm.port,
         "camera_url": arm.camera_url,

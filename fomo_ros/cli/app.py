@@ -27,6 +27,7 @@ from fomo_ros.cli.options import (
 # imported, so that a stop loads next to nothing.
 _COMMANDS = {
     "demo": "demo",
+    "setup": "setup",
     "up": "up",
     "doctor": "doctor",
     "stop": "stopping",

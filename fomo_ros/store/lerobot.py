@@ -1,13 +1,13 @@
 """Calibrations made by other programs: LeRobot's, or a calib.json from another folder."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from fomo_ros.arm.measuring import Measurement, typed_ranges
 from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import variable
@@ -42,25 +42,27 @@ _ANY_FORMAT = {
 }
 
 
-def import_calibration(source: str, profile: Profile, state: ArmState) -> Measurement:
+def import_calibration(source: str, profile: Profile, servos: Sequence[ServoState]) -> Measurement:
     """The ranges in the file that `source` names, directly or as an id in LeRobot's cache."""
     found = _find(source)
     # A leader and its follower often share an id, and the servos tell which is meant.
-    fitting = found if len(found) == 1 else fitting_files(profile, state, found)
+    fitting = found if len(found) == 1 else fitting_files(profile, servos, found)
     if not fitting:
         raise _not_imported(
             f"LeRobot has {source!r} more than once, and none fits this arm. To learn why, name "
             f"one of {', '.join(map(str, found))}."
         )
-    return _read(fitting[0], profile, state)
+    return _read(fitting[0], profile, servos)
 
 
-def fitting_files(profile: Profile, state: ArmState, among: list[Path] | None = None) -> list[Path]:
+def fitting_files(
+    profile: Profile, servos: Sequence[ServoState], among: list[Path] | None = None
+) -> list[Path]:
     """The files that were made for this very arm; by default, of all in LeRobot's cache."""
     fitting = []
     for path in _cached_files() if among is None else among:
         with suppress(Refusal):
-            _read(path, profile, state)
+            _read(path, profile, servos)
             fitting.append(path)
     return fitting
 
@@ -83,12 +85,12 @@ def _find(source: str) -> list[Path]:
     return found
 
 
-def _read(path: Path, profile: Profile, state: ArmState) -> Measurement:
+def _read(path: Path, profile: Profile, servos: Sequence[ServoState]) -> Measurement:
     document, method = read_json(path, _ANY_FORMAT) or {}, f"imported:{path.name}"
     if "servos" in document:
         ours = calibration.parse_calibration(path, document, profile)
-        for index in ours.shifted(state.offsets):
-            servo = state.servos[index]
+        for index in ours.shifted([servo.offset for servo in servos]):
+            servo = servos[index]
             raise _another_arms(path, servo, "homing_offset", servo.offset, ours.offsets[index])
         ends = enumerate(zip(ours.measured_low, ours.measured_high, strict=True))
         ranges = {index: (low, high) if low < high else None for index, (low, high) in ends}
@@ -103,7 +105,7 @@ def _read(path: Path, profile: Profile, state: ArmState) -> Measurement:
         raise damaged(path, "two joints have the same id")
     _check_ids(path, document, profile)
     extremes = []
-    for joint, servo in zip(profile.joints, state.servos, strict=True):
+    for joint, servo in zip(profile.joints, servos, strict=True):
         if servo.id not in by_id:
             raise damaged(path, f"no joint has id {servo.id}, which is {servo.name}")
         name, entry = by_id[servo.id]

@@ -72,9 +72,14 @@ _PROFILE = {
 }
 
 
+def shipped_robots() -> dict[str, Path]:
+    """Our own profiles' files, by name."""
+    return {path.parent.name: path for path in sorted(PROFILES.glob(f"*/{FILE}"))}
+
+
 def load_profile(robot: str) -> Profile:
     """Read the profile that `robot` names: one of ours, or a YAML file or its folder."""
-    shipped = {path.parent.name: path for path in PROFILES.glob(f"*/{FILE}")}
+    shipped = shipped_robots()
     # Path.expanduser would raise for an unknown user.
     path = shipped.get(robot.strip().lower()) or Path(os.path.expanduser(robot))  # noqa: PTH111
     with storing(path):

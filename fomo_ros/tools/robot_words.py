@@ -6,7 +6,7 @@ from string import Template
 
 from fomo_ros.client.connection import GLANCE, shared_connection
 from fomo_ros.errors import Refusal
-from fomo_ros.settings import DEFAULT_ROBOT
+from fomo_ros.store.preferences import chosen_robot
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.verbs.describing import of_profile
 from fomo_ros.vocabulary.reads import Description, DescriptionRequest
@@ -80,5 +80,7 @@ def present_robot() -> RobotWords:
         connection = shared_connection()
         if not connection.target.robot and (link := connection.find()):
             return RobotWords.of(link.call(DescriptionRequest(), silence=2 * GLANCE).checked())
-        return RobotWords.of(of_profile(load_profile(connection.target.robot or DEFAULT_ROBOT)))
+        target = connection.target
+        robot = chosen_robot(target.robot, target.home, target.namespace)
+        return RobotWords.of(of_profile(load_profile(robot)))
     return ANY_ROBOT

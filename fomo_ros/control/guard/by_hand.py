@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 
@@ -91,7 +92,11 @@ def _given(run: Run, request: CalibrateRequest) -> Task[Measurement | None]:
     # A first calibration must be able to store its table.
     yield from arm.compute(lambda: arm.calibration_file.ever_saved or load_zones(arm.folder))
     if request.mode == "import":
-        return (yield from arm.compute(lambda: import_calibration(request.source, profile, state)))
+        return (
+            yield from arm.compute(
+                partial(import_calibration, request.source, profile, state.servos)
+            )
+        )
     if request.extremes:
         return Measurement(measuring.typed_ranges(profile, map(astuple, request.extremes)), "typed")
     return None
