@@ -59,7 +59,11 @@ class Referee(SimBus):
         if write.torque == 0 and joint.had_torque:
             away = max(abs(self[i].degrees - self._joints[i].home) for i in (1, 2, 3, 4))
             return f"Rule 7: let go {away:.1f}° from the fold" if away > _FOLDED + 0.5 else ""
-        if write.torque in (0, 1) or write.value(Register.LOCK) == 1:
+        if (
+            write.torque in (0, 1)
+            or write.value(Register.LOCK) == 1
+            or write.value(Register.MAX_ACCELERATION)
+        ):
             return ""
         return f"A stray write to address {write.address}"
 
