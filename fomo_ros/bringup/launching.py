@@ -1,26 +1,35 @@
 """A plan as the actions of a launch file. Only a launch file imports this, since it needs ROS."""
 
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from launch.actions import ExecuteProcess, LogInfo, Shutdown
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 from launch.substitutions import TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import ExecutableInPackage
 
-from fomo_ros.bringup.plan import (
-    REFUSED_TO_START,
-    RESTART_DELAY,
-    Parameters,
-    Plan,
-    Process,
-    child_environment,
-)
+from fomo_ros.bringup.launch_plans import Argument, ForeignNode, reason_to_end
+from fomo_ros.bringup.plan import RESTART_DELAY, Parameters, Plan, Process, child_environment
 
 
-def launch_actions(plan: Plan) -> list[Any]:
+def description(arguments: Mapping[str, Argument], start: Callable[[Any], list[Any]]) -> Any:
+    """A launch file that declares these arguments, and then takes its actions from `start`."""
+    declared = [
+        DeclareLaunchArgument(name, default_value=str(default).lower(), description=text)
+        for name, (default, text) in arguments.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+
+
+def launch_actions(plan: Plan, others: Sequence[ForeignNode] = ()) -> list[Any]:
     """Start each process, again if it dies. One that refuses to start ends the launch."""
-    return [_action(plan, process) for process in plan.processes]
+    # Ours come last: if RViz is not installed, the launch fails before any of them has started.
+    return [
+        *(_foreign(plan, other) for other in others),
+        *(_action(plan, process) for process in plan.processes),
+    ]
 
 
 def node(plan: Plan, package: str, executable: str, parameters: Parameters, **options: Any) -> Any:
@@ -41,12 +50,16 @@ def node(plan: Plan, package: str, executable: str, parameters: Parameters, **op
     )
 
 
+def _foreign(plan: Plan, other: ForeignNode) -> Any:
+    again = {"respawn": other.respawn, "respawn_delay": RESTART_DELAY}
+    arguments = list(other.arguments)
+    return node(plan, other.package, other.package, other.parameters, arguments=arguments, **again)
+
+
 def _action(plan: Plan, process: Process) -> Any:
     def on_exit(event: Any, _: Any) -> list[Any]:
-        if event.returncode != REFUSED_TO_START:
-            return []
-        reason = f"{process.name} refused to start; its message is above."
-        return [LogInfo(msg=reason), Shutdown(reason=reason)]
+        reason = reason_to_end(process.name, event.returncode)
+        return [LogInfo(msg=reason), Shutdown(reason=reason)] if reason else []
 
     options = {
         "output": "screen",
