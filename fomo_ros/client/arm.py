@@ -20,11 +20,12 @@ P = ParamSpec("P")
 
 
 def connect(
-    *, robot: str = "", namespace: str = "", sim: bool = False, no_ros: bool = False
+    *, robot: str = "", namespace: str = "", sim: bool = False, no_ros: bool = False, port: str = ""
 ) -> "Client":
     """Find the arm's host, or start one for as long as this process lives.
 
-    What is left out comes from FOMO_ROBOT, FOMO_NAMESPACE, FOMO_SIM and FOMO_NO_ROS.
+    What is left out comes from FOMO_ROBOT, FOMO_NAMESPACE, FOMO_SIM, FOMO_NO_ROS and FOMO_PORT.
+    `port` is for a real arm's host that has to be started.
     """
     found = Target.from_environment()
     target = replace(
@@ -33,6 +34,7 @@ def connect(
         namespace=settings.ros_namespace(namespace),
         sim=sim or found.sim,
         no_ros=no_ros or found.no_ros,
+        port=port,
     )
     client = Client(shared_connection(target))
     client.request(reads.StateRequest()).checked()

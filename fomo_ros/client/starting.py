@@ -23,6 +23,7 @@ def plan_for(target: Target, kind: Kind, uses_ros: bool) -> Plan:
         return simulated_plan(target.namespace)
     options = ArmOptions(
         sim=target.sim,
+        port="" if target.sim or target.physics else target.port,
         namespace=target.namespace,
         i_know=target.i_know,
         robot=target.robot,

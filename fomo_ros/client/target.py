@@ -44,6 +44,7 @@ class Target:
     home: str = ""
     no_ros: bool = False  # the arm is on the local host
     physics: bool = False
+    port: str = ""  # the servo adapter, for a host that the caller has to start
 
     @classmethod
     def from_environment(cls, *, cockpit: bool = True, i_know: bool = False) -> "Target":
