@@ -1,13 +1,15 @@
-# make [setup | test | demo | bench | install-check] [PYTHON=...] [VENV=...] [ROS_WHEELS=jazzy]
+# make [setup | test | demo | bench | install-check | lerobot-check]
+#      [PYTHON=...] [VENV=...] [ROS_WHEELS=jazzy]
 
 PYTHON ?= python3
 VENV ?= .venv
 ROS_WHEELS ?= $(FOMO_ROS_WHEELS)
+LEROBOT_ENV ?= .venv-lerobot
 
 export FOMO_ROS_WHEELS := $(ROS_WHEELS)
 BIN := $(VENV)/bin
 
-.PHONY: setup runtime test lint demo bench install-check test-tools
+.PHONY: setup runtime test lint types types-darwin demo bench install-check lerobot-check test-tools
 
 setup:
 	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" dev
@@ -17,13 +19,21 @@ runtime:
 	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" interfaces
 
 test: lint test-tools
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" -n 2
 
 lint: setup
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
-	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+	@$(MAKE) --no-print-directory -j 2 types types-darwin
+
+types:
+	"$(BIN)/mypy"
+
+# The local host makes no call that only Linux has.
+types-darwin:
+	"$(BIN)/mypy" --platform darwin --cache-dir .mypy_cache/darwin \
+		fomo_ros/local fomo_ros/client fomo_ros/sim/arm.py
 
 demo: runtime
 	@"$(BIN)/fomo" demo
@@ -33,6 +43,11 @@ bench: setup
 
 install-check: setup
 	"$(BIN)/pytest" -v test/packaging/install_check.py
+
+# LeRobot's own commands against the plugin. It takes 2 GB, in an environment of its own.
+lerobot-check: setup
+	@build_support/setup_lerobot.sh "$(LEROBOT_ENV)"
+	LEROBOT_ENV="$(LEROBOT_ENV)" "$(BIN)/pytest" -v test/lerobot/real_commands.py
 
 # The tests open the cockpit in Chromium and give the URDF to check_urdf.
 test-tools:

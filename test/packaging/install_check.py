@@ -45,6 +45,7 @@ class Shell:
             "FOMO_ROS_WHEELS": os.environ.get("FOMO_ROS_WHEELS", ""),
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
             "ROS_DOMAIN_ID": "11",
+            "FOMO_DASH": "off",
             **variables,
         }
         subprocess.run([sys.executable, "-m", "venv", self.prefix], check=True)
@@ -69,7 +70,7 @@ class Shell:
         return output
 
     def install(self, *requirements):
-        self.run("pip", "install", "--no-compile", *requirements)
+        self.run("pip", "install", *requirements)
 
     def fomo(self, *arguments, fails=False, **variables):
         output = self.run("fomo", *arguments, fails=fails, HOME=str(self.folder), **variables)
@@ -99,7 +100,7 @@ def clone(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory, clone):
-    shell = Shell(tmp_path_factory.mktemp("build"))
+    shell = Shell(tmp_path_factory.mktemp("build"), FOMO_INSTALL="wheels")
     shell.run("pip", "wheel", "--no-deps", clone)
     (built,) = shell.folder.glob("fomo_ros-*.whl")
     return built
@@ -114,7 +115,7 @@ def from_wheel(tmp_path_factory, wheel):
 
 @pytest.fixture(scope="module")
 def from_git(tmp_path_factory, clone):
-    shell = Shell(tmp_path_factory.mktemp("git"))
+    shell = Shell(tmp_path_factory.mktemp("git"), FOMO_INSTALL="wheels")
     shell.install(f"git+{clone.as_uri()}")
     return shell
 
@@ -152,9 +153,18 @@ update_environment(Path({str(shell.prefix)!r}), wanted)
 
 
 @pytest.fixture(scope="module")
-def front_ends(tmp_path_factory, clone):
-    shell = Shell(tmp_path_factory.mktemp("front_ends"), FOMO_INSTALL="front-ends")
-    shell.install(clone)
+def plain_wheel(tmp_path_factory, clone):
+    """Built with no setting, and with no compiler to be had."""
+    shell = Shell(tmp_path_factory.mktemp("plain"), FOMO_ROS_WHEELS="", CC="false", CXX="false")
+    shell.run("pip", "wheel", "--no-deps", clone)
+    (built,) = shell.folder.glob("fomo_ros-*-py3-none-any.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def without_ros(tmp_path_factory, plain_wheel):
+    shell = Shell(tmp_path_factory.mktemp("local"))
+    shell.install(plain_wheel)
     return shell
 
 
@@ -193,52 +203,76 @@ def test_files_colcon_puts_the_nodes_where_ros2_run_looks(from_colcon):
     assert from_colcon.run("sh", "-c", "command -v fomo") == f"{from_colcon.prefix}/bin/fomo\n"
 
 
-def test_files_front_ends_come_without_ros(front_ends, clone):
-    assert [name for name in front_ends.installed() if name.startswith(("ros-", "ros_"))] == []
-    assert "No module named 'rclpy'" in front_ends.run("python", "-c", "import rclpy", fails=True)
-    assert files_under(front_ends.package_folder() / "config") == files_under(clone / "config")
+def test_files_a_plain_install_has_no_ros_and_no_scipy(without_ros, clone):
+    names = without_ros.installed()
+    assert [name for name in names if name.startswith(("ros-", "ros_", "scipy"))] == []
+    assert files_under(without_ros.package_folder() / "config") == files_under(clone / "config")
+
+
+@pytest.mark.parametrize("python", ["3.10", "3.13"])
+@pytest.mark.parametrize(
+    "platforms", [["macosx_14_0_arm64"], ["manylinux_2_28_aarch64", "manylinux2014_aarch64"]]
+)
+def test_the_dependencies_have_wheels_for_arm(without_ros, plain_wheel, platforms, python):
+    options = [f"--platform={platform}" for platform in platforms]
+    options += [f"--python-version={python}", "--only-binary=:all:", "--dest=downloads"]
+    without_ros.run("pip", "download", *options, f"{plain_wheel}[agent,cockpit,mcp]")
 
 
 def test_demo_runs(with_nodes):
     assert ".jpg" in with_nodes.fomo("demo")
 
 
-def test_front_ends_list_the_tools(front_ends):
-    assert "motion" in front_ends.fomo("tools")
+def test_demo_runs_without_ros(without_ros):
+    output = without_ros.fomo("demo")
+    assert ".jpg" in output and "no ROS" in output
 
 
-def test_front_ends_say_that_no_robot_answers(front_ends, unused_port):
+def test_a_plain_install_gives_strands_its_tools(without_ros):
+    without_ros.run("python", "-c", "from fomo.tools import move; assert move.tool_spec")
+    assert "motion" in without_ros.fomo("tools")
+
+
+def test_a_cockpit_that_does_not_answer_is_named(without_ros, unused_port):
     cockpit = f"http://127.0.0.1:{unused_port}"
-    assert cockpit in front_ends.fomo("move", "--read", fails=True, FOMO_DASH=cockpit)
+    assert cockpit in without_ros.fomo(
+        "move", "--read", fails=True, FOMO_DASH=cockpit, FOMO_PORT="off"
+    )
 
 
 @pytest.mark.parametrize(
     ("extra", "command"),
     [("agent", "agent --provider ollama --model any hello"), ("cockpit", "dash")],
 )
-def test_a_missing_extra_is_named(from_wheel, extra, command):
-    output = from_wheel.fomo(*command.split(), fails=True, FOMO_SIM="1")
+def test_a_missing_extra_is_named(without_ros, extra, command):
+    output = without_ros.fomo(*command.split(), fails=True, FOMO_SIM="1")
     assert "pip install" in output
     assert f"[{extra}]" in output
 
 
-def test_agent_extra_starts(tmp_path, wheel):
+def test_agent_extra_starts(tmp_path, plain_wheel):
     shell = Shell(tmp_path)
-    shell.install(f"{wheel}[agent]")
+    shell.install(f"{plain_wheel}[agent]")
     shell.run("python", "-c", "from strands.models import anthropic, ollama, openai")
     assert "--model" in shell.fomo("agent", "--help")
 
 
-def test_mcp_extra_starts(tmp_path, wheel):
+def test_physics_extra_starts(tmp_path, plain_wheel):
     shell = Shell(tmp_path)
-    shell.install(f"{wheel}[mcp]")
+    shell.install(f"{plain_wheel}[physics]")
+    assert "simulated" in shell.fomo("move", "--read", FOMO_PHYSICS="1", FOMO_ROBOT="so101")
+
+
+def test_mcp_extra_starts(tmp_path, plain_wheel):
+    shell = Shell(tmp_path)
+    shell.install(f"{plain_wheel}[mcp]")
     assert str(shell.prefix) in shell.fomo("mcp", "--print-config")
     shell.fomo("mcp", FOMO_SIM="1")  # serves until its input ends, which is at once
 
 
-def test_cockpit_extra_serves(tmp_path, wheel, unused_port):
+def test_cockpit_extra_serves(tmp_path, plain_wheel, unused_port):
     shell = Shell(tmp_path)
-    shell.install(f"{wheel}[cockpit]")
+    shell.install(f"{plain_wheel}[cockpit]")
     dash = shell.start("fomo", "dash", "--port", unused_port, FOMO_SIM="1", HOME=str(tmp_path))
     try:
         assert health(dash, unused_port).status_code == 200
