@@ -199,7 +199,7 @@ def _check_arm(state: RobotState, port: str) -> None:
     if set(state.position) != set(MOTORS):
         raise Refusal(
             Code.BAD_ARGUMENT,
-            f"LeRobot's follower has {', '.join(MOTORS)}; this arm has {', '.join(state.position)}.",
+            f"A follower has {', '.join(MOTORS)}; this arm has {', '.join(state.position)}.",
         )
     served = state.driver.port if state.driver else ""
     if port and not state.outcome.simulated and os.path.realpath(port) != os.path.realpath(served):
