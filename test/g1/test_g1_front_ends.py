@@ -45,7 +45,8 @@ def test_a_strands_agent_sees_the_facts_and_the_refusals(g1, monkeypatch):
 def test_the_bundles_follow_from_the_definitions():
     names = [tool.name for tool in g1_tools()]
     assert [tool.tool_name for tool in G1_TOOLS] == names
-    assert {tool.tool_name for tool in READ_ONLY_TOOLS} & set(names) == {"g1_state", "g1_battery"}
+    harmless = {tool.tool_name for tool in READ_ONLY_TOOLS} & set(names)
+    assert harmless == {"g1_state", "g1_battery", "g1_stop"}
 
 
 def test_over_mcp_a_stop_overtakes_a_walk(g1):

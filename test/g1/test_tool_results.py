@@ -36,13 +36,16 @@ def arm(tmp_path_factory):
 @pytest.mark.parametrize("tool", all_tools(), ids=lambda tool: tool.name)
 def test_a_result_has_the_shape(tool, world, request):
     arguments = ARGUMENTS.get(tool.name, {})
-    if tool.robot == "g1":
-        success = WorldTools(world)(tool.name, **arguments)
-    else:
-        success = call_tool(tool, arguments, connection=request.getfixturevalue("arm"))
-    mistake = call_tool(tool, {**arguments, "no_such_argument": 1})
+
+    def call(given):
+        if tool.robot == "g1":
+            return WorldTools(world)(tool.name, **given)
+        return call_tool(tool, given, connection=request.getfixturevalue("arm"))
+
+    success, mistake = call(arguments), call({**arguments, "no_such_argument": 1})
     assert (success["status"], success.get("simulated")) == ("success", True), success
-    assert (mistake["status"], mistake["code"]) == ("error", "bad_argument")
+    expected = ("success", None) if tool.has_stop(arguments) else ("error", "bad_argument")
+    assert (mistake["status"], mistake.get("code")) == expected
     for result in (success, mistake):
         assert result["content"][0]["text"].strip()
         assert ("code" in result) == (result["status"] == "error")

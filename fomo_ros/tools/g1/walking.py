@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from fomo_ros.tools.definition import Graph, Tool, ToolResult
 from fomo_ros.tools.g1.common import (
@@ -59,6 +59,12 @@ class Turn(G1Arguments):
     dry_run: DryRun = False
 
 
+class Stop(NoArguments):
+    """The arguments of g1_stop. One that it does not know must not keep it from running."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
 def _walked(response: Any, dry_run: bool) -> ToolResult:
     walk = response.walk
     return result(
@@ -87,7 +93,7 @@ def _turn(arguments: Turn, graph: Graph) -> ToolResult:
     return _walked(ask(graph, "turn", "G1Turn", arguments), arguments.dry_run)
 
 
-def _stop(arguments: NoArguments, graph: Graph) -> ToolResult:
+def _stop(arguments: Stop, graph: Graph) -> ToolResult:
     response = ask(graph, "stop", "G1Command", arguments)
     return result(response.outcome, **rc_facts(response.rc))
 
@@ -123,7 +129,7 @@ STOP = Tool(
         "refused. The robot keeps its balance. Success means that odometry shows it at rest."
     ),
     robot="g1",
-    arguments=NoArguments,
+    arguments=Stop,
     run=_stop,
     stops=lambda _: True,
 )
