@@ -1,70 +1,21 @@
 """Calibrating by touch, on arms whose real zeros are not those that their ranges give."""
 
 import re
-from itertools import product
 
 import numpy as np
 import pytest
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.inverse import Goal, Solver
 from fomo_ros.arm.touching import TableFitter
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
 from fomo_ros.errors import Code
 from fomo_ros.store.zones import load_zones
 from support.hand import calibrate, rest_at, sweep
 from support.rig import Rig
-from support.robots import model
+from support.touching import SPREAD, RealArm
 
-# Metres out, and degrees of pitch.
-SPREAD = [(0.16, -90), (0.40, -35), (0.27, -85), (0.26, -35), (0.34, -60), (0.2, -65)]
-SPREAD += [(0.33, -30), (0.21, -88)]
-ELSEWHERE = list(product((0.18, 0.24, 0.3, 0.37), (-80, -55, -40), (0, 0.08)))
-CORNERS = np.array([(*signs, 1) for signs in product((-1, 1), repeat=3)])
 ZONES = (
     "# my desk\ntable:\n  z: 0.0  # oak\nboxes: [{name: lamp, min: [1, 1, 0], max: [2, 2, 1]}]\n"
 )
-
-
-class RealArm:
-    """An SO-101 as it really is, on a table that is not at 0."""
-
-    def __init__(self, seed, errors=None):
-        self.profile, self.chain, self.nominal, _ = model("so101")
-        self.random = np.random.default_rng(seed)
-        errors = [*self.random.uniform(-5, 5, 5), 0] if errors is None else errors
-        self.units = Units(self.nominal.zero + errors, self.profile.signs)
-        self.table = self.random.choice([-1, 1]) * self.random.uniform(0.01, 0.04)
-        self._solver = Solver(self.chain, self.units, (self.nominal.low, self.nominal.high))
-
-    def lowest(self, degrees, units):
-        poses = self.chain.poses(units.radians(degrees))
-        return min(
-            (poses[shape.link] @ shape.origin @ (CORNERS * [*shape.half, 1]).T)[2].min()
-            for shape in self.chain.shapes
-            if shape.link in ("gripper_link", "moving_jaw_link")
-        )
-
-    def touching(self, out, pitch, above=0.0):
-        """The pose in which the fingers are this far above the table; None if there is none."""
-        point = np.array([out, self.random.uniform(-0.04, 0.04), self.table + above])
-        for _ in range(3):
-            poses = next(self._solver.solutions(Goal(point, pitch), self.nominal.home))
-            if not len(poses):
-                return None
-            point[2] += self.table + above - self.lowest(poses[0], self.units)
-        return poses[0]
-
-    def touches(self, places):
-        return [pose for place in places if (pose := self.touching(*place)) is not None]
-
-    def worst_error(self, calibration, table):
-        """Of the fingers' height above the table, in places that were not touched."""
-        believed = Units.of(self.profile, calibration)
-        return max(
-            abs(self.lowest(pose, believed) - table - self.lowest(pose, self.units) + self.table)
-            for pose in self.touches(ELSEWHERE)
-        )
 
 
 @pytest.fixture
