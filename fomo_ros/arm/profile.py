@@ -58,6 +58,15 @@ class Mount:
 
 
 @dataclass(frozen=True)
+class Fingertip:
+    """A small box that is the very end of a finger, in metres in its link's frame."""
+
+    link: str
+    xyz: tuple[float, ...]  # its centre
+    size: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Profile:
     """A kind of robot."""
 
@@ -68,6 +77,7 @@ class Profile:
     head: tuple[int, int] | None = None  # where pan and tilt stand among the joints
     field_of_view: float = DEFAULT_FIELD_OF_VIEW  # degrees across the image's width
     mounts: tuple[Mount, ...] = ()
+    fingertips: tuple[Fingertip, ...] = ()
 
     @cached_property
     def names(self) -> tuple[str, ...]:

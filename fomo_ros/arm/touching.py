@@ -1,6 +1,6 @@
 """Fitting the table's height and the joints' zeros to poses in which the fingers touch it.
 
-A touch is one equation: the lowest point of the gripper's shapes is at the table's height. Only the
+A touch is one equation: the lowest point of the fingertips is at the table's height. Only the
 joints that bend the arm change that height, so only their zeros are fitted.
 """
 
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from fomo_ros.arm.calibration import Calibration, Units, Zero
 from fomo_ros.arm.inverse import Goal, Solver
-from fomo_ros.arm.kinematics import Chain
-from fomo_ros.arm.profile import Angles
+from fomo_ros.arm.kinematics import Chain, Shape, transform
+from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.errors import Code, Refusal
 
 Metres = NDArray[np.float64]
@@ -87,15 +87,14 @@ class TableFitter:
         self._chain, self._calibration = chain, calibration
         solver = Solver(chain, Units.of(profile, calibration), (calibration.low, calibration.high))
         self.joints = solver.arm[1:]
-        hand = next(link for link in chain.lineage(chain.tip) if link.column is not None)
-        self._shapes = [shape for shape in chain.shapes if hand in chain.lineage(shape.link)]
+        self._shapes = _fingertips(profile, chain)
         self._places, poses = zip(*_places(solver, calibration.home, table), strict=True)
         self._place_slopes = self._linearised(np.array(poses), calibration.zero)[1]
 
     def fit(self, rests: Angles) -> TableFit:
         """Fit one or more rests, which are rows of servo degrees."""
         start, zero = self._calibration.zero, self._calibration.zero.copy()
-        heights = self._lowest(rests, zero)
+        heights = self.lowest(rests, zero)
         numbers = np.flatnonzero(heights <= np.median(heights) + _IN_THE_AIR)
         damping = np.diag([*[_DAMPING**2] * len(self.joints), 0])
         table = 0.0
@@ -106,7 +105,7 @@ class TableFitter:
             step = spread @ (slopes.T @ (table - heights) + pull)
             zero[self.joints] += step[:-1].clip(-MAX_SHIFT, MAX_SHIFT)
             table += float(step[-1])
-        misses = self._lowest(rests[numbers], zero) - table
+        misses = self.lowest(rests[numbers], zero) - table
         spare = max(len(numbers) - len(step), 1)
         noise = max(float(np.sqrt(misses @ misses / spare)), _LEAST_SCATTER)
         variances = _variances(self._place_slopes, spread)
@@ -149,12 +148,12 @@ class TableFitter:
     def _linearised(self, poses: Angles, zero: Angles) -> tuple[Metres, NDArray[np.float64]]:
         """The heights, and how those above the table change with each zero and with the table."""
         nudges = np.eye(len(zero))[self.joints] * _NUDGE
-        heights = self._lowest(poses, zero)
-        slopes = (self._lowest(poses[:, None] - nudges, zero) - heights[:, None]) / _NUDGE
+        heights = self.lowest(poses, zero)
+        slopes = (self.lowest(poses[:, None] - nudges, zero) - heights[:, None]) / _NUDGE
         return heights, np.column_stack([slopes, -np.ones(len(poses))])
 
-    def _lowest(self, poses: Angles, zero: Angles) -> Metres:
-        """The height of the gripper's lowest point, or of its frame if it has no shapes."""
+    def lowest(self, poses: Angles, zero: Angles) -> Metres:
+        """The height of the fingers' lowest point, or of the tip's frame if they have no shapes."""
         frames = self._chain.poses(Units(zero, self._calibration.profile.signs).radians(poses))
         heights = []
         for shape in self._shapes:
@@ -162,6 +161,19 @@ class TableFitter:
             heights.append(upward[..., 3] - np.abs(upward[..., :3]) @ shape.half)
         lowest: Metres = np.min(heights or [frames[self._chain.tip][..., 2, 3]], axis=0)
         return lowest
+
+
+def _fingertips(profile: Profile, chain: Chain) -> list[Shape]:
+    """The profile's, or else the gripper's collision shapes, which reach a little too far."""
+    for link in sorted({tip.link for tip in profile.fingertips} - set(chain.names)):
+        raise Refusal(
+            Code.DAMAGED_FILE, f"{profile.urdf} has no link for the profile's fingertips.{link}."
+        )
+    hand = next(link for link in chain.lineage(chain.tip) if link.column is not None)
+    return [
+        Shape(tip.link, transform(tip.xyz, (0, 0, 0)), np.abs(tip.size) / 2)
+        for tip in profile.fingertips
+    ] or [shape for shape in chain.shapes if hand in chain.lineage(shape.link)]
 
 
 def _places(solver: Solver, home: Angles, table: float) -> Iterator[tuple[str, Angles]]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.arm.profile import DEFAULT_FIELD_OF_VIEW, Joint, Mount, Profile, Window
+from fomo_ros.arm.profile import DEFAULT_FIELD_OF_VIEW, Fingertip, Joint, Mount, Profile, Window
 from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.files import damaged, storing
@@ -51,6 +51,12 @@ _MOUNT = {
     "additionalProperties": False,
     "properties": {"xyz": triple(5), "rpy": triple(360)},
 }
+_FINGERTIP = {
+    "type": "object",
+    "required": ["xyz", "size"],
+    "additionalProperties": False,
+    "properties": {"xyz": triple(1), "size": triple(0.1)},
+}
 _PROFILE = {
     "type": "object",
     "required": ["name", "urdf", "builtins", "joints"],
@@ -68,6 +74,7 @@ _PROFILE = {
         },
         "field_of_view": {"type": "number", "minimum": 5, "maximum": 170},
         "mounts": {"type": "object", "additionalProperties": _MOUNT},
+        "fingertips": {"type": "object", "additionalProperties": _FINGERTIP},
     },
 }
 
@@ -115,6 +122,10 @@ def load_profile(robot: str) -> Profile:
         mounts=tuple(
             Mount(str(joint), tuple(mount["xyz"]), tuple(mount["rpy"]))
             for joint, mount in document.get("mounts", {}).items()
+        ),
+        fingertips=tuple(
+            Fingertip(str(link), tuple(box["xyz"]), tuple(box["size"]))
+            for link, box in document.get("fingertips", {}).items()
         ),
     )
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from fomo_ros.arm.touching import TableFitter
+from fomo_ros.arm.zones import BASE_UNDERSIDE
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
 from fomo_ros.errors import Code
 from fomo_ros.store.zones import load_zones
@@ -36,6 +37,28 @@ def touched(rig, poses, fold=True, **request):
 
 def files(rig):
     return [(rig.folder / name).read_bytes() for name in ("calib.json", "zones.yaml")]
+
+
+# The URDF's degrees, then the mm from the base's underside up to TheRobotStudio's lowest mesh.
+ON_THE_MESHES = [
+    (-33.82, -11.27, 61.15, 35.62, -61.07, 38.42, -30.34),
+    (13.97, 67.35, -55.7, 78.76, -56.28, 75.61, -51.12),
+    (50.65, 1.9, 78.26, 4.57, 124.96, 9.61, -69.09),
+    (30.68, 70.81, 65.12, -89.83, 158.52, 39.15, -119.96),
+    (51.81, 80.76, -48.65, 6.32, -12.51, 88.67, -70.08),
+    (-63.61, 32.93, 56.41, -55.15, -136.82, 85.46, -58.45),
+    (74.8, -68.38, 91.92, 60.49, 77.15, 23.63, -27.52),
+    (50.02, 31.52, 35.1, 82.18, 130.69, -1.43, -14.74),
+    (48.2, 31.32, 57.99, -24.64, 15.25, 23.51, -88.6),
+    (-5.3, 23.89, 62.69, -7.84, 138.62, 88.75, -84.85),
+]
+
+
+def test_the_fingertips_are_where_the_published_meshes_end():
+    arm, measured = RealArm(0, [0] * 6), np.array(ON_THE_MESHES)
+    fitter, zero = TableFitter(arm.chain, arm.nominal, 0), arm.nominal.zero
+    heights = fitter.lowest(measured[:, :6] + zero, zero) - BASE_UNDERSIDE
+    assert heights * 1000 == pytest.approx(measured[:, 6], abs=0.8)
 
 
 @pytest.mark.parametrize("seed", range(12))

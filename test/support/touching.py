@@ -12,7 +12,7 @@ from support.robots import model
 SPREAD = [(0.16, -90), (0.40, -35), (0.27, -85), (0.26, -35), (0.34, -60), (0.2, -65)]
 SPREAD += [(0.33, -30), (0.21, -88)]
 ELSEWHERE = list(product((0.18, 0.24, 0.3, 0.37), (-80, -55, -40), (0, 0.08)))
-CORNERS = np.array([(*signs, 1) for signs in product((-1, 1), repeat=3)])
+CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 
 
 class RealArm:
@@ -29,16 +29,17 @@ class RealArm:
     def lowest(self, degrees, units):
         poses = self.chain.poses(units.radians(degrees))
         return min(
-            (poses[shape.link] @ shape.origin @ (CORNERS * [*shape.half, 1]).T)[2].min()
-            for shape in self.chain.shapes
-            if shape.link in ("gripper_link", "moving_jaw_link")
+            (poses[tip.link][2, :3] @ (tip.xyz + CORNERS * tip.size).T).min()
+            + poses[tip.link][2, 3]
+            for tip in self.profile.fingertips
         )
 
     def touching(self, out, pitch, above=0.0):
         """The pose in which the fingers are this far above the table; None if there is none."""
         point = np.array([out, self.random.uniform(-0.04, 0.04), self.table + above])
+        roll = self.random.uniform(-45, 45)
         for _ in range(3):
-            poses = next(self._solver.solutions(Goal(point, pitch), self.nominal.home))
+            poses = next(self._solver.solutions(Goal(point, pitch, roll), self.nominal.home))
             if not len(poses):
                 return None
             point[2] += self.table + above - self.lowest(poses[0], self.units)

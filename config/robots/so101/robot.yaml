@@ -24,6 +24,11 @@ joints:
      speed: 45, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 180, sim_travel: [178.5, 290]}
 
+# The fingers taper inside their collision boxes. These ends fit the published meshes, in metres.
+fingertips:
+  gripper_link: {xyz: [-0.01015, -0.0002, -0.1032], size: [0.0035, 0.0028, 0.002]}
+  moving_jaw_link: {xyz: [-0.00995, -0.0807, 0.0189], size: [0.0039, 0.002, 0.0026]}
+
 # GUESSES: a common webcam, on a stand to the right of the base. Metres and degrees.
 field_of_view: 65  # across the image's width
 mounts:
