@@ -11,8 +11,6 @@ import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
-import cv2
-import numpy as np
 import pytest
 
 from fomo_ros.lerobot.units import MOTORS
@@ -87,6 +85,7 @@ class Desk:
             "HF_HOME": str(folder / "hub"),
             "HF_LEROBOT_HOME": str(folder / "lerobot"),
             "HF_HUB_OFFLINE": "1",
+            "PYTHONPATH": str(Path(__file__).parent),
         }
 
     def run(self, program, *arguments, typed=None, fails=False):
@@ -138,27 +137,28 @@ def test_without_a_person_nothing_moves(desk):
 
 def test_a_leader_under_the_table_is_not_followed_there(desk):
     seed_calibration(desk.folder / "fomo", PROFILE)
-    desk.leader.pose = [180, 250, *RAISED[2:]]
-    output = desk.teleoperate("--robot.i_know=true", "--robot.disable_torque_on_disconnect=false")
+    desk.leader.pose = [180, 250, 200, 200, 200, RAISED[5]]
+    output = desk.teleoperate(
+        *("--robot.i_know=true", "--robot.disable_torque_on_disconnect=false"),
+        *("--robot.use_degrees=false", "--teleop.use_degrees=false"),
+    )
     assert "the guard holds" in output and "keep_out" in output
     assert 170 < max(lift for _, lift in desk.follower.goals) < 235
     assert desk.follower[2].torque
+    assert desk.follower[5].goal_degrees == pytest.approx(200, abs=0.3)
+    assert desk.follower[6].goal_degrees == pytest.approx(RAISED[5], abs=0.3)
 
 
 def test_two_episodes_with_a_camera_are_recorded_and_one_is_replayed(desk):
     seed_calibration(desk.folder / "fomo", PROFILE)
-    clip, root = desk.folder / "clip.avi", desk.folder / "data"
-    video = cv2.VideoWriter(str(clip), cv2.VideoWriter_fourcc(*"MJPG"), 30, (64, 48))
-    for _ in range(3000):
-        video.write(np.full((48, 64, 3), 100, np.uint8))
-    video.release()
-    camera = {"type": "opencv", "index_or_path": str(clip), "width": 64, "height": 48, "fps": 30}
+    root, camera = desk.folder / "data", {"type": "grey", "width": 64, "height": 48, "fps": 30}
     common = [*desk.flags["robot"], "--robot.i_know=true", "--play_sounds=false"]
     common += ["--dataset.repo_id=local/guarded", f"--dataset.root={root}"]
     desk.run(
         "lerobot-record",
         *common,
         *desk.flags["teleop"],
+        "--robot.discover_packages_path=grey_camera",
         f"--robot.cameras={json.dumps({'top': camera})}",
         *("--dataset.single_task=swing", "--dataset.push_to_hub=false", "--dataset.video=false"),
         *("--dataset.num_episodes=2", "--dataset.episode_time_s=7", "--dataset.reset_time_s=1"),
