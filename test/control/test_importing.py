@@ -156,6 +156,8 @@ def test_an_arm_that_rests_past_its_limit_has_its_home_on_the_limit(arm, tick):
     assert rig.calibration.home[1] == rig.calibration.low[1] == pytest.approx(79.19)
     rig.run(0.5)
     assert rig.state.folded
+    rig.result(rig.move(shoulder_lift=20, elbow_flex=-30))
+    assert rig.goals("shoulder_lift")[1][0] == pytest.approx(79.19, abs=0.3)
 
 
 def test_one_that_rests_far_past_it_is_refused(arm):
