@@ -117,6 +117,13 @@ def test_a_jam_ends_the_stream_and_every_joint_holds(rig, sender, speed):
     assert stays(rig)
 
 
+def test_the_goal_waits_for_a_servo_that_is_slower_than_the_stream(rig, sender):
+    roll, errors = rig.servo("wrist_roll"), []
+    roll.top_speed, rig.after_cycle = 100, lambda: errors.append(roll.goal_degrees - roll.degrees)
+    assert sender.hold(1.7, wrist_roll=150).outcome.ok
+    assert max(errors) < 28 and rig.offset("wrist_roll") == pytest.approx(150, abs=0.3)
+
+
 def test_late_messages_never_bend_the_way(rig, sender):
     delays = random.Random(1)
     rig.delay = lambda: delays.choice([0, 0, 0, 0, 1, 2, 6])

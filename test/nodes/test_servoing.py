@@ -4,10 +4,13 @@ import math
 
 import pytest
 from action_msgs.msg import GoalStatus
+from control_msgs.action import FollowJointTrajectory
 from rcl_interfaces.msg import ParameterType
 from trajectory_msgs.msg import JointTrajectory
 
+from fomo_ros.nodes.guard_orders import read_order
 from fomo_ros.nodes.messages import build
+from fomo_ros.store.profiles import load_profile
 from support.graph import running_graph
 from support.motion import at_rest, home, stop
 from support.waiting import wait_for
@@ -91,3 +94,10 @@ def test_the_gate_and_the_speed_scale_change_while_it_runs(graph):
     assert "Rule 1" in follow(graph, 0.5, shoulder_pan=0.3).result().result.error_string
     assert set_parameter(graph, "i_know", True)
     assert follow(graph, 0.5, shoulder_pan=0.3).result().status == GoalStatus.STATUS_SUCCEEDED
+
+
+@pytest.mark.parametrize(("seconds", "meant"), [(-1, math.inf), (0, 2), (5, 5)])
+def test_a_goal_time_tolerance_of_minus_one_is_off(seconds, meant):
+    fields = {"trajectory": trajectory(1, gripper=0.0), "goal_time_tolerance": {"sec": seconds}}
+    goal = read_order(build(FollowJointTrajectory.Goal, fields), load_profile("so101"), 0.0)
+    assert goal.goal_time_tolerance == meant

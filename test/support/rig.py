@@ -29,7 +29,12 @@ from fomo_ros.vocabulary.commands import Keyframe, PlayRequest, Reference, Targe
 from fomo_ros.vocabulary.verbs import CalibrateRequest, JointRange
 
 CYCLE = 0.01
+_STRIDE = 10  # cycles
 UPRIGHT = {"shoulder_lift": 60, "elbow": -70}  # from home
+
+
+def _nothing():
+    pass
 
 
 def _profile(robot):
@@ -69,7 +74,7 @@ class Rig:
         self.now = 100.0
         self.frozen = set()
         self.legs, self.shown_paths, self.shown_refusals = [], [], []
-        self.before_cycle = self.after_cycle = lambda: None
+        self.before_cycle = self.after_cycle = _nothing
         self.thinking = 0.0  # seconds that the guard takes to validate a path
         self._thoughts = deque()
         self.disk = Disk()
@@ -83,7 +88,7 @@ class Rig:
     def start(self):
         self.start_driver()
         self.start_guard()
-        self.run(0.3)
+        self.run(0.15)
 
     def start_driver(self):
         self._to_driver.clear()
@@ -96,8 +101,8 @@ class Rig:
     def clock(self):
         return self.now
 
-    def step(self):
-        self.now += CYCLE
+    def step(self, cycles=1):
+        self.now += CYCLE * cycles
         self.bus.advance(self.now)
         self.before_cycle()
         while self._thoughts and self._thoughts[0][0] <= self.now:
@@ -114,8 +119,12 @@ class Rig:
         self.after_cycle()
 
     def run(self, seconds):
-        for _ in range(round(seconds / CYCLE)):
-            self.step()
+        """Once nothing has happened for a while, and nobody watches, it takes longer strides."""
+        left, quiet = round(seconds / CYCLE), 0
+        while left > 0:
+            self.step(cycles := min(left, _STRIDE) if quiet > 30 else 1)
+            unwatched = self.before_cycle is self.after_cycle is _nothing
+            left, quiet = left - cycles, quiet + 1 if unwatched and self._quiet else 0
 
     def until(self, condition, limit=120.0):
         """Returns the seconds that it took."""
@@ -259,11 +268,15 @@ class Rig:
     def show_refusal(self, radians, text, links):
         self.shown_refusals.append(text)
 
+    @property
+    def _quiet(self):
+        driver = self.driver
+        return driver and not driver.running and all(servo.still for servo in driver.servos)
+
     def _publish(self):
         """As the hosts do: seldom while nothing happens."""
         driver, news = self.driver, self.driver.news
-        quiet = not driver.running and all(servo.still for servo in driver.servos)
-        if not quiet or news != self._news or self.now - self._stated_at > 0.045:
+        if not self._quiet or news != self._news or self.now - self._stated_at > 0.045:
             self._news, self._stated_at = news, self.now
             self._post(self._to_guard, driver.state())
 

@@ -27,6 +27,8 @@ _CAUGHT_UP = 3.0  # degrees from its target at which a joint's approach is over
 _PERIODS = (STEP, 0.1)  # seconds between targets that are bridged by an even speed
 _SETTLING = 0.12  # seconds after which a joint whose goal moves less than this shows its sag:
 _SLOW = 0.6  # degrees
+# A healthy shaft trails by less than this, in degrees and in seconds of its own speed:
+_TRAIL = (8.0, 0.1)
 _NEAR_PERIOD = 0.045  # seconds between two stretches near an obstacle
 _SLOWEST = 3.0  # °/s
 
@@ -140,7 +142,7 @@ class Stream:
         scene = self._scene_for(state)
         if self._aimed:
             self._pace(recent[1], scene)
-        target, speeds = self._target.copy(), self._speeds.copy()
+        target, speeds = self._target.copy(), np.minimum(self._speeds, _keeping_up(state))
         for joint, degrees in self._lent.items():
             target[joint], speeds[joint] = degrees, scene.profile.speeds[joint]
         stretch = steer(
@@ -178,6 +180,13 @@ class Stream:
         if self._scene is None or self._scene[0] != key:
             self._scene = key, with_held(scene.with_table())
         return replace(self._scene[1], state=state)
+
+
+def _keeping_up(state: ArmState) -> Angles:
+    """Speeds at which no goal runs away from a slow shaft, which would leave the validated way."""
+    speeds = np.abs([servo.speed_dps for servo in state.servos])
+    behind = np.abs(state.commanded - state.measured) > _TRAIL[0] + _TRAIL[1] * speeds
+    return np.where(behind, np.maximum(speeds / 2, rules.DEFAULT_SPEED), np.inf)
 
 
 def _check_cool(state: ArmState) -> None:
