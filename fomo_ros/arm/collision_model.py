@@ -23,13 +23,14 @@ HELD = "held object"
 # Lengths are in metres. Every mover is this much larger on each side, which covers the curve of a
 # corner's way from one row to the next.
 PADDING = 0.001
-NEAR_FOLD = np.radians(25.0)  # how far the joints that carry the arm may be from the fold
+NEAR_FOLD = np.radians(30.0)  # how far the joints that carry the arm may be from the fold
 FOLD_GIVE = 0.005  # how much deeper than in the fold a link may go, near it
 _MOST_UNDER_TABLE = 0.06  # a fold that lies deeper is no error of the model: the table is higher
 _RESTING = 0.003  # what is held stands on the table as it is picked up and put down
 _BUILT_CLOSE = 0.02
 _WIDE = 0.03
 _SWING_STOPS = 17
+_UNFOLDING = (0.95, 0.9, 0.85, 0.8)  # shares of the fold's angles, on the straight way to zero
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,10 @@ class CollisionModel:
             again = np.where(at_zero > 0, np.inf, folded)
             self._allowed = np.where(touching, again, self._allowed)
             about = self._by_contact(self._deep(_looking_about(fold)).max(axis=0))
+            # Links that lie side by side brush past each other as the arm unfolds.
+            unfolding = self._by_contact(self._deep(np.outer(_UNFOLDING, self._folded)).max(axis=0))
+            brushing = np.clip(unfolding, about, about + FOLD_GIVE)
+            about = np.where(between_links, brushing, about)
             # A table that is too high under one link is too high under all.
             sunk = about.max(where=on_table & ~is_held, initial=-np.inf)
             about = np.where(on_table, np.maximum(about, sunk), about)

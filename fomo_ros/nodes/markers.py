@@ -59,7 +59,8 @@ class Markers:
         above = np.array([0.0, 0.0, 0.3])
         if radians_row is not None and np.isfinite(radians_row).all():
             poses = self._chain.poses(radians_row)
-            for shape in self._chain.shapes:
+            base = [shape for shape in self._chain.base_shapes if shape.link in links]
+            for shape in (*base, *self._chain.shapes):
                 pose = poses[shape.link] @ shape.origin
                 size = tuple(2 * shape.half)
                 alpha = _AT_FAULT if shape.link in links else _GHOST

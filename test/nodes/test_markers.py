@@ -61,9 +61,10 @@ def test_a_path_of_one_row_is_still_a_line(client, markers):
 
 def test_a_refusal_shows_the_arm_and_the_reason(client, markers):
     row = FOMO.radians(shoulder_lift=50)
-    markers.refused(row, "head_yoke would enter the table.")
+    markers.refused(row, "head_yoke would enter the table.", ["head_yoke"])
     *ghost, dot, label = shown(client, PATH_TOPIC)
-    assert len(ghost) == len(FOMO.chain.shapes)
+    at_fault = [shape.link == "head_yoke" for shape in FOMO.chain.shapes]
+    assert [box.color.a > 0.5 for box in ghost] == at_fault
     assert tip(row) == xyz(dot.pose.position)
     assert label.text == "head_yoke would enter the table."
 

@@ -4,7 +4,7 @@
 poses:
   attention: {rel_deg: {wrist_flex: -30}, description: the gripper raised a little}
   up:
-    rel_deg: {shoulder_lift: 50, elbow_flex: -65, wrist_flex: -20}
+    rel_deg: {shoulder_lift: 50, elbow_flex: -65, wrist_flex: -35}
     description: raised clear of the table, ready to reach
   look_around_left: {rel_deg: {shoulder_pan: -40, wrist_flex: -30}, description: turned to its left}
   look_around_right:
@@ -24,8 +24,8 @@ motions:
     description: "no: a shake from the base that dies away"
     frames:
       - {rel: {wrist_flex: -30}, speed: 70}
-      - {rel: {shoulder_pan: 15}, speed: 60}
-      - {rel: {shoulder_pan: -15}, speed: 60}
+      - {rel: {shoulder_pan: 16}, speed: 60}
+      - {rel: {shoulder_pan: -16}, speed: 60}
       - {rel: {shoulder_pan: 10}, speed: 60}
       - {rel: {shoulder_pan: 0}, speed: 45}
       - {rel: {wrist_flex: 0}, speed: 50}
@@ -53,7 +53,7 @@ motions:
     description: leans in, and cocks its wrist one way and then the other
     frames:
       - {rel: {wrist_flex: -40}, speed: 55}
-      - {rel: {shoulder_lift: 30, elbow_flex: -35, wrist_roll: 30}, speed: 30, hold_s: 0.7}
+      - {rel: {shoulder_lift: 35, elbow_flex: -35, wrist_roll: 30}, speed: 30, hold_s: 0.7}
       - {rel: {wrist_roll: -30}, speed: 60, hold_s: 0.7}
 
   wave:
@@ -80,7 +80,7 @@ motions:
     stay: true
     frames:
       - {rel: {wrist_flex: -30}, speed: 50}
-      - {rel: {shoulder_lift: 50, elbow_flex: -65, wrist_flex: -20}, speed: 40}
+      - {rel: {shoulder_lift: 50, elbow_flex: -65, wrist_flex: -35}, speed: 40}
 
   sleep:
     description: nods off once, and the arm folds
