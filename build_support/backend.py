@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ def build_wheel(
 def build_editable(
     wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
 ) -> str:
+    warnings.filterwarnings("ignore", "Editable installation")  # pip would print its ten lines
     name = build_meta.build_editable(wheel_directory, config_settings, metadata_directory)
     return _with_interfaces(Path(wheel_directory, name)).name
 
