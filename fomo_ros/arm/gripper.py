@@ -8,7 +8,7 @@ import numpy as np
 
 from fomo_ros.arm.kinematics import Vector
 from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
+from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.errors import Code, Refusal
 
 _THINNEST = 0.003  # metres from shut; a narrower grasp may be the fingers pressing on each other
@@ -17,16 +17,19 @@ _NEAR = 0.015  # metres
 _SAMPLES = 65
 
 
+def gripper_joint(profile: Profile) -> int:
+    """Where the jaw stands among the joints."""
+    for index, joint in enumerate(profile.joints):
+        if joint.grips:
+            return index
+    raise Refusal(Code.BAD_ARGUMENT, f"{profile.name} has no gripper, so it can only reach.")
+
+
 class Gripper:
     """A jaw that closes on a fixed finger, whose end is the tip. Widths are in metres."""
 
     def __init__(self, scene: PlanningScene) -> None:
-        grips = [index for index, joint in enumerate(scene.profile.joints) if joint.grips]
-        if not grips:
-            raise Refusal(
-                Code.NOT_ALLOWED, f"{scene.profile.name} has no gripper, so it can only reach."
-            )
-        self.joint = grips[0]
+        self.joint = gripper_joint(scene.profile)
         self._scene = scene
         ends = [float(end[self.joint]) for end in scene.window]
         self._shut, self._open = ends[:: scene.profile.joints[self.joint].sign]

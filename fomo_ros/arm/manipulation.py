@@ -179,6 +179,18 @@ class _StepPlanner:
         self._open(self._step.open or 0.0)
         self._hold(_still_held(self._start, self._pose))
 
+    def fold(self) -> None:
+        """Go home, and keep what is held."""
+        state = self._start.scene.state
+        servos = tuple(
+            replace(servo, commanded_deg=angle, grasping=joint.grips and self.held is not None)
+            for servo, joint, angle in zip(
+                state.servos, self._bare.profile.joints, self._pose.tolist(), strict=True
+            )
+        )
+        scene = replace(self._reacher.scene, state=replace(state, servos=servos))
+        self._add(plan_keyframes([Keyframe(home=True, speed=self._speed)], scene).rows[1:])
+
     def approach_thing(self) -> None:
         """Go above a thing, with the jaw open."""
         if self.held is not None:
@@ -218,8 +230,7 @@ class _StepPlanner:
     @property
     def _opening(self) -> float:
         """Per cent, for a pick."""
-        asked = self._step.open
-        return self._gripper.opening(2 * _BESIDE + _SLANT) if asked is None else asked
+        return self._step.open or self._gripper.opening(2 * _BESIDE + _SLANT)
 
     def _hold(self, width: float | None) -> None:
         self.held, self._reacher = width, Reacher(holding(self._bare, width), self._speed)
@@ -357,4 +368,5 @@ _PARTS: dict[str, tuple[Callable[[_StepPlanner], None], ...]] = {
     "grip": (_StepPlanner.grip,),
     "pick": (_StepPlanner.approach_thing, _StepPlanner.grasp, _StepPlanner.lift),
     "place": (_StepPlanner.approach_place, _StepPlanner.release),
+    "home": (_StepPlanner.fold,),
 }

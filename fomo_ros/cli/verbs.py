@@ -20,6 +20,8 @@ def _flag(flag: str, description: str, metavar: str | None = None) -> object:
 
 
 Name = Annotated[str | None, typer.Argument(show_default=False)]
+Point = tuple[float, float, float] | None
+Pixel = tuple[float, float] | None
 _CALIBRATE_FLAGS = {
     "mode": "",
     "hold_seconds": "--hold",
@@ -82,18 +84,44 @@ def move(
         tuple[float, float] | None, _flag("--look", "Degrees from home: left, up.", "PAN TILT")
     ] = None,
     pixel: Annotated[
-        tuple[float, float] | None, _flag("--look-at-pixel", "Centre it, of the last photo.", "U V")
+        Pixel, _flag("--look-at-pixel", "Centre it, of the last photo.", "U V")
     ] = None,
     point: Annotated[
-        tuple[float, float, float] | None,
+        Point,
         _flag("--look-at-point", "Aim at it: metres ahead, left and up from the base.", "X Y Z"),
     ] = None,
+    reach: Annotated[Point, _flag("--reach", "Take the tip there, in metres.", "X Y Z")] = None,
+    by: Annotated[Point, _flag("--reach-by", "The same, from where it is.", "DX DY DZ")] = None,
+    grip: Annotated[float | None, _flag("--grip", "Per cent open; 0 closes.", "N")] = None,
+    pick: Annotated[Point, _flag("--pick", "Pick up the thing with this middle.", "X Y Z")] = None,
+    pick_pixel: Annotated[Pixel, _flag("--pick-pixel", "Or that of the last photo.", "U V")] = None,
+    place: Annotated[Point, _flag("--place", "Put it down; z 0 is the table.", "X Y Z")] = None,
+    place_pixel: Annotated[Pixel, _flag("--place-pixel", "Or there in the photo.", "U V")] = None,
+    pitch: Annotated[float | None, _flag("--pitch", "For those: 0 level, -90 down.", "N")] = None,
+    roll: Annotated[float | None, _flag("--roll", "For those: the wrist's angle.", "N")] = None,
+    straight: Annotated[bool, _flag("--straight", "Reach along the straight line.")] = False,
     as_json: bool = False,
     **arguments: object,
 ) -> None:
-    """Move, stop or read the arm. Everything that is given makes one command."""
+    """Move, stop or read the arm. Everything that is given makes one command.
+
+    Flags run in this order: reach, grip, pick, place, home. For another order, give JSON.
+    """
+    hand = {"pitch": pitch, "roll": roll}
+    reaches = (reach or by) and {"point": reach, "by": by, "straight": straight, **hand}
+    picks = (pick or pick_pixel) and {"point": pick, "pixel": pick_pixel, **hand}
+    places = (place or place_pixel) and {"point": place, "pixel": place_pixel, **hand}
+    if (straight and not reaches) or ({pitch, roll} != {None} and not (reaches or picks or places)):
+        # As an action, so that a stop beside it still runs, and the tool says what is missing.
+        reaches = {"straight": straight, **hand}
+    steps = [
+        reaches and {"reach": reaches},
+        grip is not None and {"grip": {"open": grip}},
+        picks and {"pick": picks},
+        places and {"place": places},
+    ]
     flagged = [
-        home and {"home": True},
+        home and not any(steps) and {"home": True},
         look and {"look": {"pan": look[0], "tilt": look[1]}},
         pixel and {"look_at": {"pixel": list(pixel)}},
         point and {"look_at": {"point": list(point)}},
@@ -101,7 +129,8 @@ def move(
         stop and {"stop": True},
         read and {"read": True},
     ]
-    listed = [*filter(None, flagged), *_typed_actions(actions)]
+    last = home and any(steps) and {"home": True}
+    listed = [*filter(None, flagged), *_typed_actions(actions), *filter(None, [*steps, last])]
     run_tool("move", {"actions": listed, **arguments}, as_json=as_json)
 
 

@@ -59,12 +59,13 @@ def play(
     result = context.backend.ask_guard(command)
     if result.outcome.ok or not result.report.keyframes:
         return result
-    return replace(result, outcome=result.outcome.worded(after=_whereabouts(result.report)))
+    where = _whereabouts(result.report, in_steps=bool(steps))  # the guard names the step itself
+    return replace(result, outcome=result.outcome.worded(after=where))
 
 
-def _whereabouts(report: PlayReport) -> str:
+def _whereabouts(report: PlayReport, in_steps: bool) -> str:
     text = ""
-    if (total := len(report.keyframes)) > 1:
+    if (total := len(report.keyframes)) > 1 and not in_steps:
         played = sum(bool(frame.reached_deg) for frame in report.keyframes)
         text += f" It ended in keyframe {min(played + 1, total)} of {total}."
     angles = zip(report.joint_names, report.reached_deg, strict=False)

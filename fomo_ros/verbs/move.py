@@ -6,12 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from fomo_ros.arm.aiming import aim, head_of, point_of_pixel
+from fomo_ros.arm.gripper import gripper_joint
+from fomo_ros.arm.manipulation import USUAL_WIDTH
+from fomo_ros.arm.zones import BASE_UNDERSIDE
 from fomo_ros.errors import Code, Refusal
+from fomo_ros.store.zones import load_zones
+from fomo_ros.verbs import camera_place
 from fomo_ros.verbs.context import Context
 from fomo_ros.verbs.keyframes import by_name, play, targets
 from fomo_ros.verbs.reading import read
 from fomo_ros.vocabulary.commands import Keyframe, Reference, TorqueRequest
 from fomo_ros.vocabulary.limits import mistake
+from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import Degrees, MoveRequest, MoveResult
 
 # It is given the result so far, and adds its own to it.
@@ -41,8 +47,28 @@ def move(context: Context, request: MoveRequest) -> MoveResult:
 def _motion(context: Context, request: MoveRequest, result: MoveResult) -> MoveResult:
     only_looks = not (request.to or request.by or request.rel or request.home or request.steps)
     keyframes = [_ramp(context, request)] if request.ramps else []
-    played = play(context, "look" if only_looks else "move", request, keyframes, request.steps)
+    steps = _steps(context, request)
+    played = play(context, "look" if only_looks else "move", request, keyframes, steps)
     return replace(result, outcome=played.outcome, report=played.report, tip=played.report.tip)
+
+
+def _steps(context: Context, request: MoveRequest) -> list[Step]:
+    """As the guard takes them: with the request's speed, and with points for pixels."""
+    if request.steps and request.seconds:
+        raise mistake("seconds", f"it times one ramp, not a {request.steps[0].kind}. Give a speed")
+    if request.steps and request.torque_off and request.steps[-1].kind != "home":
+        raise mistake("torque", "only a folded arm may go limp (rule 7). End with home")
+    steps = [replace(step, speed_dps=step.speed_dps or request.speed_dps) for step in request.steps]
+    return [_on_the_table(context, step) if step.pixel else step for step in steps]
+
+
+def _on_the_table(context: Context, step: Step) -> Step:
+    gripper_joint(context.profile)
+    table = load_zones(context.folder).table
+    height = BASE_UNDERSIDE if table is None else table
+    # The pixel of a pick shows a thing, not the table behind it: from a low camera, centimetres.
+    height += USUAL_WIDTH / 2 if step.kind == "pick" else 0
+    return replace(step, point=camera_place.point_of_pixel(context, step.pixel, height), pixel=())
 
 
 def _ramp(context: Context, request: MoveRequest) -> Keyframe:

@@ -8,7 +8,7 @@ from typing import Literal
 from fomo_ros.vocabulary import limits
 from fomo_ros.vocabulary.limits import mistake
 
-StepKind = Literal["reach", "grip", "pick", "place"]
+StepKind = Literal["reach", "grip", "pick", "place", "home"]
 
 FURTHEST = 5.0  # metres along an axis: anything more was meant in other units
 _PLACES = {"reach": ("point", "by"), "pick": ("point", "pixel"), "place": ("point", "pixel")}
@@ -17,12 +17,13 @@ _OPTIONS = {
     "grip": ("open",),
     "pick": ("pitch", "roll", "open"),
     "place": ("pitch", "roll"),
+    "home": (),
 }
 
 
 @dataclass(frozen=True)
 class Step:
-    """A reach, a grip, a pick or a place. Each kind takes only its own fields."""
+    """A reach, grip, pick or place, or the way home after one. Each takes only its own fields."""
 
     kind: str
     point: Sequence[float] = ()  # reach: the tip; pick, place: the middle of the thing
@@ -36,6 +37,8 @@ class Step:
 
     def __post_init__(self) -> None:
         limits.check_choice("kind", self.kind or " ", StepKind)
+        for name in ("point", "by", "pixel"):  # a script may well give numpy's arrays
+            object.__setattr__(self, name, tuple(getattr(self, name)))
         self._check_fields()
         limits.check_coordinates(f"{self.kind}.pixel", self.pixel, "u, v")
         for name, metres in (("point", self.point), ("by", self.by)):
@@ -48,13 +51,14 @@ class Step:
         limits.check_between("speed", self.speed_dps, 0, math.inf)
 
     def _check_fields(self) -> None:
-        given = [name for name in ("point", "by", "pixel") if len(getattr(self, name))]
+        given = [name for name in ("point", "by", "pixel") if getattr(self, name)]
         given += [name for name in ("pitch", "roll", "open") if getattr(self, name) is not None]
         given += ["straight"] if self.straight else []
         places = _PLACES.get(self.kind, ())
         allowed = (*places, *_OPTIONS[self.kind])
         if foreign := [name for name in given if name not in allowed]:
-            raise mistake(f"{self.kind}.{foreign[0]}", f"{self.kind} takes {', '.join(allowed)}")
+            takes = ", ".join(allowed) or "only a speed"
+            raise mistake(f"{self.kind}.{foreign[0]}", f"{self.kind} takes {takes}")
         if places and sum(name in given for name in places) != 1:
             raise mistake(self.kind, f"give either {' or '.join(places)}")
         if self.kind == "grip" and self.open is None:

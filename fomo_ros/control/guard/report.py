@@ -16,7 +16,13 @@ from fomo_ros.arm.state import ArmState
 from fomo_ros.vocabulary.commands import KeyframeReport, PlayReport, PlayRequest
 
 _MOVED = 0.05  # degrees
-_DONE = {"reach": "reached", "grip": "set the grip", "pick": "picked", "place": "placed"}
+_DONE = {
+    "reach": "reached",
+    "grip": "set the grip",
+    "pick": "picked",
+    "place": "placed",
+    "home": "folded",
+}
 
 
 def planned(
@@ -93,7 +99,7 @@ def _tip(
     report: PlayReport, degrees: Sequence[float], scene: PlanningScene, request: PlayRequest
 ) -> str:
     """With its pitch, after steps that have had one."""
-    if all(step.kind == "grip" for step in request.steps):
+    if all(step.kind in ("grip", "home") for step in request.steps):
         return f"{shown(report.tip)} m"
     _, pitch = Solver(scene.chain, scene.units, scene.window).locate(np.array(degrees))
     return f"{shown(report.tip)} m, pitch {round(float(pitch))}°"

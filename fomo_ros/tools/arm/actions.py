@@ -6,12 +6,16 @@ from typing import Annotated
 
 from pydantic import Field, StrictBool, model_validator
 
+from fomo_ros.errors import Refusal
 from fomo_ros.tools.arm.fields import FromJson, Joint, Number, needs
+from fomo_ros.tools.arm.steps import Grip, Pick, Place, Reach
 from fomo_ros.tools.definition import Arguments
 from fomo_ros.vocabulary.limits import each_once, mistake
+from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import MoveRequest
 
 _WAYS = ("to", "by", "rel")
+_STEPS = ("reach", "grip", "pick", "place")
 
 
 class Look(Arguments):
@@ -53,6 +57,14 @@ class Action(Arguments):
     )
     read: StrictBool | None = Field(None, description="true: report angles, and where the $tip is.")
     look_at: Annotated[LookAt | None, FromJson, needs("head", "Aim the camera.")] = None
+    reach: Annotated[Reach | None, FromJson] = Field(None, description="Take the $tip to a point.")
+    grip: Annotated[Grip | None, FromJson, needs("gripper", "Open or close.")] = None
+    pick: Annotated[
+        Pick | None, FromJson, needs("gripper", "Open, come from above, close and lift.")
+    ] = None
+    place: Annotated[
+        Place | None, FromJson, needs("gripper", "Lower what is held, as into a bowl, and let go.")
+    ] = None
 
     @model_validator(mode="after")
     def _clear(self) -> "Action":
@@ -63,10 +75,13 @@ class Action(Arguments):
             raise ValueError(f"{ways[0]} needs a joint")
         if self.joint is not None and not ways:
             raise ValueError("joint needs a number in one of to, by and rel")
-        if not (self.has_target or self.home or self.stop or self.read or self.torque is not None):
+        motions = [kind for kind in (*_STEPS, "home") if getattr(self, kind)]
+        if self.step_kind and len(motions) > 1:
+            raise ValueError(f"{' and '.join(motions)} need an order; make each its own action")
+        if not (motions or self.has_target or self.stop or self.read or self.torque is not None):
             raise ValueError(
-                "this asks for nothing; give joint, look, look_at or torque, or set home, stop "
-                "or read to true"
+                "this asks for nothing; give joint, reach, grip, pick, place, look, look_at or "
+                "torque, or set home, stop or read to true"
             )
         return self
 
@@ -75,13 +90,19 @@ class Action(Arguments):
         """Whether it sends a joint somewhere other than home."""
         return not (self.joint is None and self.look is None and self.look_at is None)
 
+    @property
+    def step_kind(self) -> str:
+        """Which step it is; empty if it is none."""
+        return next((kind for kind in _STEPS if getattr(self, kind)), "")
+
 
 def merged(actions: Sequence[Action], request: MoveRequest) -> MoveRequest:
     """A request with what these actions do together. A stop among them has run already."""
     aims = [action.look_at for action in actions if action.look_at]
     if len(aims) > 1:
         raise mistake("actions", "there is more than one look_at")
-    for index, action in enumerate(actions):
+    in_ramp = next((index for index, each in enumerate(actions) if each.step_kind), len(actions))
+    for index, action in enumerate(actions[:in_ramp]):
         # A target after home is an exception to it. One before it reads as "and then go home".
         if action.home and any(earlier.has_target for earlier in actions[:index]):
             raise mistake(
@@ -103,8 +124,29 @@ def merged(actions: Sequence[Action], request: MoveRequest) -> MoveRequest:
         look=each_once("actions", (offset for look in looks for offset in look)),
         look_at_pixel=[value for aim in aims for value in aim.pixel or ()],
         look_at_point=[value for aim in aims for value in aim.point or ()],
-        home=any(action.home for action in actions),
+        home=any(action.home for action in actions[:in_ramp]),
+        steps=_steps(actions, in_ramp),
         torque_on=any(action.torque is True for action in actions),
         torque_off=any(action.torque is False for action in actions),
         read=any(action.read for action in actions),
     )
+
+
+def _steps(actions: Sequence[Action], first: int) -> list[Step]:
+    """What follows the ramp, in order."""
+    steps = []
+    for index, action in enumerate(actions[first:], start=first):
+        if action.has_target:
+            raise mistake(
+                f"actions.{index}",
+                "joint targets make one ramp, which runs before any reach, grip, pick or place. "
+                "Put it first, or send it as a second move",
+            )
+        if kind := action.step_kind:
+            try:
+                steps.append(getattr(action, kind).step(kind))
+            except Refusal as refusal:
+                raise Refusal(refusal.code, f"actions.{index}.{refusal.text}") from None
+        elif action.home:
+            steps.append(Step("home"))
+    return steps

@@ -120,9 +120,10 @@ def _reading(result: MoveResult) -> Extras:
 MOVE: Tool[MoveArguments] = Tool(
     name="move",
     description="Move the arm, or read where it is. All joint targets in the list make one ramp, "
-    "checked whole before anything moves; any distance inside a joint's window is one call. Stop "
-    "always runs first, and read last. The joints of $robot, with their ids and which way + goes: "
-    "$joints. From the fold, some can go only one way.",
+    "checked whole before anything moves; any distance inside a joint's window is one call. "
+    "Actions such as reach follow it, in their order. Stop always runs first, and read last. The "
+    "joints of $robot, with their ids and which way + goes: $joints. From the fold, some can "
+    "go only one way.",
     robot="arm",
     arguments=MoveArguments,
     run=_run,
