@@ -1,0 +1,154 @@
+"""Teleoperation: a leader arm's angles as a follower's targets. The leader is only ever read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from time import monotonic
+
+from fomo_ros.bus.link import ATTEMPTS, Bus, LinkError, Settings, Telemetry, Wire
+from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.reads import JointDescription
+from fomo_ros.vocabulary.state import Limit
+
+SILENT_AFTER = 0.5  # seconds
+
+_ROLL_ID = 5  # it turns freely, so LeRobot stores a zero for it and no range
+_WORTH_TELLING = 0.2  # seconds for which a limit has held
+_OVER_AFTER = 0.5  # seconds without it
+
+
+@dataclass
+class _Joint:
+    """One joint of the leader, and the line that takes its angle to the follower's."""
+
+    name: str
+    degrees: float  # its last reading, counted on past 0 and 360
+    origin: float  # the reading that is the follower's `anchor`
+    anchor: float
+    scale: float
+    heard_at: float
+
+    def follow(self, ticks: int) -> float:
+        self.degrees += (ticks * DEGREES_PER_TICK - self.degrees + 180) % 360 - 180
+        return self.anchor + (self.degrees - self.origin) * self.scale
+
+
+class Leader:
+    """A limp arm with the follower's servo ids.
+
+    The middle of each range that LeRobot stored in its servos is the follower's zero, and the
+    trigger's range is the gripper's. With `from_fold`, its present pose is the follower's home.
+    """
+
+    def __init__(
+        self,
+        wire: Wire,
+        follower: Sequence[JointDescription],
+        from_fold: bool = False,
+        clock: Callable[[], float] = monotonic,
+    ) -> None:
+        self._bus, self._clock = Bus(wire, clock), clock
+        try:
+            settings, readings = self._survey(follower)
+        except LinkError as error:
+            raise _lost(error) from error
+        if not from_fold:
+            _check_ranges(follower, settings)
+        self._joints: dict[int, _Joint] = {}
+        for joint in follower:
+            here = readings[joint.id].position * DEGREES_PER_TICK
+            origin, anchor, scale = (
+                (here, joint.home_deg, joint.sign)
+                if from_fold
+                else _by_range(joint, settings[joint.id])
+            )
+            self._joints[joint.id] = _Joint(joint.name, here, origin, anchor, scale, clock())
+
+    def targets(self) -> dict[str, float]:
+        """Where the follower should be now, in its servo degrees; only joints that answered."""
+        try:
+            readings = self._bus.read_telemetry(self._joints)
+        except LinkError as error:
+            raise _lost(error) from error
+        now, targets = self._clock(), {}
+        for servo_id, joint in self._joints.items():
+            if reading := readings.get(servo_id):
+                targets[joint.name], joint.heard_at = joint.follow(reading.position), now
+        if silent := [j.name for j in self._joints.values() if now - j.heard_at > SILENT_AFTER]:
+            raise Refusal(
+                Code.SERVO_SILENT,
+                f"The leader's {', '.join(silent)} stopped answering. Check its supply and cables.",
+            )
+        return targets
+
+    def _survey(
+        self, follower: Sequence[JointDescription]
+    ) -> tuple[dict[int, Settings], dict[int, Telemetry]]:
+        ids = [joint.id for joint in follower]
+        settings, readings = dict(self._bus.survey(ids).settings), {}
+        for _ in range(ATTEMPTS):
+            readings.update(self._bus.read_telemetry(settings))
+        if absent := [joint for joint in follower if joint.id not in readings]:
+            raise Refusal(
+                Code.SERVO_SILENT,
+                f"The leader's {_named(absent)} did not answer. Check its supply (USB does not "
+                "power the servos), its cables and its servos' ids.",
+            )
+        if powered := [joint for joint in follower if readings[joint.id].torque]:
+            raise Refusal(
+                Code.BUSY,
+                f"The leader has torque on {_named(powered)}, so a hand cannot move it. Is that "
+                "the follower's port? If not, hold the leader and switch its supply off and on.",
+            )
+        return settings, readings
+
+
+def _by_range(joint: JointDescription, settings: Settings) -> tuple[float, float, float]:
+    low, high = settings.min_limit * DEGREES_PER_TICK, settings.max_limit * DEGREES_PER_TICK
+    if not joint.grips:
+        return (low + high) / 2, joint.zero_deg, joint.sign
+    shut, wide = (joint.low_deg, joint.high_deg)[:: joint.sign]
+    return low, shut, (wide - shut) / (high - low)
+
+
+def _check_ranges(follower: Sequence[JointDescription], settings: dict[int, Settings]) -> None:
+    def ranged(servo: Settings) -> bool:
+        return 0 < servo.max_limit - servo.min_limit < MAX_TICK
+
+    if bare := [j for j in follower if j.id != _ROLL_ID and not ranged(settings[j.id])]:
+        raise Refusal(
+            Code.BAD_CALIBRATION,
+            f"The leader's servos hold no range for {_named(bare)}, so its angles mean nothing "
+            "yet. Fold it as the follower folds, with the trigger shut, and add --from-fold; or "
+            "calibrate it once with `lerobot-calibrate`.",
+        )
+
+
+def _named(joints: Sequence[JointDescription]) -> str:
+    return ", ".join(f"{joint.name} (servo {joint.id})" for joint in joints)
+
+
+def _lost(error: LinkError) -> Refusal:
+    return Refusal(Code.NO_ARM, f"The leader is gone. {error}")
+
+
+class LimitNotices:
+    """Tells a person once when a rule begins to hold the follower back, and when all have ended."""
+
+    def __init__(self) -> None:
+        self._spans: dict[tuple[str, tuple[str, ...]], tuple[float, float]] = {}  # first, last
+        self._told: set[tuple[str, tuple[str, ...]]] = set()
+
+    def update(self, limits: Sequence[Limit], now: float) -> Iterator[str]:
+        """What is new, given the limits that hold now."""
+        for limit in limits:
+            key = limit.code, tuple(limit.joints)
+            since = self._spans.get(key, (now, now))[0]
+            self._spans[key] = since, now
+            if now - since >= _WORTH_TELLING and key not in self._told:
+                self._told.add(key)
+                yield limit.text
+        self._spans = {k: span for k, span in self._spans.items() if now - span[1] < _OVER_AFTER}
+        if self._told and not self._told & self._spans.keys():
+            yield "Following freely again."
+        self._told &= self._spans.keys()
