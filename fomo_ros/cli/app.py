@@ -38,6 +38,7 @@ _COMMANDS = {
     "move": "verbs",
     "pose": "verbs",
     "motion": "verbs",
+    "teleop": "teleop",
     "mcp": "mcp",
     "allow": "allowing",
     "agent": "agent",

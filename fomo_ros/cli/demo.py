@@ -1,16 +1,23 @@
-"""`fomo demo`: one sentence, played on a simulated arm through the real nodes."""
+"""`fomo demo`: one sentence, played on a simulated arm through the real host."""
 
 import os
 import tempfile
 import textwrap
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import typer
 
 from fomo_ros.bringup.network import loopback_environment, private_domain
+from fomo_ros.cli.options import aimed
 from fomo_ros.cli.output import result_of
 from fomo_ros.client.connection import close_shared_connections, shared_connection
-from fomo_ros.settings import DEFAULT_ROBOT
+from fomo_ros.errors import Code, Refusal
+from fomo_ros.settings import DEFAULT_ROBOT, wants_physics
+from fomo_ros.sim.physics import require_mujoco
+from fomo_ros.sim.physics.props import BOWL, TABLE
+from fomo_ros.sim.physics.world_state import whereabouts
 from fomo_ros.sim.servos import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.tools.definition import Given, ToolResult
@@ -22,16 +29,29 @@ SENTENCE: tuple[tuple[str, str, Given], ...] = (
     ("take a photo", "photo", {}),
     ("then nod", "motion", {"action": "run", "name": "approve", "i_know": True}),
 )
+ERRAND = "take a photo, pick the red cube, and put it in the bowl"
 _KEPT = ("FOMO_NO_ROS", "FOMO_RUNTIME")
 
 
+@aimed
 def demo() -> None:
-    """Play a sentence on a simulated arm. It never reaches a real one."""
-    profile, folder = load_profile(DEFAULT_ROBOT), Path(tempfile.mkdtemp(prefix="fomo-demo-"))
+    """Play a sentence on a simulated arm; with --robot so101, pick a cube. Never a real arm."""
+    robot = os.environ.get("FOMO_ROBOT", "").strip() or DEFAULT_ROBOT
+    profile = load_profile(robot)
+    picks = any(joint.grips for joint in profile.joints)
+    if not (picks or profile.head):
+        raise Refusal(Code.BAD_ARGUMENT, f"The demo needs a head or a gripper: {robot} has none.")
+    physics = picks or wants_physics()
+    if physics:
+        require_mujoco()
+    folder = Path(tempfile.mkdtemp(prefix="fomo-demo-"))
     seed_calibration(folder, profile)
+    sentence = ERRAND if picks else ", ".join(words for words, _, _ in SENTENCE)
+    play: Callable[[], str] = partial(_fetch_the_cube, folder) if picks else _look_and_nod
     with private_domain() as domain:
         _seal_environment(domain, folder)
-        print(f'"{", ".join(words for words, _, _ in SENTENCE)}"\n')
+        os.environ.update(FOMO_ROBOT=robot, FOMO_PHYSICS=str(int(physics)))
+        print(f'"{sentence}"\n')
         where = (
             f"on loopback, in ROS domain {domain}"
             if shared_connection().uses_ros
@@ -39,10 +59,36 @@ def demo() -> None:
         )
         print(f"Starting a simulated arm {where}.", flush=True)
         try:
-            results = [_play(*step) for step in SENTENCE]
+            photo = play()
         finally:
             close_shared_connections()
-    print(f"\nThe photo is {next(result['path'] for result in results if 'path' in result)}")
+    print(f"\nThe photo is {photo}")
+
+
+def _look_and_nod() -> str:
+    results = [_play(*step) for step in SENTENCE]
+    return next(str(result["path"]) for result in results if "path" in result)
+
+
+def _fetch_the_cube(folder: Path) -> str:
+    """The cube is found in the photo alone. The physics is asked only for the proof."""
+    from fomo_ros.sim.physics.spotting import cube_pixel  # OpenCV is slow to load
+
+    photo = str(_play("take a photo", "photo", {})["path"])
+    pixel = list(cube_pixel(Path(photo).read_bytes(), "red"))
+    for words, action in (
+        (f"pick the red cube, which the photo shows at {pixel}", {"pick": {"pixel": pixel}}),
+        ("put it in the bowl", {"place": {"point": [BOWL.x, BOWL.y, round(TABLE + 0.02, 2)]}}),
+    ):
+        _play(words, "move", {"actions": [action], "speed": 60, "i_know": True})
+    _play("then fold", "move", {"actions": [{"home": True}], "speed": 90, "i_know": True})
+    cube = whereabouts(folder)["red"]
+    place = ", ".join(f"{metres:.3f}" for metres in cube.position)
+    verdict = "in the bowl" if cube.in_bowl else "NOT in the bowl"
+    print(f"\nThe physics has the red cube at [{place}] m: {verdict}.")
+    if not cube.in_bowl:
+        raise typer.Exit(1)
+    return photo
 
 
 def _seal_environment(domain: int, folder: Path) -> None:

@@ -32,7 +32,10 @@ class LeaderBus(SimBus):
     """
 
     def __init__(
-        self, profile: Profile, hand: Callable[[float], Angles] | None = None, record: int | None = 0
+        self,
+        profile: Profile,
+        hand: Callable[[float], Angles] | None = None,
+        record: int | None = 0,
     ) -> None:
         self._hand = hand or waving(profile)
         self._horns = np.resize(_HORNS, len(profile.joints))

@@ -19,7 +19,17 @@ TICK = 0.1
 def described(sign=1):
     columns = zip(SO101.joints, TRUTH.zero, TRUTH.home, TRUTH.low, TRUTH.high, strict=True)
     return [
-        JointDescription(j.name, j.id, sign, zero, j.speed, "", j.grips, home, low, high)
+        JointDescription(
+            name=j.name,
+            id=j.id,
+            sign=sign,
+            zero_deg=zero,
+            speed_dps=j.speed,
+            grips=j.grips,
+            home_deg=home,
+            low_deg=low,
+            high_deg=high,
+        )
         for j, zero, home, low, high in columns
     ]
 
