@@ -6,6 +6,7 @@ import pytest
 
 from support.cockpit import running_cockpit
 from support.hosts import running_host
+from support.page import chromium, opened
 from support.waiting import wait_for
 
 
@@ -44,3 +45,15 @@ def crawl(arm):
     with ThreadPoolExecutor() as pool:
         yield start
         arm.client.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, cockpit):
+    with opened(browser, cockpit) as shown:
+        yield shown

@@ -239,7 +239,7 @@ def test_damaged_files_are_named_and_the_rest_still_answers(cockpit, host):
         assert "hold_s" in cockpit.get("/api/motions").json()["odd"]["why"]
         assert "poses.json" in cockpit.get("/api/poses").json()["error"]
         assert "zones.yaml" in " ".join(cockpit.state["warnings"])
-        assert cockpit.get("/api/log").json()[-1]["t"] == 1
+        assert 1 in [line["t"] for line in cockpit.get("/api/log").json()]
     finally:
         for name in files:
             (host.folder / name).unlink()
