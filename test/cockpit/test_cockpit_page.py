@@ -155,8 +155,9 @@ def test_stop_can_lock_and_the_page_lifts_the_lock(page, cockpit, arm):
     page.click("#lock")
     expect(page.locator("#locked")).to_be_visible()
     press(page, "Run approve")
-    expect(page.locator("#answer.bad")).to_contain_text("Press Lift the lock")
-    expect(page.locator("#answer")).not_to_contain_text("fomo resume")
+    expect(page.locator("#answer.bad")).to_contain_text("presses Lift the lock")
+    expect(page.locator("#log li").first).to_contain_text("nothing moves")
+    expect(page.locator("main")).not_to_contain_text("fomo resume")
     assert not goals(arm)
     press(page, "Lift the lock")
     agree(page)
@@ -187,6 +188,12 @@ def test_the_twin_is_the_arm_plays_a_preview_and_is_drawn_only_on_change(page, c
             cockpit.state["tip"], abs=1e-3
         )
 
+    def played():
+        if (seen := drawn(page))["ghost"]:
+            way.append(seen)
+        return way and not seen["ghost"]
+
+    way = []
     turns = {"base": 15, "shoulder_lift": 20, "elbow": -25, "wrist_flex": -15, "pan": 20, "tilt": 9}
     arm.client.move(rel=turns, speed_dps=90, i_know=True)
     wait_for(shows_the_state, "the twin")
@@ -200,10 +207,7 @@ def test_the_twin_is_the_arm_plays_a_preview_and_is_drawn_only_on_change(page, c
     start = drawn(page)["tip"]
     planned = cockpit.tool("move", actions=[{"joint": "base", "by": -30}], speed=20, dry_run=True)
     expect(page.locator("#ghost-caption")).to_contain_text("preview")
-    way = []
-    wait_for(
-        lambda: (seen := drawn(page))["ghost"] and way.append(seen) or (way and not seen["ghost"])
-    )
+    wait_for(played, "the preview's end")
     sideways = [seen["tip"][1] for seen in way]
     assert sideways == sorted(sideways) and len(set(sideways)) > 1
     end = arm.client.solve(planned["preview"]["deg"][-1]).tip

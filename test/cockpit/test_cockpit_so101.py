@@ -71,7 +71,9 @@ def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit
         joint.name: {"id": joint.id, "drive_mode": 0, "homing_offset": 0}
         | {
             key: round(end / DEGREES_PER_TICK)
-            for key, end in zip(("range_min", "range_max"), joint.sim_travel or (0, 359.9), strict=True)
+            for key, end in zip(
+                ("range_min", "range_max"), joint.sim_travel or (0, 359.9), strict=True
+            )
         }
         for joint in host.profile.joints
     }
@@ -79,7 +81,9 @@ def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit
     page.get_by_label("Id or file").fill(str(tmp_path / "follower.json"))
     press(page, "Import")
     expect(page.locator("#uncalibrated")).to_be_hidden()
-    expect(page.locator(".joint", has_text="gripper").locator(".low, .high")).to_have_text(["shut", "open"])
+    expect(page.locator(".joint", has_text="gripper").locator(".low, .high")).to_have_text(
+        ["shut", "open"]
+    )
 
     press(page, "Begin touching")
     expect(page.locator("#activity")).to_contain_text("table")
@@ -97,7 +101,9 @@ def test_the_twin_is_the_arm_and_keeps_an_outstretched_one_in_sight(page, cockpi
     for pan, lift in ((70, 260), (135, 260), (230, 260), (290, 260), (180, 170)):
         pose = [pan, lift, 105, 180, 180, 280]
         page.evaluate(sketch, pose)
-        edges = wait_for(lambda pose=pose: shows(raised.client.solve(pose).tip), "the pose")["edges"]
+        edges = wait_for(lambda pose=pose: shows(raised.client.solve(pose).tip), "the pose")[
+            "edges"
+        ]
         assert min(edges) > 0.01 and max(edges) < 0.99
 
 
@@ -160,7 +166,10 @@ def test_the_page_says_what_limits_a_jog(page, raised):
 
 
 def test_a_jog_ends_when_its_page_falls_silent_or_talks_nonsense(cockpit, raised):
-    for message, code in (('{"along": [0, 1, 0]}', "interrupted"), ('{"to": [NaN]}', "bad_argument")):
+    for message, code in (
+        ('{"along": [0, 1, 0]}', "interrupted"),
+        ('{"to": [NaN]}', "bad_argument"),
+    ):
         start = tip(raised)
         with cockpit.socket("/ws/jog") as line:
             line.send(message)

@@ -4,16 +4,21 @@ const REMEDIES = {
   gate_closed: "Open it with the Gate button at the top.",
   not_calibrated: "Calibrate it in the Calibration tab.",
   upright: "Press Go home first.",
-  locked: "Press Lift the lock, at the top.",
 };
-const FOR_A_TERMINAL = /`fomo |--[a-z]|i_know/;
+const FOR_A_TERMINAL = /`fomo |--[a-z]|i_know|give a point/;
+const PHRASES = [
+  [/\[simulated\] /g, ""], // the header says so
+  [/ \(no .*\.json\)/g, ""],
+  [/(a person runs )?`fomo resume`/g, "a person presses Lift the lock"],
+  [/`fomo calibrate --camera --forget all`/g, "Forget all"],
+];
 
 export function inPageWords(text, code) {
-  const plain = text.replaceAll("[simulated] ", ""); // the header says so
+  const plain = PHRASES.reduce((said, [theirs, ours]) => said.replace(theirs, ours), text);
   if (!Object.hasOwn(REMEDIES, code ?? "")) return plain;
   const [cause, ...advice] = plain.split(/(?<=\.) (?=[A-Z])/);
   const kept = advice.filter((sentence) => !FOR_A_TERMINAL.test(sentence));
-  return [cause.replace(/ \(no .*\.json\)/, ""), ...kept, REMEDIES[code]].join(" ");
+  return [cause, ...kept, REMEDIES[code]].join(" ");
 }
 
 /** A preview's answer is kept short, since it lies over the twin. The log has all of it. */
