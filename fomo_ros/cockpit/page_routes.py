@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, RedirectResponse
 from pydantic import ValidationError
 from starlette.datastructures import QueryParams
 
@@ -33,6 +33,12 @@ async def page() -> Response:
 @router.get("/g1")
 async def g1_page() -> Response:
     return FileResponse(PAGE / "g1.html")
+
+
+@router.get("/twin/")
+async def twin_page() -> Response:
+    """The twin has no page of its own."""
+    return RedirectResponse("../#twin-panel")
 
 
 @router.websocket("/ws")
