@@ -1,6 +1,5 @@
 """reach, grip, pick and place through the tool, the client and the command line."""
 
-
 import numpy as np
 import pytest
 
