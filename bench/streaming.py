@@ -51,7 +51,7 @@ def main() -> None:
 
 
 def _measure(host: str) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     with _serving(host) as bus, connect().stream(i_know=True) as stream:
         for rate in (30, 60):
             _send(stream, bus, lambda _: _RAISED, 1.0, rate)

@@ -53,7 +53,7 @@ def teleop(
         if not follower.calibrated:
             raise Refusal(Code.NOT_CALIBRATED, "The follower is not calibrated. Run `fomo setup`.")
         if wire is None:
-            link = stack.enter_context(_simulated_leader(follower.profile_file))
+            link = stack.enter_context(_simulated_leader(follower.robot))
             wire = stack.enter_context(_opened(link))
         hand = Leader(wire, follower.joints, from_fold)
         # Only a simulated arm is ever given a simulated leader, and that needs no gate.
@@ -123,8 +123,9 @@ def _simulated_leader(robot: str) -> Iterator[str]:
     from fomo_ros.sim.servo_port import ServoPort
     from fomo_ros.store.profiles import load_profile
 
+    profile = load_profile(settings.variable("FOMO_ROBOT", robot))  # which may name a file
     with (
         TemporaryDirectory(prefix="fomo-leader-") as folder,
-        ServoPort(LeaderBus(load_profile(robot)), Path(folder, "leader")) as port,
+        ServoPort(LeaderBus(profile), Path(folder, "leader")) as port,
     ):
         yield port.path

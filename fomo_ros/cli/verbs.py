@@ -114,7 +114,7 @@ def move(
     if (straight and not reaches) or ({pitch, roll} != {None} and not (reaches or picks or places)):
         # As an action, so that a stop beside it still runs, and the tool says what is missing.
         reaches = {"straight": straight, **hand}
-    steps = [
+    steps: list[object] = [
         reaches and {"reach": reaches},
         grip is not None and {"grip": {"open": grip}},
         picks and {"pick": picks},

@@ -13,6 +13,7 @@ import rclpy
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
@@ -20,8 +21,6 @@ from fomo_ros.bringup.network import take_claim
 from fomo_ros.bringup.plan import REFUSED_TO_START
 from fomo_ros.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
-
-_SPIN_TIMEOUT = 0.1  # seconds
 
 
 class FomoNode(Node):
@@ -42,6 +41,11 @@ class FomoNode(Node):
     ) -> Any:
         """A timer on the steady clock."""
         return super().create_timer(timer_period_sec, callback, callback_group, self._steady_clock)
+
+    def create_publisher(self, kind: Any, topic: str, qos: Any) -> Any:
+        """Without rclpy's warnings, which the subscriber has too, and which slow every wake."""
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(kind, topic, qos, event_callbacks=quiet)
 
     def open(self) -> None:
         """Start what needs the node's executor."""
@@ -97,7 +101,7 @@ def run(make_node: Callable[[], FomoNode]) -> None:
     gc.freeze()  # a full collection of everything imported would hold up a cycle
     try:
         while not ending.is_set() and parent in (None, str(os.getppid())):
-            executor.spin_once(_SPIN_TIMEOUT)
+            executor.spin_once()  # every node has a timer, and a time-out would cost another
     finally:
         node.close()
         rclpy.try_shutdown()
