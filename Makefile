@@ -38,8 +38,9 @@ types-darwin:
 demo: runtime
 	@"$(BIN)/fomo" demo
 
+# LeRobot's own follower is measured too, once lerobot-check has installed it.
 bench: setup
-	@"$(BIN)/python" -m bench
+	@"$(BIN)/python" -m bench $(if $(wildcard $(LEROBOT_ENV)),--lerobot "$(LEROBOT_ENV)")
 
 install-check: setup
 	"$(BIN)/pytest" -v test/packaging/install_check.py

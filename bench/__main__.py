@@ -2,7 +2,10 @@
 
 import argparse
 import sys
+from importlib import import_module
+from pathlib import Path
 
+from bench import streaming
 from bench.comparison import PARTS, compare
 from bench.devices import sealed
 from bench.distance import check_distance
@@ -10,14 +13,23 @@ from bench.processes import Failure
 from bench.soak import soak
 from bench.table import machine, render
 
+_MODELLED = ("clearance", "calibrating")  # modules whose `main` needs no host
+_ALL_PARTS = (*PARTS, "streaming", *_MODELLED)
+
 
 def main() -> None:
     """Run what the command line asks for."""
-    parser = argparse.ArgumentParser(
-        prog="python -m bench", description="Print the table of speeds. It takes about 7 minutes."
+    parser = argparse.ArgumentParser(prog="python -m bench", description="Print the figures.")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        choices=_ALL_PARTS,
+        default=_ALL_PARTS,
+        metavar="PART",
+        help=", ".join(_ALL_PARTS),
     )
     parser.add_argument(
-        "--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS)
+        "--lerobot", type=Path, metavar="ENV", help="stream with the LeRobot in there too"
     )
     parser.add_argument("--no-peer", action="store_true", help="do without fomo-the-arm")
     commands = parser.add_subparsers(dest="command")
@@ -48,8 +60,14 @@ def _passes(options: argparse.Namespace) -> bool:
     with sealed():
         if options.command == "soak":
             return soak(options.minutes, options.seed, options.no_ros)
-        columns = compare(options.only, peer=not options.no_peer)
-    print(render(columns))
+        if compared := [part for part in options.only if part in PARTS]:
+            print(render(compare(compared, peer=not options.no_peer)), flush=True)
+        if "streaming" in options.only:
+            print("\nstreaming\n", flush=True)
+            streaming.main(options.lerobot)
+    for part in filter(options.only.__contains__, _MODELLED):
+        print(f"\n{part}\n", flush=True)
+        import_module(f"bench.{part}").main()
     return True  # a missed target is marked in the table: speed depends on the machine
 
 

@@ -87,18 +87,24 @@ class PeerWithDashboard(Peer):
             yield dashboard
 
 
+def without_ros() -> dict[str, str]:
+    """The variables for another environment's Python."""
+    return {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+
+
 def install_peer() -> None:
     """Give fomo-the-arm an environment of its own, once."""
     installed = _PEER_VENV / "installed"
     if installed.exists():
         return
     print(f"Installing {PEER} in {_PEER_VENV.name}", file=sys.stderr)
-    environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     for command in (
         [sys.executable, "-m", "venv", "--clear", str(_PEER_VENV)],
         [_PEER_PYTHON, "-m", "pip", "install", PEER, "numpy"],
     ):
-        ran = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        ran = subprocess.run(
+            command, env=without_ros(), capture_output=True, text=True, check=False
+        )
         if ran.returncode:
             raise Failure(f"{ran.stderr}\nCould not install {PEER}. `--no-peer` does without it.")
     installed.touch()

@@ -1,9 +1,12 @@
-"""python -m bench.streaming: a stream to a simulated SO-101, on each host, by the wire."""
+"""A stream to a simulated SO-101, by the wire: on each host, and by LeRobot's stock follower."""
 
+import json
 import os
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic, sleep
@@ -11,23 +14,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.devices import sealed
-from bench.processes import FOMO, Program
-from bench.table import LOCAL, ROS, machine
-from fomo_ros.arm.calibration import Units
+from bench.contenders import without_ros
+from bench.processes import FOMO, ROOT, Failure, Program
+from bench.table import LOCAL, ROS
+from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.zones import BASE_UNDERSIDE
+from fomo_ros.arm.state import ArmState
+from fomo_ros.arm.zones import Zones
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.client import connect
-from fomo_ros.client.stream import Stream
+from fomo_ros.lerobot.units import Scale
 from fomo_ros.sim.servo_bus import SimBus
 from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos, seed_calibration, true_calibration
+from fomo_ros.sim.servos import (
+    calibrate_like_lerobot,
+    folded_servos,
+    seed_calibration,
+    true_calibration,
+)
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import load_chain
+from fomo_ros.vocabulary.state import CommandState
+
+Targets = Mapping[str, float]  # servo degrees
+Sender = Callable[[Targets], float]  # returns the seconds that sending took
+Follower = Callable[[SimBus, str, Path], AbstractContextManager[Sender]]
 
 _PROFILE = load_profile("so101")
 _RAISED = {"shoulder_pan": 180.0, "shoulder_lift": 150.0, "elbow_flex": 170.0, "wrist_flex": 190.0}
+_DIVES = {
+    "the table": {"shoulder_lift": 275.0},
+    "itself": {"shoulder_lift": 120.0, "elbow_flex": 277.0, "wrist_flex": 275.0},
+}
 _REACH, _SPEED = 40.0, 150.0  # of the hand's swing: degrees, and °/s at most
 _SWINGING = 4 * 2 * np.pi * _REACH / _SPEED  # seconds: four times to and fro
 _SETTING_OFF = 0.5  # seconds
@@ -40,22 +58,31 @@ class _Sent(NamedTuple):
     calls: list[float]  # the seconds that each `send` took
 
 
-def main() -> None:
-    """Print the table."""
-    print(f"{machine()}\n", flush=True)
-    with sealed():
-        columns = {host: _measure(host) for host in sys.argv[1:] or (ROS, LOCAL)}
+def main(lerobot: Path | None = None) -> None:
+    """Print the table. `lerobot` is an environment that has LeRobot."""
+    followers: dict[str, Follower] = {host: partial(_guarded, host) for host in (ROS, LOCAL)}
+    if lerobot:
+        followers["LeRobot's follower"] = partial(_stock, lerobot)
+    columns = {name: _measure(follower) for name, follower in followers.items()}
     print(f"| | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
-    for row in next(iter(columns.values())):
+    for row in columns[ROS]:
         print(f"| {row} | {' | '.join(f'{each[row]:.3g}' for each in columns.values())} |")
 
 
-def _measure(host: str) -> dict[str, float]:
+def _measure(follower: Follower) -> dict[str, float]:
     figures: dict[str, float] = {}
-    with _serving(host) as bus, connect().stream(i_know=True) as stream:
+    bus = SimBus(folded_servos(_PROFILE), record=20_000)
+    for name, degrees in _RAISED.items():
+        bus.servos[_PROFILE.index(name)].move_by_hand(degrees)
+    sys.setswitchinterval(0.0005)  # real servos wait for no other thread
+    with (
+        TemporaryDirectory(prefix="fomo-bench-") as home,
+        ServoPort(bus, Path(home, "servos"), wire_timing=True) as port,
+        follower(bus, port.path, Path(home)) as sender,
+    ):
         for rate in (30, 60):
-            _send(stream, bus, lambda _: _RAISED, 1.0, rate)
-            sent = _send(stream, bus, lambda t: {"shoulder_pan": _hand(t)}, _SWINGING, rate)
+            _send(sender, bus, lambda _: _RAISED, 1.0, rate)
+            sent = _send(sender, bus, lambda t: {"shoulder_pan": float(_hand(t))}, _SWINGING, rate)
             since = sent.began + _SETTING_OFF
             pan = [(w.time, w.goal) for w in bus.writes if w.id == 1 and w.goal and w.time > since]
             times, ticks = np.array(pan).T
@@ -67,37 +94,57 @@ def _measure(host: str) -> dict[str, float]:
                 f"— the shaft's lag ({rate} Hz), ms": 1000 * _lag(sent.times, sent.shafts[:, 0])[0],
             }
         figures["`send`, 99 %, ms"] = 1000 * float(np.percentile(sent.calls, 99))
-        heights = _heights(_send(stream, bus, lambda _: {"shoulder_lift": 275.0}, 2.0, 60).shafts)
-        figures["A dive at the table: least height, mm"] = 1000 * heights.min()
-        figures["— at rest, mm"] = 1000 * heights[-1]
+        for name, target in _DIVES.items():
+            room = _dive(sender, bus, target)
+            figures[f"A dive at {name}: least room, mm"] = 1000 * room.min()
+            figures[f"— at rest before {name}, mm"] = 1000 * room[-1]
     return figures
 
 
 @contextmanager
-def _serving(host: str) -> Iterator[SimBus]:
-    bus = SimBus(folded_servos(_PROFILE), record=20_000)
-    for name, degrees in _RAISED.items():
-        bus.servos[_PROFILE.index(name)].move_by_hand(degrees)
-    sys.setswitchinterval(0.0005)  # real servos wait for no other thread
-    with (
-        TemporaryDirectory(prefix="fomo-bench-") as home,
-        ServoPort(bus, Path(home, "servos"), wire_timing=True) as port,
-    ):
-        seed_calibration(Path(home), _PROFILE)
-        os.environ.update(FOMO_HOME=home, FOMO_PORT=port.path, FOMO_ROBOT=_PROFILE.name)
-        os.environ.update(FOMO_WEBCAM="off", FOMO_DASH="off", ROS_LOG_DIR=home)
-        os.environ["FOMO_NO_ROS"] = str(int(host != ROS))
-        with Program([*FOMO, "up"], os.environ) as up:
-            up.until_it_says("Ready")
-            yield bus
+def _guarded(host: str, bus: SimBus, port: str, home: Path) -> Iterator[Sender]:
+    def send(targets: Targets) -> float:
+        began = monotonic()
+        stream.send(targets)
+        return monotonic() - began
+
+    seed_calibration(home, _PROFILE)
+    os.environ.update(FOMO_HOME=str(home), FOMO_PORT=port, FOMO_ROBOT=_PROFILE.name)
+    os.environ.update(FOMO_WEBCAM="off", FOMO_DASH="off", ROS_LOG_DIR=str(home))
+    os.environ["FOMO_NO_ROS"] = str(int(host != ROS))
+    with Program([*FOMO, "up"], os.environ) as up:
+        up.until_it_says("Ready")
+        with connect().stream(i_know=True) as stream:
+            yield send
+
+
+@contextmanager
+def _stock(environment: Path, bus: SimBus, port: str, home: Path) -> Iterator[Sender]:
+    ranges, file = calibrate_like_lerobot(_PROFILE, bus.servos), home / "stock.json"
+    file.write_text(json.dumps(ranges))
+    scales = {
+        name: Scale.of(name, each["range_min"], each["range_max"], use_degrees=True, reverse=False)
+        for name, each in ranges.items()
+    }
+
+    def send(targets: Targets) -> float:
+        action = {f"{name}.pos": scales[name].value(to) for name, to in targets.items()}
+        print(json.dumps(action), file=process.stdin, flush=True)
+        if not (answer := process.stdout and process.stdout.readline()):
+            raise Failure("LeRobot's follower ended.")
+        return float(answer)
+
+    command = [environment / "bin" / "python", ROOT / "bench" / "stock_follower.py", port, file]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, env=without_ros(), stdin=pipe, stdout=pipe, text=True
+    ) as process:
+        send(_RAISED)  # answered once it has connected
+        yield send
 
 
 def _send(
-    stream: Stream,
-    bus: SimBus,
-    targets: Callable[[float], Mapping[str, float | Angles]],
-    seconds: float,
-    rate: int,
+    sender: Sender, bus: SimBus, targets: Callable[[float], Targets], seconds: float, rate: int
 ) -> _Sent:
     began, times, shafts, calls = monotonic(), [], [], []
     for count in range(round(seconds * rate)):
@@ -105,10 +152,21 @@ def _send(
         bus.advance(now := monotonic())
         times.append(now - began)
         shafts.append([servo.degrees for servo in bus.servos])
-        target, called = targets(now - began), monotonic()
-        stream.send(target)
-        calls.append(monotonic() - called)
+        calls.append(sender(targets(now - began)))
     return _Sent(began, np.array(times), np.array(shafts), calls)
+
+
+def _dive(sender: Sender, bus: SimBus, target: Targets) -> Angles:
+    """The metres left, at each moment, between the boxes that the target would make cross."""
+    state = ArmState(True, "", 1, True, (), CommandState())
+    scene = PlanningScene(true_calibration(_PROFILE), state, Zones(), load_chain(_PROFILE))
+    scene = scene.with_table()
+    aim = _send(sender, bus, lambda _: _RAISED, 2.0, 60).shafts[-1]
+    aim[[_PROFILE.index(name) for name in target]] = list(target.values())
+    crossing = scene.gaps(aim[np.newaxis])[0] < 0
+    shafts = _send(sender, bus, lambda _: target, 2.0, 60).shafts
+    room: Angles = scene.gaps(shafts)[:, crossing].min(axis=1)
+    return room
 
 
 def _hand(seconds: float | Angles) -> Angles:
@@ -122,16 +180,3 @@ def _lag(times: Angles, degrees: Angles) -> tuple[float, float]:
     errors = _hand(times - delays[:, np.newaxis]) - degrees
     best = (errors**2).sum(axis=1).argmin()
     return float(delays[best]), float(np.abs(errors[best]).max())
-
-
-def _heights(shafts: Angles) -> Angles:
-    """Of the lowest corner of any moving link's box, above the table."""
-    chain = load_chain(_PROFILE)
-    poses = chain.poses(Units.of(_PROFILE, true_calibration(_PROFILE)).radians(shafts))
-    ups = [((poses[shape.link] @ shape.origin)[:, 2], shape.half) for shape in chain.shapes]
-    lowest: Angles = np.min([up[:, 3] - np.abs(up[:, :3]) @ half for up, half in ups], axis=0)
-    return lowest - BASE_UNDERSIDE
-
-
-if __name__ == "__main__":
-    main()

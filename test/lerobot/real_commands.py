@@ -16,9 +16,8 @@ import pytest
 from fomo_ros.lerobot.units import MOTORS
 from fomo_ros.sim.servo_bus import SimBus
 from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos, seed_calibration
+from fomo_ros.sim.servos import calibrate_like_lerobot, folded_servos, seed_calibration
 from fomo_ros.store.profiles import load_profile
-from support.lerobot_files import calibrate_like_lerobot
 
 pytestmark = pytest.mark.timeout(900)
 

@@ -12,10 +12,9 @@ from fomo_ros.lerobot.follower import KEYS, Follower, Options
 from fomo_ros.lerobot.limiting import QUIET, LimitReport
 from fomo_ros.lerobot.units import Scale
 from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.sim.servos import calibrate_like_lerobot, folded_servos
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.state import Limit
-from support.lerobot_files import calibrate_like_lerobot
 from support.virtual_host import virtual_host
 
 RAISED = dict(zip(KEYS, [20.0, -40.0, 20.0, 30.0, 10.0, 50.0], strict=True))
