@@ -15,7 +15,7 @@ _HEAD = """\
 <!-- Generated from the definitions: fomo tools --markdown > docs/tools.md -->
 
 The same tools serve [Python, Strands and MCP](agents.md), the [command line](cli.md) and the
-cockpit's HTTP API. Python takes the arguments in the order of each table.
+cockpit's HTTP API. An argument that several share is described once.
 
 ## Results
 
@@ -45,23 +45,20 @@ def signature(tool: AnyTool) -> str:
 def markdown(tools: Iterable[AnyTool]) -> str:
     """The whole page."""
     lines = [_HEAD.format(codes=", ".join(f"`{code.value}`" for code in Code))]
+    described: set[str] = set()
     for tool in tools:
         lines += [f"## {tool.name}\n", f"```python\n{signature(tool)}\n```\n"]
-        lines += [
-            f"{ANY_ROBOT.fill(tool.description)}\n",
-            "| Argument | Type | Meaning |",
-            "|---|---|---|",
-        ]
-        lines += [*_rows(plain_schema(tool)), ""]
+        lines.append(f"{ANY_ROBOT.fill(tool.description)}\n")
+        if new := [line for line in _arguments(plain_schema(tool)) if line not in described]:
+            described.update(line for line in new if not line.startswith(" "))
+            lines += [*new, ""]
     return "\n".join(lines)
 
 
-def _rows(schema: dict[str, Any], prefix: str = "") -> Iterator[str]:
+def _arguments(schema: dict[str, Any], indent: str = "") -> Iterator[str]:
     for name, field in schema.get("properties", {}).items():
-        meaning = field.get("description", "").replace("|", "\\|")
-        yield f"| `{prefix}{name}` | {_type(field)} | {meaning} |"
-        yield from _rows(field, f"{prefix}{name}.")
-        yield from _rows(field.get("items", {}), f"{prefix}{name}[].")
+        yield f"{indent}- `{name}` ({_type(field)}) {field.get('description', '')}".rstrip()
+        yield from _arguments(field.get("items", field), f"{indent}  ")
 
 
 def _type(field: dict[str, Any]) -> str:
