@@ -48,6 +48,7 @@ class Approvals:
         call = f"{tool.name}({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
         with self._lock:
             if monotonic() < self._open_until:
+                self._asked.pop(call, None)
                 return
             self._forget_old()
             fresh = _Asked(Question(secrets.token_hex(8), call), monotonic())
@@ -69,6 +70,8 @@ class Approvals:
                     asked.allowed, asked.since = request.allow, monotonic()
                 if request.minutes or not request.allow:
                     self._open_until = monotonic() + 60 * request.minutes * request.allow
+                if not request.allow:  # a no also takes back each yes that is still unused
+                    self._asked = {c: each for c, each in self._asked.items() if not each.allowed}
         return Questions(waiting=[asked.question for asked in waiting])
 
     def _forget_old(self) -> None:

@@ -70,6 +70,7 @@ def test_without_elicitation_a_command_allows_one_call_or_a_while(host):
         assert not any(mcp.call("move", **other).is_error for _ in range(2))
         assert host.typed("allow", "--no").returncode == 0
         assert mcp.call("move", **other).is_error
+        assert mcp.call("move", **LOOK).is_error  # allowed beside the five minutes, and never made
 
 
 def test_an_owner_can_offer_the_g1_alone(host):

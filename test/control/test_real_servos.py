@@ -36,7 +36,7 @@ def test_a_worn_arm_goes_there_and_back_and_lets_go(tmp_path, gain, speed):
 def test_taking_up_the_play_after_a_pause_is_no_stall(tmp_path):
     rig = worn(tmp_path)
     shoulder = rig.servo("shoulder_lift")
-    run = rig.play(frame(90, hold_s=1, shoulder_lift=20), frame(90, shoulder_lift=60))
+    run = rig.play(frame(90, hold_s=1, shoulder_lift=20, elbow=-20), frame(90, **UPRIGHT))
     rig.run(1)
     shoulder.jammed, resting = True, shoulder.goal_degrees
     rig.until(lambda: shoulder.goal_degrees > resting)
@@ -128,8 +128,8 @@ def test_a_faulty_sensor_ends_the_command_and_its_reading_never_becomes_a_goal(u
 
 
 def test_a_faulty_sensor_that_reads_home_is_no_fold(rig):
-    rig.result(rig.move(90, shoulder_lift=UPRIGHT["shoulder_lift"]))
-    rig.servo("shoulder_lift").misreads_by = -683
+    rig.result(rig.move(90, shoulder_lift=20))
+    rig.servo("shoulder_lift").misreads_by = -228
     rig.start()
     rig.run(3)
     assert rig.refusal(rig.guard.set_torque(False)).code is Code.UPRIGHT

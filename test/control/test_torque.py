@@ -91,7 +91,7 @@ def test_a_weak_supply_lets_the_arm_fold_but_not_lift(upright):
 
 
 def test_a_supply_that_fails_in_mid_lift_ends_it(rig):
-    run = rig.move(shoulder_lift=90)
+    run = rig.move(shoulder_lift=90, elbow=-90)
     rig.run(0.5)
     rig.bus.voltage = 4.5
     assert rig.refusal(run).code is Code.POWER

@@ -85,14 +85,13 @@ def test_a_pose_is_refused(graph):
 
 
 def test_a_motion_does_not_begin_if_only_its_way_home_is_barred(graph):
-    stances = [{"wrist_flex": -60}, {"base": 60}, {"wrist_flex": 0}]
-    frames = [{"rel": offsets(**stance), "speed_dps": 90} for stance in stances]
+    frames = [{"rel": offsets(wrist_flex=-60), "speed_dps": 90}]
 
     def motion(**request):
         return graph.call("fomo/motion", "fomo_msgs/srv/Motion", {"name": "hop", **request}).outcome
 
     assert motion(action="save", frames=frames).ok
-    keep_out(graph, POST)
+    keep_out(graph, TRAY)
     assert motion(action="run", stay=True, dry_run=True).ok
     assert motion(action="run").code == "keep_out"
     assert graph.bus.writes == ()
