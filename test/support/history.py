@@ -192,7 +192,8 @@ class History:
             truth = true_calibration(rig.profile)
             ends = zip(rig.profile.names, truth.measured_low, truth.measured_high, strict=True)
             ends = [end for end in ends if not math.isnan(end[1])]
-            how = calibrating("reset" if what == "reset" else "manual", 0, ends, "limits" in what)
+            by_hand = ("manual", 0, ends, "limits" in what)
+            how = calibrating("reset") if what == "reset" else calibrating(*by_hand)
             i_know |= what == "reset"
             self._call(Request("calibrate"), i_know, lambda: rig.guard.calibrate(how, [], i_know))
 
