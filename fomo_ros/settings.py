@@ -105,3 +105,8 @@ def state_folder(home: str, *, simulated: bool, namespace: str, robot: str) -> P
     if name := namespace.strip("/"):
         folder = folder / "robots" / name
     return folder
+
+
+def is_shipped(robot: str) -> bool:
+    """Whether this is the name of one of our own profiles, which need no checking."""
+    return robot.isalnum() and (CONFIG / "robots" / robot).is_dir()

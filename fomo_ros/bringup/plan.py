@@ -10,10 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fomo_ros.errors import Code, Refusal
-from fomo_ros.settings import ros_namespace, runtime_folder, state_folder, variable
+from fomo_ros.settings import is_shipped, ros_namespace, runtime_folder, state_folder, variable
 from fomo_ros.store.files import read_yaml
 from fomo_ros.store.preferences import chosen_robot, load_preferences
-from fomo_ros.store.profiles import load_profile
 
 ARM_NODES = ("driver", "guard", "camera", "bridge", "description")
 REFUSED_TO_START = 3  # the exit code after which a restart would not help
@@ -79,7 +78,10 @@ def arm_plan(arm: ArmOptions) -> Plan:
     """The arm's host and, if it is simulated, the far end of their wires."""
     namespace, home = ros_namespace(arm.namespace), arm.home or variable("FOMO_HOME")
     robot = chosen_robot(arm.robot, home, namespace)
-    profile = load_profile(robot)
+    if arm.sim or arm.physics or not is_shipped(robot):
+        from fomo_ros.store.profiles import load_profile  # numpy would delay every other start
+
+        profile = load_profile(robot)
     if not (arm.sim or arm.physics or arm.port or variable("FOMO_PORT") or arm.params_file):
         arm = replace(arm, port=load_preferences(home, namespace).port)
     wires: Parameters = {

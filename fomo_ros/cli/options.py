@@ -35,8 +35,8 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the whole result
 AllowCalibrationOption = Annotated[
     bool, typer.Option("--allow-calibration", help="Let callers change the calibration.")
 ]
-ReadOnlyOption = Annotated[bool, typer.Option("--read-only", help="ToolSchema only what reads.")]
-G1Option = Annotated[bool, typer.Option("--g1", help="ToolSchema the Unitree G1's tools as well.")]
+ReadOnlyOption = Annotated[bool, typer.Option("--read-only", help="Offer only what reads.")]
+G1Option = Annotated[bool, typer.Option("--g1", help="Offer the Unitree G1's tools as well.")]
 G1OnlyOption = Annotated[bool, typer.Option("--g1-only", help="Offer them, and not the arm's.")]
 
 

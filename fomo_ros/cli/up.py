@@ -68,10 +68,10 @@ def _announce(supervisor: Supervisor, connection: Connection) -> None:
     if supervisor.ending.is_set():
         return
     robot = connection.local.call(StateRequest())
-    if not ((state := robot.driver) and (status := robot.guard)):
-        return
-    if not state.connected:
+    if (state := robot.driver) and not state.connected:
         _say(f"It is up, and will keep trying to reach the arm. {state.problem}")
+        return
+    if not (state and (status := robot.guard)):
         return
     gate = "open" if status.gate_open else "closed: a move needs --i-know"
     calibration = "" if status.calibrated else " It is not calibrated: see `fomo calibrate`."

@@ -78,9 +78,7 @@ class Target:
 
     @cached_property
     def _profile_name(self) -> str:
-        if not self.robot or (
-            self.robot.isalnum() and (settings.CONFIG / "robots" / self.robot).is_dir()
-        ):
+        if not self.robot or settings.is_shipped(self.robot):
             return self.robot.lower()
         from fomo_ros.store.profiles import load_profile  # slow, and seldom needed
 

@@ -14,8 +14,6 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import yaml
-from jsonschema import Draft7Validator
-from jsonschema.exceptions import best_match
 
 from fomo_ros.errors import Code, Refusal
 
@@ -107,6 +105,9 @@ def first_mistake(document: Any, schema: Schema) -> str:
 
     Keywords are tried in their order, so `maxItems` before `items` refuses a long list at once.
     """
+    from jsonschema import Draft7Validator  # slow to import, and a supervisor seldom reads a file
+    from jsonschema.exceptions import best_match
+
     mistake = best_match(islice(Draft7Validator(schema).iter_errors(document), 1))
     if mistake is None:
         return ""

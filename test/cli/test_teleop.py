@@ -92,9 +92,9 @@ def test_a_mistake_is_named_before_a_host_is_started(tmp_path, words, code, said
     assert (ended.returncode, said in ended.stderr) == (code, True), ended.stderr
 
 
-def test_with_sim_a_simulated_leader_raises_a_simulated_arm():
+def test_with_sim_a_simulated_leader_raises_a_simulated_arm(tmp_path):
     words = "--sim", "--no-ros", "--robot", "so101", "--namespace", unique_namespace()
-    ended = fomo("teleop", *words, "--seconds", "2")
+    ended = fomo("teleop", *words, "--seconds", "2", FOMO_HOME="", HOME=str(tmp_path))
     assert ended.returncode == 0, ended.stderr
     assert "[simulated] so101 follows a simulated leader" in ended.stdout
     assert "The arm holds" in ended.stdout

@@ -153,7 +153,7 @@ def test_stop_and_home_in_one_call_replace_a_running_move(arm):
 
 @EVERY_HOST
 def test_while_it_moves_only_reads_are_served(arm):
-    moving = arm.start(move, [{"joint": 2, "by": 90}], True, speed=8)
+    moving = arm.start(move, [{"joint": 2, "by": 90}, {"joint": 3, "by": -90}], True, speed=8)
     arm.wait_until_past("shoulder_lift", 2)
     refused(move([{"torque": False}]), "busy")
     refused(move(GLANCE, True), "busy")

@@ -47,7 +47,8 @@ def test_from_an_id_in_lerobots_cache_to_a_first_motion(arm):
     assert "--import" in refused(motion("run", "approve", True), "not_calibrated")
     assert "my_follower" in refused(calibrate("import", True, source="other"), "not_found")
     result = calibrate("import", True, source="my_follower")
-    assert "elbow_flex (3): home 276.0°, window 83.5° to 276.5°" in done(result)
+    rest = PROFILE.joints[2].sim_rest
+    assert f"elbow_flex (3): home {rest:.1f}°, window 83.5° to 276.5°" in done(result)
     assert result["calib"]["servos"]["1"]["method"] == "imported:my_follower.json"
     done(motion("run", "approve", True))
     assert arm.goals("wrist_flex").min() < -30
