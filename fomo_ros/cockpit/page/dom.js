@@ -10,9 +10,9 @@ export function make(tag, properties = {}, ...children) {
 
 const shown = new WeakMap();
 
-/** A message as nodes, with the commands that it quotes in backticks set as code. */
+/** A message as nodes, with what it quotes in backticks set as code. */
 export const withCode = (text) =>
-  text.split(/`(fomo [^`]+)`/).map((part, index) => (index % 2 ? make("code", {}, part) : part));
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", {}, part) : part));
 
 /** Set an element's text and its tone (good, warn, bad or accent); without text it is hidden. */
 export function show(element, text, tone = "") {

@@ -13,9 +13,9 @@ const PERIOD_MS = 40;
 const TAP_MS = 200; // the least that a press lasts, so that a click nudges
 const ARROW = 46; // pixels
 const DIRECTIONS = [
-  { name: "Back", key: "S", along: [-1, 0, 0] }, { name: "Ahead", key: "W", along: [1, 0, 0] },
+  { name: "Ahead", key: "W", along: [1, 0, 0] }, { name: "Back", key: "S", along: [-1, 0, 0] },
   { name: "Left", key: "A", along: [0, 1, 0] }, { name: "Right", key: "D", along: [0, -1, 0] },
-  { name: "Down", key: "F", along: [0, 0, -1] }, { name: "Up", key: "R", along: [0, 0, 1] },
+  { name: "Up", key: "R", along: [0, 0, 1] }, { name: "Down", key: "F", along: [0, 0, -1] },
 ];
 
 const pressed = new Map(); // a direction, by the key or the pointer that holds it
@@ -102,6 +102,10 @@ function end() {
 
 function setUpHandle() {
   onDrawn(drawHandle);
+  byId("handle").onmousedown = (event) => {
+    event.preventDefault();
+    byId("twin").focus(); // so that the keys go on working
+  };
   for (const grip of byId("handle").querySelectorAll("[data-axis]")) {
     grip.onpointerdown = (down) => {
       if (down.button !== 0 || !usable()) return;

@@ -11,7 +11,9 @@ const PHRASES = [
   [/ \(no .*\.json\)/g, ""],
   [/(a person runs )?`fomo resume`/g, "a person presses Lift the lock"],
   [/`fomo calibrate --camera --forget all`/g, "Forget all"],
+  [/\S*\/photos\//g, ""],
 ];
+const READINGS = / (Measured:|The tip is at) .*?\.(?!\d)/g; // which the panels show
 
 export function inPageWords(text, code) {
   const plain = PHRASES.reduce((said, [theirs, ours]) => said.replace(theirs, ours), text);
@@ -21,9 +23,9 @@ export function inPageWords(text, code) {
   return [cause, ...kept, REMEDIES[code]].join(" ");
 }
 
-/** A preview's answer is kept short, since it lies over the twin. The log has all of it. */
+/** An answer is kept short, since it lies over the twin. The log has all of it. */
 export function resultInWords({ verdict, duration_s: seconds, margin_deg: margin, margin_joint: joint, ...result }) {
-  if (verdict !== "ok" || !joint) return inPageWords(result.content[0].text, result.code);
+  if (verdict !== "ok" || !joint) return inPageWords(result.content[0].text.replace(READINGS, ""), result.code);
   const nearest = `${joint} comes within ${Math.round(margin)}° of its limit`;
   return [`Allowed. It takes ${seconds.toFixed(1)} s, and ${nearest}.`, ...result.warnings].join(" ");
 }
