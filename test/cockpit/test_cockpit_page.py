@@ -6,7 +6,19 @@ import pytest
 from playwright.sync_api import expect
 
 from support.cockpit import goals, running_cockpit
-from support.page import LAPTOP, PHONE, agree, caught_up, drawn, middle, open_tab, opened, press
+from support.mcp_session import session
+from support.page import (
+    LAPTOP,
+    PHONE,
+    agree,
+    caught_up,
+    click_picture,
+    drawn,
+    middle,
+    open_tab,
+    opened,
+    press,
+)
 from support.waiting import PATIENCE, wait_for
 
 HOSTILE = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script> `fomo <b>x</b>`'
@@ -25,7 +37,7 @@ def logged(cockpit, route):
 def settles(page, arm, servo_id, degrees):
     """Wait until a shaft has come to an angle, and the page has had its answer."""
     wait_for(lambda: abs(arm.bus[servo_id].degrees - degrees) < 1.5, f"servo {servo_id}")
-    expect(page.locator("#answer.good")).to_contain_text("Measured")
+    expect(page.locator("#answer.good")).to_contain_text("The arm is")
 
 
 @pytest.mark.parametrize("way", ["click", "escape", "socket"])
@@ -165,6 +177,19 @@ def test_stop_can_lock_and_the_page_lifts_the_lock(page, cockpit, arm):
     assert cockpit.tool("move", actions=[{"look": {"tilt": 3}}])["ok"]
 
 
+def test_a_models_call_waits_for_the_persons_word_in_the_page(page, arm):
+    look, banner = {"actions": [{"look": {"pan": 7}}]}, page.locator("#approval")
+    with session(arm.variables, "--ask") as mcp:
+        for word, moves in (("Decline", False), ("Allow", True)):
+            assert mcp.call("move", **look).is_error
+            expect(banner).to_contain_text("'pan': 7")
+            press(page, word)
+            expect(banner).to_be_hidden()
+            assert not goals(arm)
+            assert mcp.call("move", **look).is_error != moves
+            assert bool(goals(arm)) == moves
+
+
 def test_a_slider_the_pad_and_the_picture_move_the_arm(page, cockpit, arm):
     home = cockpit.state["home"]
     page.get_by_role("slider", name="base").fill("185")
@@ -175,9 +200,8 @@ def test_a_slider_the_pad_and_the_picture_move_the_arm(page, cockpit, arm):
     settles(page, arm, 5, home["5"] + 16)
     assert arm.bus[6].degrees == pytest.approx(home["6"] + 8, abs=2)
 
-    before, picture = arm.bus[5].degrees, page.locator("#frame.aims")
-    box = picture.bounding_box()
-    picture.click(position={"x": 0.8 * box["width"], "y": 0.5 * box["height"]})
+    before = arm.bus[5].degrees
+    click_picture(page, 0.8, 0.5)
     wait_for(lambda: arm.bus[5].degrees < before - 10, "a turn to the right")
     expect(page.locator("#photos img").first).to_have_js_property("naturalWidth", 320)
 
@@ -289,7 +313,7 @@ def test_frames_are_edited_kept_previewed_saved_and_reopened(page, cockpit, arm)
     assert not goals(arm)
     press(page, "Save motion")
     press(page, "Run glance")
-    expect(page.locator("#answer.good")).to_contain_text("Measured")
+    expect(page.locator("#answer.good")).to_contain_text("The arm is")
     pans = [write.goal * 360 / 4096 for write in goals(arm) if write.id == 5]
     assert max(pans) == pytest.approx(cockpit.state["home"]["5"] + 18, abs=1)
     saved = cockpit.get("/api/motions").json()["glance"]

@@ -1,4 +1,4 @@
-"""The page in a browser, in front of an SO-101: calibrating, jogging, picking and collisions."""
+"""The page in a browser, in front of an SO-101: calibrating, jogging, marking and collisions."""
 
 import json
 import math
@@ -6,11 +6,14 @@ import math
 import pytest
 from playwright.sync_api import expect
 
-from fomo_ros.bus.registers import DEGREES_PER_TICK
+from fomo_ros.sim.servo_bus import SimBus
+from fomo_ros.sim.servos import calibrate_like_lerobot, folded_servos
+from fomo_ros.store.marks import MarksFile
+from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.verbs import MoveRequest
 from support.cockpit import goals, running_cockpit
 from support.hosts import running_host
-from support.page import caught_up, drawn, middle, open_tab, press
+from support.page import caught_up, click_picture, drawn, middle, open_tab, press
 from support.waiting import PATIENCE, wait_for
 
 RAISED = {"shoulder_lift": 60, "elbow_flex": -70, "wrist_flex": 10}
@@ -18,7 +21,10 @@ RAISED = {"shoulder_lift": 60, "elbow_flex": -70, "wrist_flex": 10}
 
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
-    with running_host(tmp_path_factory.mktemp("so101"), robot="so101") as running:
+    profile, scratch = load_profile("so101"), tmp_path_factory.mktemp("so101")
+    bus = SimBus(folded_servos(profile))
+    calibrate_like_lerobot(profile, bus.servos)
+    with running_host(scratch, robot="so101", bus=bus) as running:
         yield running
 
 
@@ -67,16 +73,7 @@ def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit
     expect(page.locator("#activity")).to_be_hidden()
     assert not cockpit.state["calibrated"]
 
-    entries = {
-        joint.name: {"id": joint.id, "drive_mode": 0, "homing_offset": 0}
-        | {
-            key: round(end / DEGREES_PER_TICK)
-            for key, end in zip(
-                ("range_min", "range_max"), joint.sim_travel or (0, 359.9), strict=True
-            )
-        }
-        for joint in host.profile.joints
-    }
+    entries = calibrate_like_lerobot(host.profile, host.bus.servos)
     (tmp_path / "follower.json").write_text(json.dumps(entries))
     page.get_by_label("Id or file").fill(str(tmp_path / "follower.json"))
     press(page, "Import")
@@ -177,31 +174,16 @@ def test_a_jog_ends_when_its_page_falls_silent_or_talks_nonsense(cockpit, raised
         assert math.dist(at_rest(raised), start) < 0.03
 
 
-def test_a_click_in_the_picture_picks_places_or_marks(page, raised):
-    asked = []
-
-    def refuse(route):
-        asked.append(route.request.post_data_json)
-        route.fulfill(json={"status": "error", "content": [{"text": f"No {len(asked)}."}]})
-
-    def click():
-        box = page.locator("#frame").bounding_box()
-        page.locator("#frame.aims").click(position={"x": box["width"] / 4, "y": box["height"] / 2})
-
-    page.route("**/api/tools/move", refuse)
-    expect(page.locator("#aim-hint")).to_contain_text("pick")
-    click()
-    expect(page.locator("#answer")).to_contain_text("No 1.")
+def test_a_click_in_the_picture_marks_the_fingertip(page, raised):
     photo = raised.client.photo()
     assert "from a head" not in photo.outcome.text
-    pixel = pytest.approx([photo.width / 4, photo.height / 2], abs=4)
-    assert asked[0]["actions"] == [{"pick": {"pixel": pixel}}]
-
     open_tab(page, "Calibration")
     press(page, "Mark")
     expect(page.locator("#aim-hint")).to_contain_text("fingertip")
-    click()
-    wait_for(lambda: caught_up(page) or raised.client.calibrate(mode="camera").camera_marks == 1)
+    click_picture(page, 0.25, 0.5)
+    expect(page.locator("#answer.good")).to_contain_text("1 of 6 marks")
+    (mark,) = MarksFile(raised.folder, raised.profile).load()
+    assert mark.pixel == pytest.approx([photo.width / 4, photo.height / 2], abs=2)
     press(page, "Take one back")
     wait_for(lambda: raised.client.calibrate(mode="camera").camera_marks == 0)
     assert not goals(raised)

@@ -76,6 +76,13 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def click_picture(page, across, down):
+    """Both are shares of the picture."""
+    picture = page.locator("#frame.aims")
+    box = picture.bounding_box()
+    picture.click(position={"x": across * box["width"], "y": down * box["height"]})
+
+
 def drawn(page):
     return page.evaluate(_DRAWN)
 
