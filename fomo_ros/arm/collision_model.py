@@ -108,7 +108,8 @@ class CollisionModel:
             self._allowed = np.where(touching, again, self._allowed)
             about = self._by_contact(self._deep(_looking_about(fold)).max(axis=0))
             # Links that lie side by side brush past each other as the arm unfolds.
-            unfolding = self._by_contact(self._deep(np.outer(_UNFOLDING, self._folded)).max(axis=0))
+            way_out = np.array(_UNFOLDING)[:, np.newaxis] * self._folded
+            unfolding = self._by_contact(self._deep(way_out).max(axis=0))
             brushing = np.clip(unfolding, about, about + FOLD_GIVE)
             about = np.where(between_links, brushing, about)
             # A table that is too high under one link is too high under all.

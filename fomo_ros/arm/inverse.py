@@ -179,13 +179,15 @@ class Solver:
         # A camera may look out of the arm's plane, and then rises less than the wrist does.
         sight = self._planar(self._hand(hands, None)[1])
         angle = np.arcsin((np.sin(np.radians(pitch)) / np.maximum(np.abs(sight), 1e-9)).clip(-1, 1))
-        return np.concatenate([angle, np.pi - angle], axis=1) - np.angle(sight)
+        attitudes: _Reals = np.concatenate([angle, np.pi - angle], axis=1) - np.angle(sight)
+        return attitudes
 
     def _has_pitch(self, poses: Angles, goal: Goal) -> Mask:
         if goal.pitch is None:
             return np.ones(len(poses), dtype=bool)
         error = _wrapped(np.radians(self.locate(poses, goal.offset)[1] - goal.pitch))
-        return np.abs(error) <= np.radians(PITCH_TOLERANCE)
+        has: Mask = np.abs(error) <= np.radians(PITCH_TOLERANCE)
+        return has
 
     def _solve(
         self, points: Vector, attitudes: _Reals, hands: Angles, offset: Vector | None

@@ -330,7 +330,7 @@ class _StepPlanner:
         if joint is None:
             return None
         poses = np.tile(scene.calibration.home, (360, 1))
-        poses[:, joint] = np.linspace(*(end[joint] for end in scene.window), len(poses))
+        poses[:, joint] = np.linspace(scene.window[0][joint], scene.window[1][joint], len(poses))
         radians = scene.units.radians(poses)
         radians[:, self._reacher.solver.arm] = 0
         jaws = scene.chain.pose(radians, scene.chain.tip)[:, :3, :3] @ self._gripper.across

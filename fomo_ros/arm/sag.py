@@ -57,7 +57,8 @@ class Sag:
 
     def _unfolded(self, rows: Angles) -> Angles:
         away = np.abs(rows - self._calibration.home) * self._calibration.profile.folds
-        return np.interp(away.max(axis=1, keepdims=True), _UNFOLDING, (0.0, 1.0))
+        shares: Angles = np.interp(away.max(axis=1, keepdims=True), _UNFOLDING, (0.0, 1.0))
+        return shares
 
     def _torques(self, rows: Angles) -> Angles:
         frames = self._chain.frames(self._units.radians(rows))[self._places]

@@ -138,7 +138,8 @@ def test_built_ins_and_usual_states_pass_on_arms_with_differing_folds(robot):
         for state in ([0] * 6, [0, 1.57, -1.57, 0, 0, 0], [0, -1.57, 1.57, 0.75, 0, 0]):
             if robot == "so101" or not any(state):
                 there = scene.units.degrees(np.array(state))
-                assert not scene.collision(np.array([home, there, home])), (state, fold)
+                assert not scene.collision(np.array([home, there])), (state, fold)
+                assert find_way(there, home, scene), (state, fold)
 
 
 def test_folded_fomo_may_look_anywhere():

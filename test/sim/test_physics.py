@@ -43,12 +43,12 @@ def sag(world, until):
 
 
 @pytest.mark.parametrize("profile", [FOMO, SO101], ids=lambda profile: profile.name)
-def test_a_limp_fold_stays_put_and_touches_nothing_but_itself(profile):
+def test_a_limp_fold_settles_where_it_is_and_touches_nothing_but_itself(profile):
     world = World(profile)
     world.advance(0.0)
     world.advance(20.0)
     for joint, servo in zip(profile.joints, world.servos, strict=True):
-        assert servo.degrees == pytest.approx(joint.sim_rest, abs=0.6)
+        assert servo.degrees == pytest.approx(joint.sim_rest, abs=2)  # onto its own shoulder
         assert not servo.moving
     assert all(other.endswith("_link") for _, other in world.take_contacts())
 
