@@ -152,3 +152,16 @@ def test_what_is_held_counts_at_the_size_that_the_grip_tells(rig, size, fits):
             refusal = rig.refusal(way_down())
             assert (refusal.code, "held object" in refusal.text) == (Code.KEEP_OUT, True)
     do(rig, grip(70), reach(0.22, 0, 0.02, pitch=-90))
+
+
+def test_a_thing_that_gives_way_a_little_is_still_held_until_it_is_gone(rig):
+    between_the_fingers(rig, CUBE)
+    do(rig, pick(0.22, -0.1, 0.01))
+    jaw = rig.servo("gripper")
+    for _ in range(70):
+        jaw.obstacle -= 0.02
+        rig.step()
+        assert rig.state.servos[5].grasping
+    jaw.obstacle = None
+    rig.run(0.2)
+    assert not rig.state.servos[5].grasping

@@ -51,6 +51,7 @@ class Oracle:
     def __init__(self, rig, zones):
         self.rig, self.zones, self._urdf = rig, zones, rig.profile.urdf
         self.traces = [Trace(rig.profile.name, servo) for servo in rig.bus.servos]
+        self.traces[1].lifted = [self.traces[2]]
         self.requests, self.outcomes = [], Counter()
         self.shaky = self.hindered = False
         self.owed = set()  # joints that lost their torque by themselves

@@ -42,6 +42,7 @@ class Trace:
         self.top_speed = SPEEDS[robot][self.index]
         self.stream_limits = (240, 3000) if robot == "so101" else (self.top_speed, 600)
         self.folds, self.lifts = self.index < 4, self.index in (1, 2)
+        self.lifted = []  # the traces of the joints that lift, beyond it
         self.grips = robot == "so101" and self.index == 5
         self.reach = {"fomo": {4: 160, 5: 80}, "so101": {4: 157}}[robot].get(self.index, math.inf)
         self.about_home = robot == "fomo"
@@ -74,7 +75,7 @@ class Trace:
 
     @property
     def max_sag(self):
-        stretched = self.lifts and abs(self.shaft - self.home) > 90
+        stretched = self.lifts and any(abs(t.shaft - t.home) > 90 for t in (self, *self.lifted))
         return (5 if stretched else 3) * self.softness
 
     def is_still(self, cycles=10):

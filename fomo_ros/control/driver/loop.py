@@ -60,7 +60,6 @@ class Driver:
         self._requests: deque[Callable[[], bool]] = deque()
         self._jobs: list[Callable[[], bool]] = []
         self._command: Command | None = None
-        self._told: Calibration | None = None
         self._watches: list[Watch] = []
         self._ended = CommandState()
         self._cycled_at = self._began_at = self._far_at = clock()
@@ -81,7 +80,7 @@ class Driver:
     def cycle(self) -> None:
         """Do everything once."""
         dropped = []
-        self._tell_homes()
+        self._tell_stretch()
         try:
             if self.wiring.connect():
                 self._idle_at = self.clock() + IDLE_AFTER
@@ -184,11 +183,13 @@ class Driver:
         """Say that the time since the last cycle went on the driver's own work."""
         self._cycled_at = self.clock()
 
-    def _tell_homes(self) -> None:
-        if (calibration := self.calibration) and calibration is not self._told:
-            self._told = calibration
-            for servo, home in zip(self.servos, calibration.home.tolist(), strict=True):
-                servo.home = home
+    def _tell_stretch(self) -> None:
+        """A shoulder near its own home bears the most when the elbow reaches over the back."""
+        if calibration := self.calibration:
+            away = 0.0
+            for servo, home in zip(self.servos[::-1], calibration.home.tolist()[::-1], strict=True):
+                if servo.joint.lifts:
+                    servo.unfolded = away = max(away, abs(servo.position - home))
 
     def _react(self, dropped: Sequence[Servo], elapsed: float) -> None:
         if elapsed > MAX_GAP:

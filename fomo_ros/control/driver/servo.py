@@ -20,7 +20,7 @@ NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either si
 
 # A servo's force is its error times its P gain. These are degrees at the factory's gain:
 MAX_SAG = 3.0  # by which a loaded joint may rest short of its goal
-STRETCHED_SAG = 5.0  # the same for a joint that lifts, once it is this far from the fold:
+STRETCHED_SAG = 5.0  # the same for a joint that lifts, once the arm is this far from the fold:
 _STRETCHING = (90.0, 150.0)
 SQUEEZE = 2.5  # by which a gripper's goal may lead it: about a quarter of its strength
 _FACTORY_GAIN = 32
@@ -30,6 +30,7 @@ _BELIEVED_AFTER = 3  # readings that agree
 _POSSIBLE_SPEED = 700.0  # °/s: more than any STS3215 turns
 _POSSIBLE_JUMP = 2.0  # degrees
 _TRAIL = 0.08  # seconds by which a healthy shaft may trail its goal
+_CREEP = 15.0  # °/s; a jaw that has lost its thing closes faster
 _BRISK_LEAD = 0.06  # seconds of its own speed by which a streamed gripper's goal may lead it more
 _MAX_GOAL_STEP = MAX_SPEED * LEG_STEPS * STEP
 ACCELERATION = 254  # the paths are ramped already; a slower ramp here would only add lag
@@ -64,12 +65,13 @@ class Servo:
         self.position = math.nan
         self.goal = math.nan
         self.sag = 0.0  # goal less position, when it last rested under torque
-        self.home = math.nan
+        self.unfolded = 0.0  # from home: the furthest of it and the joints that it lifts
         self.softness = 1.0  # its errors, as multiples of those at the factory's gain
         self.unfit = ""  # why it can be given no goal
         self.window = (0.0, 360.0)
         self.top_speed = joint.speed  # °/s, of the last command
         self._lead = 0.0  # of a gripper's goal, beyond its squeeze
+        self._grasped = False  # at the last reading
         self._read_at = self._moved_at = self._heard_at = -math.inf
         self._anchor = self._heard = math.nan
         self._agreeing = self._misses = self._faults = 0
@@ -100,8 +102,7 @@ class Servo:
     def max_sag(self) -> float:
         """How far from its goal its load may keep it. Stretched out, a shoulder bears the most."""
         near, far = _STRETCHING
-        away = abs(self.position - self.home) if self.joint.lifts else 0.0
-        stretch = min((away - near) / (far - near), 1.0) if away > near else 0.0
+        stretch = min((self.unfolded - near) / (far - near), 1.0) if self.unfolded > near else 0.0
         return (MAX_SAG + stretch * (STRETCHED_SAG - MAX_SAG)) * self.softness
 
     @property
@@ -111,8 +112,12 @@ class Servo:
     @property
     def grasping(self) -> bool:
         """Whether a gripper is pressing on something."""
-        pressing = -self.error * self.joint.sign > self._squeeze / 2
-        return self.joint.grips and self.torque and self.still and pressing
+        if not (self.joint.grips and self.torque and self.reading):
+            return False
+        lead = -self.error * self.joint.sign
+        # A thing that was caught by its corners turns in the jaw, which follows it.
+        creeps = self._grasped and abs(self.reading.speed) * DEGREES_PER_TICK < _CREEP
+        return (self.still and lead > self._squeeze / 2) or (creeps and lead > self._squeeze / 4)
 
     @property
     def may_idle(self) -> bool:
@@ -164,6 +169,7 @@ class Servo:
         if dropped:
             self.want = Want.HOLD
         self._follow(telemetry)
+        self._grasped = self.grasping
         return dropped
 
     def steer(self, target: float, brisk: bool = False) -> None:

@@ -33,10 +33,12 @@ _BOWL_SIDES = 20
 _BOWL_COLOUR = (245, 245, 245)
 _GREY = "0.8 0.8 0.8 1"
 
+# Without noslip_iterations friction never quite holds: a cube turns slowly out of any grip.
 _SKELETON = f"""
 <mujoco>
   <compiler angle="radian" inertiagrouprange="{PROPS} {UNSEEN}"/>
-  <option timestep="{STEP}" integrator="implicitfast" cone="elliptic" impratio="10"/>
+  <option timestep="{STEP}" integrator="implicitfast" cone="elliptic" impratio="10"
+          noslip_iterations="5"/>
   <default>
     <geom solref="0.01 1"/>
     <default class="arm">
