@@ -65,6 +65,7 @@ class Phase:
     plan: Callable[[Start], tuple[Plan, float | None]]  # gives what is held at its end, too
     name: str = ""  # such as "step 2 (pick)"; empty for the keyframes
     proves_grasp: bool = False  # it fails unless something is held at its end
+    at_thing: bool = False  # it is meant to come close, and allows for sag by measurement
 
 
 def phases_of(request: PlayRequest) -> list[Phase]:
@@ -75,7 +76,12 @@ def phases_of(request: PlayRequest) -> list[Phase]:
     for number, step in enumerate(request.steps, start=1):
         name = f"step {number} ({step.kind})" if len(request.steps) > 1 else step.kind
         phases += [
-            Phase(partial(_plan_step, step, name, part), name, part is _StepPlanner.lift)
+            Phase(
+                partial(_plan_step, step, name, part),
+                name,
+                proves_grasp=part is _StepPlanner.lift,
+                at_thing=part in (_StepPlanner.grasp, _StepPlanner.lift, _StepPlanner.release),
+            )
             for part in _PARTS[step.kind]
         ]
     return phases

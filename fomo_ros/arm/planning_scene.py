@@ -104,6 +104,11 @@ class PlanningScene:
         """What may meet, in the order of `gaps`. Links of several boxes come several times."""
         return self._model.pairs
 
+    @property
+    def keeps_clear(self) -> Mask:
+        """Which of `pairs` can be asked to keep a distance: not those that are built close."""
+        return self._model.keeps_clear
+
     def with_table(self) -> "PlanningScene":
         """The scene with a table under the base, unless zones.yaml says otherwise."""
         return replace(self, zones=self.zones.with_table())

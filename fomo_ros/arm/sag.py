@@ -9,31 +9,50 @@ import numpy as np
 from fomo_ros.arm.calibration import Calibration, Units
 from fomo_ros.arm.kinematics import Chain
 from fomo_ros.arm.profile import Angles, Mask
+from fomo_ros.arm.state import ArmState
 
 _WEIGHT = 0.8  # newtons at every joint and at the tip: a servo, and its share of the links
 _USUAL_GIVE = 4.0  # degrees for each N·m until it is measured
 _MOST_GIVE = 15.0
+_SOFT = (0.5, 2.0)  # the gives between which an arm goes from stiff to soft
 _UNFOLDING = (10.0, 30.0)  # degrees from the fold over which the stops cease to bear the weight
 _SLIGHT = 0.01  # N·m, under which an error says nothing of the give
 _FRICTION = 0.5  # degrees by which a joint that sags at all may stick above where it will rest
+_STILL = 5.0  # °/s
 _MOST_DOUBT = 4.0
 _MORE, _LESS = 0.5, 0.15  # the share in the estimate of a reading that shows more give, or less
 
 
-class Sag:
-    """Angles are servo degrees."""
+def resting(state: ArmState) -> Mask:
+    """The joints whose error, between commands, is their sag."""
+    return np.array([servo.torque and abs(servo.speed_dps) < _STILL for servo in state.servos])
 
-    def __init__(self, chain: Chain, calibration: Calibration) -> None:
+
+class Sag:
+    """Angles are servo degrees. It begins with what an `earlier` one has learnt."""
+
+    def __init__(
+        self, chain: Chain, calibration: Calibration, earlier: "Sag | None" = None
+    ) -> None:
         self._chain, self._calibration = chain, calibration
         self._units = Units.of(calibration.profile, calibration)
         joints = {link.column: link for link in chain.links if link.column is not None}
         links = [joints[column] for column in sorted(joints)]
+        lifts = np.array([joint.lifts for joint in calibration.profile.joints])
+        self._lifts = lifts if lifts.any() else calibration.profile.folds
         self._axes = np.array([link.axis for link in links])
         self._places = [chain.names.index(name) for name in (*(k.name for k in links), chain.tip)]
         above = [chain.lineage(chain.names[place]) for place in self._places]
         self._carries = np.array([[link in each for each in above] for link in links], float)
-        self._pulls = np.full(len(links), _SLIGHT**2)  # the mean of torque²
-        self._yields = self._pulls * _USUAL_GIVE  # the mean of torque times error
+        self._pulls: Angles = np.full(len(links), _SLIGHT**2)  # the mean of torque²
+        self._yields: Angles = self._pulls * _USUAL_GIVE  # the mean of torque times error
+        if earlier:
+            self._pulls, self._yields = earlier._pulls.copy(), earlier._yields.copy()
+
+    @property
+    def softness(self) -> float:
+        """From 0 for an arm that is wherever its goals are, to 1 for one that gives as usual."""
+        return float(np.interp(self._yields.sum() / self._pulls.sum(), _SOFT, (0.0, 1.0)))
 
     def at(self, rows: Angles) -> Angles:
         """What to add to each row of goals for the lowest that the shafts may come to rest."""
@@ -41,22 +60,24 @@ class Sag:
         sag = torques * np.clip(self._yields / self._pulls, 0.0, _MOST_GIVE)
         # What friction hid from a reading under a light load counts for more under a heavy one.
         doubt = _FRICTION * np.clip(np.abs(torques) / np.sqrt(self._pulls), 1.0, _MOST_DOUBT)
-        lowest: Angles = (sag + np.clip(sag, -doubt, doubt)) * self._unfolded(rows)
+        lowest: Angles = (sag + np.clip(sag, -doubt, doubt)) * self.unfolded(rows)
         return lowest
 
-    def learn(self, commanded: Angles, measured: Angles, resting: Mask) -> None:
+    def learn(self, commanded: Angles, measured: Angles, settled: Mask) -> None:
         """Take a reading of the joints that have had the time to settle."""
         torques = self._torques(measured[np.newaxis])[0]
         pulls, yields = torques**2, torques * (measured - commanded)
         news = np.where(yields * self._pulls > self._yields * pulls, _MORE, _LESS)
-        news *= (
-            resting & (np.abs(torques) > _SLIGHT) & (self._unfolded(measured[np.newaxis])[0] > 0)
-        )
+        news *= np.minimum(
+            pulls / self._pulls, 1.0
+        )  # an upright arm says little of a stretched one
+        news *= settled & (np.abs(torques) > _SLIGHT) & (self.unfolded(measured[np.newaxis])[0] > 0)
         self._pulls += news * (pulls - self._pulls)
         self._yields += news * (yields - self._yields)
 
-    def _unfolded(self, rows: Angles) -> Angles:
-        away = np.abs(rows - self._calibration.home) * self._calibration.profile.folds
+    def unfolded(self, rows: Angles) -> Angles:
+        """A column: from 0 where the fold bears the arm's weight, to 1 where the servos do."""
+        away = np.abs(rows - self._calibration.home) * self._lifts
         shares: Angles = np.interp(away.max(axis=1, keepdims=True), _UNFOLDING, (0.0, 1.0))
         return shares
 

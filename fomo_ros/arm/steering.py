@@ -22,6 +22,8 @@ _CONTACTS = 4  # that one stretch may be shortened for
 _NOTICEABLE = 0.5  # degrees past a window: a leader arm on the same stop reads that much apart
 _CLOSING = 1e-6  # metres
 _MARGIN = 0.002  # metres, at any speed
+_PLAY = 0.001  # metres more for a soft arm,
+_SWINGING = 1.5  # and this many times the way that its shafts take a link in a step
 _NEARING = 0.1  # seconds: the way that is left until a link is near, over this, is a joint's speed
 _CAREFUL = 0.003  # metres that each joint may take a link in one step, once it is near
 _GRAZE = 0.0002  # metres
@@ -55,17 +57,18 @@ def steer(
     goals, limits = _allowed(scene, recent[1], target)
     chase = partial(pursue, recent, accelerations=profile.stream_accelerations, steps=AHEAD)
     rows = chase(goals, speeds)
-    room = _MARGIN + scene.clearance_for(np.diff(rows, axis=0, prepend=recent[:1]) / STEP)
+    margin = _margin(scene, sag)
+    room = margin + scene.clearance_for(np.diff(rows, axis=0, prepend=recent[:1]) / STEP)
     near = hit = _first_hit(scene, sag, rows, room)
     if hit:
         # Fast servos trail their goals unevenly, and overshoot: near anything, they are slow.
         nearing = np.abs(rows[max(hit[0].row - 1, 0)] - rows[0]) / _NEARING
         careful = _CAREFUL / scene.clearance_for(np.eye(len(speeds))).clip(min=1e-9)
         speeds = np.where(hit[0].joints, np.minimum(speeds, np.maximum(nearing, careful)), speeds)
-        hit = _first_hit(scene, sag, rows := chase(goals, speeds), _MARGIN)
+        hit = _first_hit(scene, sag, rows := chase(goals, speeds), margin)
     if hit and hit[0].depth < _GRAZE:
         # The way out may dip into the margin, on which the arm has come to rest.
-        at_the_end = np.append(np.zeros(len(rows) - 1), _MARGIN)
+        at_the_end = np.append(np.zeros(len(rows) - 1), margin)
         hit = hit if _first_hit(scene, sag, rows, at_the_end) else None
     for attempt in range(1, _CONTACTS + 1):
         if not hit:
@@ -77,9 +80,15 @@ def steer(
         # A joint that has been stopped short, and closes again, has to brake for all it is worth.
         brakes = ~(np.abs(goals - free) > _SAME) | (attempt == _CONTACTS)
         goals = np.where(closing, np.where(brakes, np.nan, free), goals)
-        hit = _first_hit(scene, sag, rows := chase(goals, speeds), _MARGIN)
+        hit = _first_hit(scene, sag, rows := chase(goals, speeds), margin)
     free_way = None if hit or not _keeps_rules(scene, recent, rows) else rows
     return Stretch(free_way, tuple(limits), near is not None)
+
+
+def _margin(scene: PlanningScene, sag: Sag) -> float:
+    """The room to keep. A soft arm's shafts trail their goals unevenly, and then overshoot."""
+    speeds = np.array([servo.speed_dps for servo in scene.state.servos])
+    return _MARGIN + sag.softness * (_PLAY + _SWINGING * float(scene.clearance_for(speeds)))
 
 
 def _allowed(scene: PlanningScene, here: Angles, target: Angles) -> tuple[Angles, list[Limit]]:

@@ -5,14 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
+from fomo_ros.arm.cushion import SHIFTED, closer, cushioned
 from fomo_ros.arm.gripper import held_width
 from fomo_ros.arm.inverse import tip_of
 from fomo_ros.arm.keyframes import Plan
 from fomo_ros.arm.manipulation import Start, joined, phases_of, plan_whole, reworded
 from fomo_ros.arm.path import STEP, count_legs
 from fomo_ros.arm.planning_scene import PlanningScene
+from fomo_ros.arm.profile import Angles
 from fomo_ros.arm.reaching import shown
 from fomo_ros.arm.rules import near_home
+from fomo_ros.arm.sag import Sag, resting
 from fomo_ros.arm.state import ArmState
 from fomo_ros.control.guard.report import measured, planned, played, rehearsed
 from fomo_ros.control.guard.run import Run, never_began
@@ -24,7 +29,8 @@ ATTEMPTS = 3
 _PREVIEW_STEPS = 5
 _PREVIEW_ROWS = 400
 _TRAILING_STEPS = 3  # the shaft gets to a keyframe a little after its goal
-_GRASP_SETTLES = 0.3  # seconds: a jaw counts as grasping only once it is still
+_NOTICEABLE = 0.2  # degrees
+_SETTLES = 0.3  # seconds: a joint shows its sag, and a jaw its grasp, only once it is still
 
 # The report so far, the index of the keyframe under way, and the joints in radians.
 Progress = Callable[[PlayReport, int, Sequence[float]], None]
@@ -96,7 +102,7 @@ class _Player:
             while len(self._reached) < sum(len(plan.stages) for plan in played_plans):
                 self._note_stage(run.arm.state)
             run.report = replace(run.report, legs_done=_legs(played_plans))
-            if phase.proves_grasp and not (yield from run.until(self._holds, _GRASP_SETTLES)):
+            if phase.proves_grasp and not (yield from run.until(self._holds, _SETTLES)):
                 raise Refusal(
                     Code.NOTHING_HELD,
                     "The gripper closed on nothing, or lost it on the way up. Look again, and "
@@ -109,20 +115,55 @@ class _Player:
             if self.plans:
                 yield from run.at_rest()
                 self.scene = run.scene()
-            if self._phase:
-                replan = partial(self._phases[self._phase].plan, Start.of(self.scene))
-                self.plans[self._phase], _ = yield from run.arm.compute(replan)
-            else:
-                self.plans = yield from run.arm.compute(
-                    partial(plan_whole, self._phases, self.scene)
-                )
-            report = planned(run.report, joined(self.plans), self.scene, self._reached)
-            run.report, self._shown = replace(report, legs=_legs(self.plans)), False
+            self.plans, end = yield from run.arm.compute(
+                partial(self._plan, run.arm.weigh(self.scene))
+            )
+            self._report_plans()
+            self._shown = False
             try:
-                return (yield from run.feed(self.plans[self._phase].rows, self._watch))
+                yield from run.feed(self.plans[self._phase].rows, self._watch)
+                break
             except Refusal as refusal:
                 if attempt == ATTEMPTS or not never_began(run, refusal):
                     raise
+        if not np.array_equal(self.plans[self._phase].rows[-1], end):
+            yield from self._close_in(end)
+
+    def _plan(self, sag: Sag) -> tuple[list[Plan], Angles]:
+        """Every phase's plan, with the next one's cushioned, and where that was asked to end."""
+        phase, plans = self._phases[self._phase], list(self.plans)
+        if self._phase:
+            plans[self._phase], _ = phase.plan(Start.of(self.scene))
+        else:
+            plans = plan_whole(self._phases, self.scene)
+        asked = plans[self._phase]
+        if not phase.at_thing:
+            plans[self._phase] = cushioned(asked, self._surroundings, sag)
+        return plans, asked.rows[-1]
+
+    def _close_in(self, end: Angles) -> Task[None]:
+        """The sag was foreseen from elsewhere, or guessed. Here it can be measured."""
+        run, plan = self._run, self.plans[self._phase]
+        yield from run.until(lambda state: resting(state).all(), _SETTLES)
+        self.scene = run.scene()
+        work = partial(closer, plan, end, self._surroundings, run.arm.weigh(self.scene))
+        if rest := (yield from run.arm.compute(work)):
+            yield from run.feed(rest.rows, lambda _: None)
+            plan = joined([plan, rest])
+        shifts = np.abs(plan.rows[-1] - end)[[not j.grips for j in self.scene.profile.joints]]
+        if shifts.max() > _NOTICEABLE and self._phase == len(self._phases) - 1:
+            plan = replace(plan, remarks=[*plan.remarks, SHIFTED.format(shifts.max())])
+        self.plans[self._phase] = plan
+        self._report_plans()
+
+    @property
+    def _surroundings(self) -> PlanningScene:
+        """Steps assume a table, and keyframes do not."""
+        return self.scene.with_table() if self._phases[self._phase].name else self.scene
+
+    def _report_plans(self) -> None:
+        report = planned(self._run.report, joined(self.plans), self.scene, self._reached)
+        self._run.report = replace(report, legs=_legs(self.plans))
 
     def _watch(self, state: ArmState) -> None:
         run, units, earlier = self._run, self.scene.units, self.plans[: self._phase]

@@ -14,6 +14,7 @@ from fomo_ros.arm.path import Leg
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.arm.rules import check_fit, check_zeros
+from fomo_ros.arm.sag import Sag, resting
 from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.zones import Zones
 from fomo_ros.control.guard.files import FileReader, Files, usable
@@ -65,6 +66,7 @@ class RemoteArm:
         self._seen_at = -math.inf
         self._absence = "The driver does not answer. Start it with `fomo up` or `ros2 launch`."
         self.speed_scale = 1.0
+        self._sag: Sag | None = None
         self._reader = FileReader(folder, self.calibration_file)
         self.files = self._reader.read()  # the newest that were read
         self._reading: Future[Files] | None = None
@@ -117,6 +119,12 @@ class RemoteArm:
         check_zeros(calibration, state)
         scene = PlanningScene(calibration, state, usable(files.zones), self.chain)
         return with_held(scene) if held else scene
+
+    def weigh(self, scene: PlanningScene) -> Sag:
+        """How the arm sags, by every reading so far and by that of a scene between commands."""
+        state, self._sag = scene.state, Sag(self.chain, scene.calibration, self._sag)
+        self._sag.learn(state.commanded, state.measured, resting(state))
+        return self._sag
 
     def answer(self, future: "Future[T]") -> Task[T]:
         """Wait for the driver's, or a computation's, result."""

@@ -12,7 +12,6 @@ from fomo_ros.arm.gripper import with_held
 from fomo_ros.arm.path import STEP
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.sag import Sag
 from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.steering import AHEAD, steer, top_speeds
 from fomo_ros.control.guard.run import Run
@@ -87,7 +86,7 @@ class Stream:
         scene = self._scene_for(run.state())
         _check_cool(scene.state)
         yield from run.arm.compute(lambda: scene.gaps(scene.state.commanded[np.newaxis]))
-        self._sag = Sag(scene.chain, scene.calibration)
+        self._sag = run.arm.weigh(scene)
         self._earlier = (-math.inf, run.state().commanded)
         self._heard_at = self._clock()
         self.opened.set_result(None)

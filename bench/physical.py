@@ -1,0 +1,66 @@
+"""The guard as MuJoCo judges it: cubes picked and placed, and contact in what the guard allowed.
+
+The verbs, the guard and the driver run on a virtual clock, in the tests' trials:
+python -m bench.physical
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+
+from fomo_ros.store.log import Log
+
+_SESSION = 25  # commands on one robot, beside one zone
+
+
+def main(cubes: int = 100, commands: int = 1000, first_seed: int = 0) -> None:
+    """Print each count, and under it whatever went wrong."""
+    sys.path.append(str(Path(__file__).parents[1] / "test"))
+    trials = import_module("support.trials")
+    _fetch(trials, range(first_seed, first_seed + cubes))
+    _wander(trials, range(first_seed, first_seed + commands // _SESSION))
+
+
+def _fetch(trials: ModuleType, seeds: range) -> None:
+    failures = []
+    for seed in seeds:
+        with _scratch() as folder:
+            if why := trials.fetch(folder, trials.seeded_cube(seed)):
+                failures.append(f"seed {seed}: {why}")
+    placed = len(seeds) - len(failures)
+    _tell(f"Cubes picked by pixel and placed in the bowl: {placed} of {len(seeds)}", failures)
+
+
+def _wander(trials: ModuleType, seeds: range) -> None:
+    tally = trials.Tally()
+    for seed in seeds:
+        with _scratch() as folder:
+            trials.Session(folder, seed, tally).run(_SESSION)
+    kinds = ", ".join(f"{kind} {count}" for kind, count in sorted(tally.allowed.items()))
+    print(f"Commands and streams that the guard allowed: {tally.allowed.total()} ({kinds})")
+    _tell(f"Of those, with any contact: {len(tally.contacts)}", tally.contacts)
+    _tell(f"Of those, ended as a stall: {len(tally.stalls)}", tally.stalls)
+
+
+def _tell(figure: str, failures: list[str]) -> None:
+    print(figure, *failures, sep="\n  ", flush=True)
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="fomo-bench-") as name:
+        yield Path(name)
+        Log.flush()  # its thread would write into a folder that is being removed
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m bench.physical")
+    parser.add_argument("--cubes", type=int, default=100)
+    parser.add_argument("--commands", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=0)
+    main(**vars(parser.parse_args()))

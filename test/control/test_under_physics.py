@@ -1,0 +1,76 @@
+"""The guard as MuJoCo judges it: a sample of bench/physical.py, and what it has found."""
+
+import numpy as np
+import pytest
+
+from fomo_ros.arm.zones import BASE_UNDERSIDE
+from fomo_ros.bus.registers import Register
+from fomo_ros.sim.physics.world import World
+from support.reaching import do, frames, reach, tip
+from support.rig import Rig, frame
+from support.trials import LEROBOT_GAIN, SO101, Session, Tally, fetch, seeded_cube
+
+MM = 0.001
+LOW = (0.36, 0.0, 0.015)
+
+
+def heavy_arm(folder, gain):
+    world = World(SO101, cubes=(), bowl=None)
+    for servo in world.servos:
+        servo.set(Register.P_GAIN, gain)
+    (folder / "zones.yaml").write_text(f"table: {{z: {BASE_UNDERSIDE}}}\n")
+    return world, Rig(folder, "so101", bus=world.bus)
+
+
+def touched(world):
+    return {other for _, other in world.take_contacts()}
+
+
+@pytest.mark.parametrize("seed", [0, 8, 15])
+def test_a_cube_is_picked_by_its_pixel_and_ends_in_the_bowl(tmp_path, seed):
+    assert fetch(tmp_path, seeded_cube(seed)) == ""
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_what_the_guard_allows_touches_nothing_and_is_no_stall(tmp_path, seed):
+    tally = Tally()
+    Session(tmp_path, seed, tally).run(10)
+    assert (tally.contacts, tally.stalls, tally.allowed.total()) == ([], [], 10)
+
+
+@pytest.mark.parametrize("gain", [32, LEROBOT_GAIN])
+def test_a_low_reach_is_lifted_by_what_the_arm_sags_and_says_so(tmp_path, gain):
+    world, rig = heavy_arm(tmp_path, gain)
+    assert "so that it does not sag into anything" in do(rig, reach(*LOW, pitch=-45))
+    assert "table" not in touched(world)
+    assert frames(rig, rig.state.commanded)[2, 3] > LOW[2] + 10 * MM
+    assert tip(rig) == pytest.approx(LOW, abs=15 * MM)
+
+
+def test_a_stiff_arm_ends_where_it_was_asked_to_though_its_sag_was_unknown(tmp_path):
+    rig = Rig(tmp_path, "so101")
+    assert "sag" not in do(rig, reach(*LOW, pitch=-45))
+    assert frames(rig, rig.state.commanded)[:3, 3] == pytest.approx(LOW, abs=1 * MM)
+
+
+def test_a_motion_that_was_taught_along_the_table_is_played_and_keeps_its_rests(tmp_path):
+    (stiff := tmp_path / "stiff").mkdir()
+    teacher, taught = Rig(stiff, "so101"), []
+    for y in (-0.1, 0.0, 0.1):
+        do(teacher, reach(LOW[0], y, LOW[2], pitch=-45))
+        offsets = teacher.state.commanded - teacher.calibration.home
+        taught.append(frame(90, hold_s=2, **dict(zip(SO101.names, offsets.tolist(), strict=True))))
+    world, rig = heavy_arm(tmp_path, 32)
+    rig.result(rig.play(*taught))
+    assert "table" not in touched(world)
+    assert 2 < rig.report.keyframes[1].duration_s < 2.7
+    for stage, y in zip(rig.report.keyframes, (-0.1, 0.0, 0.1), strict=True):
+        assert frames(rig, np.array(stage.reached_deg))[1, 3] == pytest.approx(y, abs=10 * MM)
+
+
+@pytest.mark.parametrize("gain", [32, LEROBOT_GAIN])
+def test_a_shoulder_that_bears_the_arm_over_its_back_is_no_stall(tmp_path, gain):
+    _, rig = heavy_arm(tmp_path, gain)
+    rig.result(rig.move(90, shoulder_lift=60, elbow_flex=-170, wrist_flex=-40))
+    rig.result(rig.move(90, shoulder_lift=12))
+    assert 12 - rig.offset("shoulder_lift") > 2.8 * 32 / gain
