@@ -2,6 +2,7 @@
 
 import math
 import subprocess
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from statistics import median
@@ -54,8 +55,18 @@ def idle(server: Program) -> Figures:
     share = (_cpu_seconds(counted) - before) / (monotonic() - began)
     figures = {Row.IDLE_CPU: 100 * share, Row.IDLE_MEMORY: megabytes(counted)}
     if nodes:
+        figures[Row.SHARED_ONCE] = _megabytes_shared_once(counted)
         figures[Row.HOST_MEMORY] = megabytes(nodes.values())
     return figures
+
+
+def _megabytes_shared_once(processes: Iterable[psutil.Process]) -> float:
+    own, shared = 0, Counter[str]()
+    for process in processes:
+        for area in process.memory_maps():
+            own += area.private_clean + area.private_dirty
+            shared[area.path] = max(shared[area.path], area.shared_clean + area.shared_dirty)
+    return (own + shared.total()) / 1e6
 
 
 def photos(contender: Contender, caller: Caller) -> Figures:

@@ -50,6 +50,7 @@ class Row(Enum):
     COLD_STOP = Spec("— to its exit", "s")
     IDLE_CPU = Spec("Idle, all processes: share of a core", "%", below=10)
     IDLE_MEMORY = Spec("— resident memory", "MB", below=400, locally_below=150)
+    SHARED_ONCE = Spec("— with shared pages counted once", "MB")
     HOST_MEMORY = Spec("— without `fomo up` itself", "MB")
 
 
