@@ -13,7 +13,8 @@ from bench.processes import Failure
 from bench.soak import soak
 from bench.table import machine, render
 
-_MODELLED = ("clearance", "calibrating")  # modules whose `main` needs no host
+# Modules whose `main` needs no host.
+_MODELLED = ("clearance", "calibrating", "reaching", "physical")
 _ALL_PARTS = (*PARTS, "streaming", *_MODELLED)
 
 

@@ -134,10 +134,10 @@ def _stock(environment: Path, bus: SimBus, port: str, home: Path) -> Iterator[Se
             raise Failure("LeRobot's follower ended.")
         return float(answer)
 
-    command = [environment / "bin" / "python", ROOT / "bench" / "stock_follower.py", port, file]
+    python, script = environment / "bin" / "python", ROOT / "bench" / "stock_follower.py"
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, env=without_ros(), stdin=pipe, stdout=pipe, text=True
+        [python, script, port, file], env=without_ros(), stdin=pipe, stdout=pipe, text=True
     ) as process:
         send(_RAISED)  # answered once it has connected
         yield send
