@@ -37,6 +37,7 @@ EXTRAS = {
         "hypothesis",
         "import-linter",
         "mypy",
+        "pillow",
         "playwright",
         "psutil",
         "pytest>=8.4",

@@ -95,7 +95,7 @@ class CollisionModel:
         is_held = np.array([solids[each].name == HELD for each in self._movers], bool)
         on_table = np.array([solids[each] is table for each in self._obstacles], bool)
         # Links that are built close together cannot be asked to keep a distance.
-        self.keeps_clear = ~(between_links & (at_zero > -_BUILT_CLOSE))
+        self.keeps_clear: Mask = ~(between_links & (at_zero > -_BUILT_CLOSE))
         self._allowed = self._allowed_near_fold = np.where(is_held & on_table, _RESTING, 0.0)
         self._folded, self._near = np.zeros((2, len(self.levers)))
         if fold:
