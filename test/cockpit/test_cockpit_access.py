@@ -116,7 +116,8 @@ def test_no_other_page_may_frame_the_cockpit(cockpit):
 
 @pytest.mark.parametrize("path", ["/ws", "/ws/camera", "/ws/jog"])
 def test_the_sockets_keep_the_origin_and_host_rules(cockpit, path):
-    cockpit.socket(path, origin=cockpit.url).close()
+    with cockpit.socket(path, origin=cockpit.url):
+        pass
     with pytest.raises(InvalidStatus, match="403"):
         cockpit.socket(path, origin="http://other.test")
     with (

@@ -64,12 +64,14 @@ def test_an_unplugged_arm_is_reported_and_found_again(cockpit, arm):
 
 class TestOnRos:
     @pytest.fixture(scope="class")
-    def host(self, tmp_path_factory):
+    @classmethod
+    def host(cls, tmp_path_factory):
         with running_graph(tmp_path_factory.mktemp("ros"), NODES) as running:
             yield running
 
     @pytest.fixture(scope="class")
-    def cockpit(self, host):
+    @classmethod
+    def cockpit(cls, host):
         with running_cockpit(host.variables) as running:
             yield running
 
