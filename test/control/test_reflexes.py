@@ -216,6 +216,13 @@ class TestGripper:
         assert 1 < self.squeeze(rig) < 2.6
         assert 6 not in rig.releases
 
+    def test_a_new_driver_knows_of_the_grasp_as_soon_as_it_takes_commands(self, rig):
+        rig.start_driver()
+        rig.until(lambda: rig.driver.servos[-1].fresh)
+        for _ in range(20):
+            assert rig.driver.servos[-1].state().grasping
+            rig.step()
+
     def test_it_opens_again(self, rig):
         rig.result(rig.move(gripper=60))
         assert rig.report.grasping == []

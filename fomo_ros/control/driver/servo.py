@@ -72,7 +72,7 @@ class Servo:
         self.top_speed = joint.speed  # °/s, of the last command
         self._lead = 0.0  # of a gripper's goal, beyond its squeeze
         self._grasped = False  # at the last reading
-        self._read_at = self._moved_at = self._heard_at = -math.inf
+        self._read_at = self._moved_at = self._heard_at = self._found_at = -math.inf
         self._anchor = self._heard = math.nan
         self._agreeing = self._misses = self._faults = 0
         self._voltages: deque[float] = deque(maxlen=5)
@@ -115,9 +115,12 @@ class Servo:
         if not (self.joint.grips and self.torque and self.reading):
             return False
         lead = -self.error * self.joint.sign
+        slow = abs(self.reading.speed) * DEGREES_PER_TICK < _CREEP
+        # The first command may come before there has been time to see that it is still.
+        rests = self.still or (slow and self._read_at - self._found_at < STILL_AFTER)
         # A thing that was caught by its corners turns in the jaw, which follows it.
-        creeps = self._grasped and abs(self.reading.speed) * DEGREES_PER_TICK < _CREEP
-        return (self.still and lead > self._squeeze / 2) or (creeps and lead > self._squeeze / 4)
+        creeps = slow and self._grasped
+        return (rests and lead > self._squeeze / 2) or (creeps and lead > self._squeeze / 4)
 
     @property
     def may_idle(self) -> bool:
@@ -162,6 +165,8 @@ class Servo:
         self.position = telemetry.position * DEGREES_PER_TICK
         if not abs(self.position - self._anchor) <= NOISE:
             self._anchor, self._moved_at = self.position, now
+        if not self.fresh:
+            self._found_at = now
         self.fresh = self.settings is not None
         if self.settings:
             self.unfit = _unfit(telemetry, self.settings)
