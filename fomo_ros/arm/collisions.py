@@ -53,7 +53,7 @@ def first_collision(
     What is inside at the first row may stay there, no deeper, until it has once left. `clearance`
     is the room to keep besides, at all rows or at each; what has less may keep what it has.
     """
-    if not np.isfinite(radians).all():
+    if not (np.isfinite(radians).all() and np.isfinite(clearance).all()):
         raise Refusal(Code.BAD_ARGUMENT, "The path has an angle that is not a number.")
     if not len(model):
         return None

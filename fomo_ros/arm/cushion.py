@@ -92,19 +92,18 @@ def _shifts(poses: Angles, room: Depths, spacing: float, scene: PlanningScene, s
     lower = sag.at(poses)
     ways = np.array([poses, poses + lower])
     gaps = np.array([scene.gaps(way) for way in ways])
-    # What begins with less room may keep what it has, until it has more.
-    wanted = np.minimum(np.outer(room, scene.keeps_clear), np.maximum.accumulate(gaps, axis=1))
+    # Goals that begin with less room may keep what they have, until they have more. Room that was
+    # lost to sag is won back, or each move along the table would spend more of the allowance.
+    wanted = np.minimum(np.outer(room, scene.keeps_clear), np.maximum.accumulate(gaps[0]))
     width = min(round(_EASING / spacing), len(poses) - 1)
     onset = np.minimum(np.arange(len(poses)) / max(width, 1), 1)[:, np.newaxis]
     free = onset * sag.unfolded(poses) * [not joint.grips for joint in scene.profile.joints]
     # Lifting comes first: from inside a zone, the nearest way out is often back along the path.
-    short, lost = wanted[1] - gaps[1], np.maximum(gaps[0] - gaps[1], 1e-9)
+    short, lost = wanted - gaps[1], np.maximum(gaps[0] - gaps[1], 1e-9)
     shares = np.where((short > _SHORT) & (lost > _SHORT), short / lost, 0).max(axis=1).clip(0, 1)
     shifts: Angles = _spread(-lower * shares[np.newaxis, :, np.newaxis], width) * free
     for _ in range(_ROUNDS):
-        pushes = [
-            _pushes(way + shifts, each, scene) for way, each in zip(ways, wanted, strict=True)
-        ]
+        pushes = [_pushes(way + shifts, wanted, scene) for way in ways]
         if not np.any(pushes * free):
             break
         shifts = (shifts + _spread(np.array(pushes), width) * free).clip(-_MOST_SHIFT, _MOST_SHIFT)

@@ -17,7 +17,8 @@ _MOST_GIVE = 15.0
 _SOFT = (0.5, 2.0)  # the gives between which an arm goes from stiff to soft
 _UNFOLDING = (10.0, 30.0)  # degrees from the fold over which the stops cease to bear the weight
 _SLIGHT = 0.01  # N·m, under which an error says nothing of the give
-_FRICTION = 0.5  # degrees by which a joint that sags at all may stick above where it will rest
+_FRICTION = 0.5  # degrees by which a joint of the usual give may stick above where it will rest
+_SOFTEST = 2.0  # times that, at LeRobot's gain: friction is a torque too
 _STILL = 5.0  # °/s
 _MOST_DOUBT = 4.0
 _MORE, _LESS = 0.5, 0.15  # the share in the estimate of a reading that shows more give, or less
@@ -57,9 +58,10 @@ class Sag:
     def at(self, rows: Angles) -> Angles:
         """What to add to each row of goals for the lowest that the shafts may come to rest."""
         torques = self._torques(rows)
-        sag = torques * np.clip(self._yields / self._pulls, 0.0, _MOST_GIVE)
+        give = np.clip(self._yields / self._pulls, 0.0, _MOST_GIVE)
+        sag, sticks = torques * give, _FRICTION * np.clip(give / _USUAL_GIVE, 1.0, _SOFTEST)
         # What friction hid from a reading under a light load counts for more under a heavy one.
-        doubt = _FRICTION * np.clip(np.abs(torques) / np.sqrt(self._pulls), 1.0, _MOST_DOUBT)
+        doubt = sticks * np.clip(np.abs(torques) / np.sqrt(self._pulls), 1.0, _MOST_DOUBT)
         lowest: Angles = (sag + np.clip(sag, -doubt, doubt)) * self.unfolded(rows)
         return lowest
 

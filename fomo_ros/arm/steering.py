@@ -46,18 +46,18 @@ def top_speeds(profile: Profile) -> Angles:
 
 
 def steer(
-    scene: PlanningScene, sag: Sag, recent: Angles, target: Angles, speeds: Angles
+    scene: PlanningScene, sag: Sag, recent: Angles, target: Angles, speeds: Angles, swing: Angles
 ) -> Stretch:
     """The way on from two `recent` rows, as near to `target` as the rules allow.
 
     A joint whose target is NaN brakes. One that would break a rule stops short of that, and the
-    others go on.
+    others go on. `swing` is how fast the shafts have lately been: they may yet overshoot.
     """
     profile = scene.profile
     goals, limits = _allowed(scene, recent[1], target)
     chase = partial(pursue, recent, accelerations=profile.stream_accelerations, steps=AHEAD)
     rows = chase(goals, speeds)
-    margin = _margin(scene, sag)
+    margin = _MARGIN + sag.softness * (_PLAY + _SWINGING * float(scene.clearance_for(swing)))
     room = margin + scene.clearance_for(np.diff(rows, axis=0, prepend=recent[:1]) / STEP)
     near = hit = _first_hit(scene, sag, rows, room)
     if hit:
@@ -83,12 +83,6 @@ def steer(
         hit = _first_hit(scene, sag, rows := chase(goals, speeds), margin)
     free_way = None if hit or not _keeps_rules(scene, recent, rows) else rows
     return Stretch(free_way, tuple(limits), near is not None)
-
-
-def _margin(scene: PlanningScene, sag: Sag) -> float:
-    """The room to keep. A soft arm's shafts trail their goals unevenly, and then overshoot."""
-    speeds = np.array([servo.speed_dps for servo in scene.state.servos])
-    return _MARGIN + sag.softness * (_PLAY + _SWINGING * float(scene.clearance_for(speeds)))
 
 
 def _allowed(scene: PlanningScene, here: Angles, target: Angles) -> tuple[Angles, list[Limit]]:

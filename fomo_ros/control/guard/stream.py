@@ -1,6 +1,7 @@
 """A stream: the newest target, chased for as long as its sender lives (rule 14)."""
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import replace
@@ -28,6 +29,7 @@ _SETTLING = 0.12  # seconds after which a joint whose goal moves less than this 
 _SLOW = 0.6  # degrees
 # A healthy shaft trails by less than this, in degrees and in seconds of its own speed:
 _TRAIL = (8.0, 0.1)
+_SWINGS_ON = 15  # readings: a shaft is slowest at the far end of its overshoot
 _NEAR_PERIOD = 0.045  # seconds between two stretches near an obstacle
 _SLOWEST = 3.0  # °/s
 
@@ -47,6 +49,7 @@ class Stream:
         self._heard_at, self._aimed_at, self._paced_at = self._clock(), -math.inf, -math.inf
         self._period = 1 / 30
         self._speeds = np.zeros_like(self._target)
+        self._shaft_speeds: deque[Angles] = deque(maxlen=_SWINGS_ON)
         self._approaching = np.zeros(len(self._target), bool)
         self._resumes = self._aimed = self._outdated = self._closing = False
         self._next_at = -math.inf
@@ -97,6 +100,7 @@ class Stream:
             self._notice_endings(state)
             if (self._closing or run.ending) and not self._legs.running:
                 break
+            self._shaft_speeds.append(np.nan_to_num(np.abs([s.speed_dps for s in state.servos])))
             self._learn_sag(state)
             self._steer(state)
             yield
@@ -144,9 +148,8 @@ class Stream:
         target, speeds = self._target.copy(), np.minimum(self._speeds, _keeping_up(state))
         for joint, degrees in self._lent.items():
             target[joint], speeds[joint] = degrees, scene.profile.speeds[joint]
-        stretch = steer(
-            scene, self._sag, recent, target, np.minimum(speeds, top_speeds(scene.profile))
-        )
+        speeds, swing = np.minimum(speeds, top_speeds(scene.profile)), np.max(self._shaft_speeds, 0)
+        stretch = steer(scene, self._sag, recent, target, speeds, swing)
         self.limits, self._aimed, self._outdated = stretch.limits, False, False
         self._next_at = self._clock() + _NEAR_PERIOD * stretch.near
         self._again_at = step + (1 if stretch.rows is None else AHEAD // 3)
