@@ -17,6 +17,8 @@ _MOST_GIVE = 15.0
 _SOFT = (0.5, 2.0)  # the gives between which an arm goes from stiff to soft
 _UNFOLDING = (10.0, 30.0)  # degrees from the fold over which the stops cease to bear the weight
 _SLIGHT = 0.01  # N·m, under which an error says nothing of the give
+_TELLING = (0.3, 0.5)  # N·m: friction can bear a lighter load alone, and the arm then seems stiff
+_TRUSTED = 2.0  # times the heaviest load under which a joint was read: beyond, the give is guessed
 _FRICTION = 0.5  # degrees by which a joint of the usual give may stick above where it will rest
 _SOFTEST = 2.0  # times that, at LeRobot's gain: friction is a torque too
 _STILL = 5.0  # °/s
@@ -47,19 +49,24 @@ class Sag:
         self._carries = np.array([[link in each for each in above] for link in links], float)
         self._pulls: Angles = np.full(len(links), _SLIGHT**2)  # the mean of torque²
         self._yields: Angles = self._pulls * _USUAL_GIVE  # the mean of torque times error
+        self._heaviest: Angles = np.zeros(len(links))
         if earlier:
             self._pulls, self._yields = earlier._pulls.copy(), earlier._yields.copy()
+            self._heaviest = earlier._heaviest
 
     @property
     def softness(self) -> float:
         """From 0 for an arm that is wherever its goals are, to 1 for one that gives as usual."""
-        return float(np.interp(self._yields.sum() / self._pulls.sum(), _SOFT, (0.0, 1.0)))
+        shown = np.interp(self._yields.sum() / self._pulls.sum(), _SOFT, (0.0, 1.0))
+        return float(max(shown, np.interp(self._heaviest.max(), _TELLING, (1.0, 0.0))))
 
     def at(self, rows: Angles) -> Angles:
         """What to add to each row of goals for the lowest that the shafts may come to rest."""
         torques = self._torques(rows)
         give = np.clip(self._yields / self._pulls, 0.0, _MOST_GIVE)
-        sag, sticks = torques * give, _FRICTION * np.clip(give / _USUAL_GIVE, 1.0, _SOFTEST)
+        known = torques.clip(-_TRUSTED * self._heaviest, _TRUSTED * self._heaviest)
+        sag = known * give + (torques - known) * np.maximum(give, _USUAL_GIVE)
+        sticks = _FRICTION * np.clip(give / _USUAL_GIVE, 1.0, _SOFTEST)
         # What friction hid from a reading under a light load counts for more under a heavy one.
         doubt = sticks * np.clip(np.abs(torques) / np.sqrt(self._pulls), 1.0, _MOST_DOUBT)
         lowest: Angles = (sag + np.clip(sag, -doubt, doubt)) * self.unfolded(rows)
@@ -70,10 +77,9 @@ class Sag:
         torques = self._torques(measured[np.newaxis])[0]
         pulls, yields = torques**2, torques * (measured - commanded)
         news = np.where(yields * self._pulls > self._yields * pulls, _MORE, _LESS)
-        news *= np.minimum(
-            pulls / self._pulls, 1.0
-        )  # an upright arm says little of a stretched one
+        news *= np.minimum(pulls / self._pulls, 1.0)  # upright, it says little of a stretched arm
         news *= settled & (np.abs(torques) > _SLIGHT) & (self.unfolded(measured[np.newaxis])[0] > 0)
+        self._heaviest = np.maximum(self._heaviest, np.abs(torques) * (news > 0))
         self._pulls += news * (pulls - self._pulls)
         self._yields += news * (yields - self._yields)
 

@@ -28,6 +28,7 @@ _NEARING = 0.1  # seconds: the way that is left until a link is near, over this,
 _CAREFUL = 0.003  # metres that each joint may take a link in one step, once it is near
 _GRAZE = 0.0002  # metres
 _NO_SAG = 0.2  # degrees
+_JAW_TRAILS = 5.0  # degrees
 _SAME = 1e-6  # degrees
 
 
@@ -111,11 +112,16 @@ def _allowed(scene: PlanningScene, here: Angles, target: Angles) -> tuple[Angles
 def _first_hit(
     scene: PlanningScene, sag: Sag, rows: Angles, room: float | Depths
 ) -> tuple[Collision, Angles] | None:
-    """The earlier collision of the rows as commanded and as they will sag, and its pose."""
+    """The earliest collision of any way that the shafts may take along the rows, and its pose."""
     if len(rows) == 1:
         return None
     lower = sag.at(rows)
-    ways = (rows, rows + lower) if np.abs(lower).max() > _NO_SAG else (rows,)
+    ways = [rows, rows + lower] if np.abs(lower).max() > _NO_SAG else [rows]
+    # A jaw closes no faster than it can do so gently, which may be far behind its rows.
+    jaws = [joint.grips for joint in scene.profile.joints]
+    late = jaws & (np.abs(scene.state.measured - rows[0]) > _JAW_TRAILS)
+    if late.any():
+        ways.append(np.where(late, scene.state.measured, ways[-1]))
     hits = [(found, way[found.row]) for way in ways if (found := scene.collision(way, room))]
     return min(hits, key=lambda hit: hit[0].row, default=None)
 

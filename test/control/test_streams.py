@@ -250,7 +250,7 @@ def test_an_arm_that_sags_is_kept_off_the_table_too(tmp_path):
     sender = Sender(rig)
     sender.hold(0.2, **RAISED)
     world.take_contacts()
-    assert sender.hold(1.3, shoulder_lift=200, elbow_flex=-150).limits
+    assert sender.hold(2.0, shoulder_lift=200, elbow_flex=-150).limits
     assert world.take_contacts() == {} and crossings(rig, rig.angles, TABLE + 0.015)
 
 

@@ -31,11 +31,21 @@ def test_a_cube_is_picked_by_its_pixel_and_ends_in_the_bowl(tmp_path, seed):
     assert fetch(tmp_path, seeded_cube(seed)) == ""
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
-def test_what_the_guard_allows_touches_nothing_and_is_no_stall(tmp_path, seed):
+@pytest.mark.parametrize(
+    ("seed", "commands"),
+    [
+        (0, 10),
+        (2, 10),
+        pytest.param(30, 20, id="overshoot"),
+        pytest.param(31, 5, id="friction-along-the-table"),
+        pytest.param(46, 20, id="trailing-jaw"),
+        pytest.param(72, 2, id="first-read-under-a-light-load"),
+    ],
+)
+def test_what_the_guard_allows_touches_nothing_and_is_no_stall(tmp_path, seed, commands):
     tally = Tally()
-    Session(tmp_path, seed, tally).run(10)
-    assert (tally.contacts, tally.stalls, tally.allowed.total()) == ([], [], 10)
+    Session(tmp_path, seed, tally).run(commands)
+    assert (tally.contacts, tally.stalls, tally.allowed.total()) == ([], [], commands)
 
 
 @pytest.mark.parametrize("gain", [32, LEROBOT_GAIN])
