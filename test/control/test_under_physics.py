@@ -40,6 +40,7 @@ def test_a_cube_is_picked_by_its_pixel_and_ends_in_the_bowl(tmp_path, seed):
         pytest.param(31, 5, id="friction-along-the-table"),
         pytest.param(46, 20, id="trailing-jaw"),
         pytest.param(72, 2, id="first-read-under-a-light-load"),
+        pytest.param(97, 3, id="small-lift-of-a-stretched-arm"),
     ],
 )
 def test_what_the_guard_allows_touches_nothing_and_is_no_stall(tmp_path, seed, commands):

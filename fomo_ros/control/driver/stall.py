@@ -76,7 +76,7 @@ class Watch:
     def never_moved(self) -> bool:
         """Whether it ignored a move that was too small to count as a stall."""
         asked = self._goals[1] - self._goals[0]
-        least = MAX_SAG * self.servo.softness * (1 if self.servo.joint.lifts else _PLAY)
+        least = self.servo.max_sag * (1 if self.servo.joint.lifts else _PLAY)
         ignored = asked >= least and self._positions[1] - self._positions[0] < asked / 4
         return ignored and not self.servo.grasping and not self._streamed  # a hand trembles
 
