@@ -38,7 +38,7 @@ def main() -> None:
     }.items():
         print(f"Allowed, of the poses that {name}: {allowed[among].sum()} of {among.sum()}")
     paths = {"one pose": (home + _SWING)[np.newaxis], "one move": ramp(home, home + _SWING, 30)}
-    for seconds in (20, 200):
+    for seconds in (60, 600):
         phases = 2 * np.pi * np.arange(0, seconds, STEP) / _PERIOD
         paths[f"a path of {seconds} s"] = home + np.outer(1 - np.cos(phases), _SWING / 2)
     for name, rows in paths.items():
