@@ -20,7 +20,7 @@ _SWING = (-30.0, 25.0, -40.0, -40.0, 30.0, 20.0)  # degrees from home, for each 
 _LEAD_IN = 2.0  # seconds to reach the first point from wherever the arm is
 _PERIOD = 5.0  # seconds for one swing out and back
 _TIMEOUT = 15.0  # seconds; an action's client is not told of its server's death
-_CODES = {"Stopped": "stopped", "Rule 12": "keep_out"}  # as the verbs have them
+_CODES = {"Stopped": "stopped", "Rule 12": "keep_out", "Rule 13": "self_collision"}  # the verbs'
 _HOME = Units.of(PROFILE, None).radians(true_calibration(PROFILE).home)
 
 
