@@ -12,6 +12,7 @@ from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import CONFIG, place, runtime_folder, variable
 
 _PRIVATE_DOMAINS = range(40, 100)  # higher ones run into Linux's ephemeral ports
+_PROFILE, _OLD_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
 def claim(name: str, domain: int, namespace: str) -> FileLock:
@@ -46,17 +47,24 @@ def is_claimed(name: str, domain: int, namespace: str) -> bool:
 
 def loopback_environment() -> dict[str, str]:
     """The variables with which a ROS process listens and talks on 127.0.0.1 alone."""
-    profile = str(CONFIG / "dds" / "loopback.xml")
-    variables = {
+    return {
         "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
-        "FASTDDS_DEFAULT_PROFILES_FILE": profile,
+        **_with_profile("loopback.xml"),
     }
-    old_name = "FASTRTPS_DEFAULT_PROFILES_FILE"
+
+
+def lan_environment() -> dict[str, str]:
+    """The variables with which other hosts find a process quickly, unless a profile is set."""
+    return {} if variable(_PROFILE) or variable(_OLD_PROFILE) else _with_profile("lan.xml")
+
+
+def _with_profile(name: str) -> dict[str, str]:
+    variables = {_PROFILE: str(CONFIG / "dds" / name)}
     if not _is_kilted_or_later():
-        variables[old_name] = profile
-    elif variable(old_name):
-        variables[old_name] = ""  # or Kilted would load that file as well
+        variables[_OLD_PROFILE] = variables[_PROFILE]
+    elif variable(_OLD_PROFILE):
+        variables[_OLD_PROFILE] = ""  # or Kilted would load that file as well
     return variables
 
 

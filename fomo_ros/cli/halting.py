@@ -12,11 +12,8 @@ def stop_robots(everywhere: bool = False, lock: bool = False, as_json: bool = Fa
     """Stop those of the namespace, or else all. Returns the exit code."""
     request = StopRequest(lock)
     with Connection(Target.from_environment()) as connection:
-        if everywhere:
-            results = shown(stopping.halt_everywhere(connection, request), as_json)
-        else:
-            results = shown(stopping.halt_namespace(connection, request), as_json)
-            results = results or shown(stopping.halt_others(connection, request), as_json)
+        halt = stopping.halt_everywhere if everywhere else stopping.halt_nearest
+        results = shown(stopping.patiently(halt, connection, request), as_json)
         own = connection.target.namespace
         if lock and all(result.namespace != own for result in results):
             # Commands that start a host of their own must find it locked too.

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fomo_ros.bringup.composing import composed
-from fomo_ros.bringup.network import require_fast_dds
+from fomo_ros.bringup.network import lan_environment, require_fast_dds
 from fomo_ros.bringup.plan import ArmOptions, arm_plan
 from fomo_ros.bringup.supervisor import Supervisor, run_until_signal
 from fomo_ros.cli.options import IKnowOption, aimed
@@ -56,7 +56,8 @@ def up(
         physics=target.physics,
         no_ros=not connection.uses_ros,
     )
-    supervisor = Supervisor(composed(arm_plan(options)), lan=lan, output=_say)
+    plan, environment = composed(arm_plan(options)), lan_environment() if lan else {}
+    supervisor = Supervisor(plan, lan=lan, output=_say, environment=environment)
     reach = "open to the network, with no login" if lan else "on loopback alone"
     reach = reach if connection.uses_ros else "on the local host, with no ROS"
     _say(f"Starting {'a simulated' if target.sim else 'the'} arm in {target.place}, {reach}.")

@@ -114,7 +114,7 @@ class Client:
         return link
 
     def _halt(self, request: stopping.Halt) -> list[StopResult]:
-        results = list(stopping.halt_namespace(self.connection, request))
+        results = list(stopping.patiently(stopping.halt_namespace, self.connection, request))
         if not results:
             raise stopping.nobody_stopped(self.connection)
         if refusal := stopping.failure(results):

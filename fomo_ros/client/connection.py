@@ -110,12 +110,12 @@ class Connection:
         target = self.target
         return any(is_claimed(name, target.domain, target.namespace) for name in _CLAIMS[kind])
 
-    def host(self, kind: Kind = "arm") -> Link | None:
+    def host(self, kind: Kind = "arm", even_silent: bool = False) -> Link | None:
         """The way to the robot's host, if one runs."""
         if self.runs_here(kind):
             return self.local if kind == "arm" else self.graph(kind) if has_ros() else None
         on_ros = self.uses_ros if kind == "arm" else has_ros()
-        return self.graph(kind) if on_ros and self.graph(kind).is_found() else None
+        return self.graph(kind) if on_ros and self.graph(kind).is_found(even_silent) else None
 
     def cockpit(self, kind: Kind = "arm") -> "CockpitLink | None":
         """The cockpit, if one answers for this namespace."""

@@ -18,6 +18,7 @@ from fomo_ros.vocabulary.stopping import StopRequest, StopResult
 from fomo_ros.waiting import wait_until
 
 DISCOVERY = 1.0  # seconds in which a new client finds the nodes of another host
+_SLOWEST_DISCOVERY = 3.5  # as Fast DDS comes, a node may show only at its next announcement
 _CALL = "fomo_msgs/srv/Call"
 # These need no heartbeat, and are sent again until they are answered.
 _URGENT = ("fomo/stop", "fomo/driver/call", "g1/stop", "g1/lock")
@@ -54,18 +55,25 @@ class RosGraph:
         heard = self._heartbeat()
         return heard.message if heard and heard.age < _FRESH else None
 
-    def is_found(self) -> bool:
-        """Whether any of it shows: a node without its heartbeat can still be stopped."""
+    def is_found(self, even_silent: bool = False) -> bool:
+        """Whether any of it shows. A node that is silent may still hear a stop."""
         stop = (self._name(self._names.stop), self._names.stop_kind)
         left = self.client.born + DISCOVERY - monotonic()
         if not wait_until(lambda: self.status() or self.client.is_served(*stop), left):
             return False
         # Discovery remembers a killed driver for a while, in whose place a caller may start one.
         state = (self._name("fomo/state"), "fomo_msgs/msg/ArmState")
-        return self.kind == "g1" or wait_until(
+        if even_silent or self.kind == "g1":
+            return True
+        return wait_until(
             lambda: self.status() or ((heard := self.client.heard(*state)) and heard.age < _FRESH),
             _FRESH,
         )
+
+    @property
+    def may_yet_show(self) -> bool:
+        """Whether it is too early to be sure that a node which has not been found is not there."""
+        return monotonic() - self.client.born < _SLOWEST_DISCOVERY
 
     def neighbours(self) -> list["RosGraph"]:
         """Every robot that discovery knows of, in any namespace."""

@@ -1,10 +1,11 @@
 """Stopping, locking and resuming every robot that can be reached. No host is ever started."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import sleep
 
 from fomo_ros.client.connection import Connection, has_ros
 from fomo_ros.client.local import SocketLink
@@ -15,6 +16,7 @@ from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.stopping import ResumeRequest, StopRequest, StopResult
 
 _HEAD_START = 0.02  # seconds
+_AGAIN = 0.1
 
 Halt = StopRequest | ResumeRequest
 Attempt = Callable[[], Iterable[StopResult]]
@@ -23,7 +25,7 @@ Attempt = Callable[[], Iterable[StopResult]]
 def halt_robot(connection: Connection, kind: Kind, request: Halt) -> list[StopResult]:
     """The answer of one robot's host; none if it has none."""
     connection.stops += isinstance(request, StopRequest)
-    link = connection.host(kind)
+    link = connection.host(kind, even_silent=isinstance(request, StopRequest))
     return [_halt(link, request, kind, connection.target.namespace)] if link else []
 
 
@@ -91,6 +93,29 @@ def halt_everywhere(connection: Connection, request: Halt) -> Iterator[StopResul
     return _at_once(partial(halt, connection, request) for halt in (halt_namespace, halt_others))
 
 
+def halt_nearest(connection: Connection, request: Halt) -> Iterator[StopResult]:
+    """The robots of the namespace, or if it has none, all others."""
+    if not (yield from _counted(halt_namespace(connection, request))):
+        yield from halt_others(connection, request)
+
+
+def patiently(
+    halt: Callable[[Connection, Halt], Iterator[StopResult]], connection: Connection, request: Halt
+) -> Iterator[StopResult]:
+    """Halt again and again while nobody answers, for as long as discovery can take."""
+    for _ in _tries(connection):
+        if (yield from _counted(halt(connection, request))):
+            return
+
+
+def find_patiently(connection: Connection, kind: Kind) -> Link:
+    """The way to a robot that is to be stopped, however long discovery takes to show it."""
+    for _ in _tries(connection):
+        if link := connection.find(kind):
+            return link
+    raise Refusal(Code.UNREACHABLE, connection.nobody(kind))
+
+
 def nobody_stopped(connection: Connection) -> Refusal:
     """The refusal for a stop that found no robot at all."""
     return not_stopped(Refusal(Code.UNREACHABLE, connection.nobody(None)))
@@ -106,6 +131,21 @@ def named(result: StopResult) -> str:
     """One robot's answer, and which robot that is."""
     where = f" ({result.robot} in {result.namespace or '/'})" if result.robot else ""
     return result.outcome.shown + where
+
+
+def _tries(connection: Connection) -> Iterator[None]:
+    yield
+    while connection.uses_ros and connection.graph().may_yet_show:
+        sleep(_AGAIN)
+        yield
+
+
+def _counted(results: Iterable[StopResult]) -> Generator[StopResult, None, int]:
+    count = 0
+    for result in results:
+        count += 1
+        yield result
+    return count
 
 
 def _halt(link: Link, request: Halt, kind: Kind, namespace: str) -> StopResult:

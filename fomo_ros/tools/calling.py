@@ -99,8 +99,7 @@ class _Caller:
         with ThreadPoolExecutor(1) as thread:
             arm = thread.submit(stopping.halt_robot, connection, "arm", StopRequest())
             try:
-                if not (link := connection.find(tool.robot)):
-                    raise Refusal(Code.UNREACHABLE, connection.nobody(tool.robot))
+                link = stopping.find_patiently(connection, tool.robot)
                 if isinstance(link, CockpitLink):
                     return from_json(link.run(tool.name, given, unwatched))
                 result = tool.run(parsed, _Graph(connection, link, unwatched))
@@ -121,9 +120,8 @@ class _Graph:
         return self.link.call(request, self.watch)
 
     def stop(self, lock: bool) -> list[StopResult]:
-        return list(stopping.halt_namespace(self.connection, StopRequest(lock))) or [
-            StopResult.refused(stopping.nobody_stopped(self.connection))
-        ]
+        results = stopping.patiently(stopping.halt_namespace, self.connection, StopRequest(lock))
+        return list(results) or [StopResult.refused(stopping.nobody_stopped(self.connection))]
 
     def call(self, service: str, kind: str, request: Mapping[str, object], timeout: float) -> Any:
         graph = self.connection.graph("g1" if service.startswith("g1/") else "arm")
