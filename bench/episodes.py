@@ -96,8 +96,9 @@ class Episodes:
     def _contested(self) -> None:
         command = self._under_way(self._long_turn())
         rival = self._other.call("move", **turn(0))
-        self._expect(rival.code == "busy", f"Rule 11: a second move got: {rival.text}")
-        self._finish(command, "a second command")
+        played = self._finish(command, "a second command").ok  # or refused, and then no rival
+        self._expect(rival.code == "busy" or not played, f"Rule 11: a rival got: {rival.text}")
+        self._rests_since = max(self._rests_since, rival.ended)
 
     def _jammed(self) -> None:
         command, servo = self._under_way(self._long_turn()), self._bus[PAN.id]

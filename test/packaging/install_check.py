@@ -88,7 +88,8 @@ class Shell:
 
 
 def files_under(folder):
-    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(folder) for path in files}
 
 
 @pytest.fixture(scope="module")
