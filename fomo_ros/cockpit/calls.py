@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -33,6 +34,7 @@ from fomo_ros.vocabulary.verbs import CalibrateRequest
 MAX_CALLS = 32  # at once, stops aside
 
 _HERE = "this cockpit"
+_PRESSES = 256  # of STOP, that are remembered
 _BRAKING = 1.0  # seconds for which a jog waits for the last one to come to rest
 _WATCHING = (
     *(reads.StateRequest, reads.DriverStateRequest, reads.DescriptionRequest, reads.IdleRequest),
@@ -54,12 +56,14 @@ class Calls:
         self._access, self._policy = access, policy
         self._running = 0
         self._last_press: tuple[str, asyncio.Future[ToolResult]] | None = None
+        self._presses: deque[str] = deque(maxlen=_PRESSES)
         self._last_jog: asyncio.Future[None] | None = None
 
     async def stop(self, query: Mapping[str, str]) -> ToolResult:
         """Stop every robot. One `press` may come by two ways, and stops once."""
         press = query.get("press", "")
         if not (press and self._last_press and self._last_press[0] == press):
+            self._presses.append(press)
             lock = query.get("lock", "0").lower() not in ("0", "false", "no", "off")
             self._last_press = press, on_own_thread(partial(self._call, "stop", {"lock": lock}))
         return await asyncio.shield(self._last_press[1])
@@ -77,7 +81,8 @@ class Calls:
         self._admit(tool, given)
         stops = self._client.connection.stops
         await self.check_robot(tool.robot, simulated)
-        if self._client.connection.stops != stops:
+        overtaken = caller.headers.get("x-fomo-before") in self._presses
+        if overtaken or self._client.connection.stops != stops:
             raise Refusal(Code.STOPPED, "A stop came before this command was sent.")
         return await self.in_turn(partial(self._call, tool, given))
 

@@ -107,6 +107,19 @@ def test_a_stop_cancels_a_drag_a_pressed_button_and_a_held_key(page, arm):
     wait_for(lambda: goals(arm), "a new press to move the head")
 
 
+def test_a_command_that_its_stop_overtakes_is_not_played(page, arm):
+    held = []
+    page.route("**/api/tools/motion", lambda route: held.append(route))  # noqa: PLW0108
+    page.get_by_label("Run approve").click()
+    page.keyboard.press("Escape")
+    expect(page.locator("#answer.warn")).to_contain_text("Stopped")
+    (route,) = held
+    with page.expect_response("**/api/tools/motion") as answered:
+        route.continue_()
+    assert answered.value.json()["code"] == "stopped"
+    assert not goals(arm)
+
+
 def test_input_during_a_move_follows_it(page, cockpit, arm):
     slider, home = page.get_by_role("slider", name="base"), cockpit.state["home"]
     expect(slider).to_be_enabled()

@@ -2,7 +2,7 @@
 
 import { askAboutGate, checkToken, credentials, gateOpened } from "./access.js";
 import { answer, idle, whileUnchanged } from "./answers.js";
-import { watchForStop } from "./cancelling.js";
+import { nextPress, watchForStop } from "./cancelling.js";
 import { state } from "./link.js";
 import { resultInWords } from "./wording.js";
 
@@ -39,7 +39,7 @@ export function report(result, holds) {
 }
 
 async function post(path, values) {
-  const headers = { ...credentials(), "Content-Type": "application/json" };
+  const headers = { ...credentials(), "Content-Type": "application/json", "X-Fomo-Before": nextPress };
   // What was meant for the simulator on the screen must not reach a robot that took its place.
   if ((path.includes("/g1_") ? state?.g1 : state)?.simulated) headers["X-Fomo-Simulated"] = "1";
   try {

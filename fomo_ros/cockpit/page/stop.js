@@ -1,7 +1,7 @@
 // STOP. It is a script of its own, so that a fault in a panel cannot disable it.
 
 import { answer, idle, whileUnchanged } from "./answers.js";
-import { cancelInputs } from "./cancelling.js";
+import { cancelInputs, takePress } from "./cancelling.js";
 import { byId } from "./dom.js";
 import { sendBySocket, state } from "./link.js";
 import { inPageWords } from "./wording.js";
@@ -13,7 +13,7 @@ const UNCONFIRMED = "STOP was not confirmed: the cockpit does not answer. If an 
 
 async function stop(lock) {
   // Both ways carry the press's name, so that the cockpit stops once for it.
-  const query = `press=${Math.random().toString(36).slice(2)}${lock ? "&lock=1" : ""}`;
+  const query = `press=${takePress()}${lock ? "&lock=1" : ""}`;
   const asked = fetch(`api/control/stop?${query}`, { method: "POST", signal: AbortSignal.timeout(GIVE_UP_MS) });
   // A browser queues requests beyond six to a host, across all tabs. The socket is not counted.
   const secondWay = setTimeout(() => sendBySocket(`stop?${query}`), SECOND_WAY_MS);
