@@ -97,6 +97,7 @@ def test_a_stop_cancels_a_drag_a_pressed_button_and_a_held_key(page, arm):
 
     page.locator("#pad").focus()
     page.keyboard.down("ArrowUp")
+    wait_for(lambda: goals(arm), "the key to move the head")
     escape()
     arm.bus.take_writes()
     page.keyboard.down("ArrowUp")  # as it repeats
