@@ -14,7 +14,7 @@ from fomo_ros.arm.keyframes import Plan
 from fomo_ros.arm.path import STEP, ramp, top_speed
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.sag import Sag
+from fomo_ros.arm.sag import SWINGS_ON, Sag
 from fomo_ros.errors import Refusal
 
 # Metres
@@ -33,7 +33,6 @@ _CREEP = 15.0  # a second
 
 _MOST_POSES = 1500
 _ROUNDS = 8
-_SWINGS_ON = 15  # steps after its goal has slowed, for which a shaft may yet overshoot
 _SMOOTHING = 10  # steps
 _SLOWDOWNS = (1.0, 1.1, 1.25, 1.5, 2.0, 3.0)
 
@@ -47,8 +46,8 @@ def cushioned(plan: Plan, scene: PlanningScene, sag: Sag) -> Plan:
     travel = np.abs(steps).max(axis=1).cumsum()
     if not (sag.softness and travel[-1]):
         return plan
-    swing = np.pad(scene.clearance_for(steps / STEP), (_SWINGS_ON, 0))
-    room = _ROOM + sliding_window_view(swing, _SWINGS_ON + 1).max(axis=1)
+    swing = np.pad(scene.clearance_for(steps / STEP), (SWINGS_ON, 0))
+    room = _ROOM + sliding_window_view(swing, SWINGS_ON + 1).max(axis=1)
     room *= sag.softness * sag.unfolded(rows)[:, 0]
     if not any(scene.collision(way, room) for way in (rows, rows + sag.at(rows))):
         return plan

@@ -11,6 +11,8 @@ from fomo_ros.arm.kinematics import Chain
 from fomo_ros.arm.profile import Angles, Mask
 from fomo_ros.arm.state import ArmState
 
+SWINGS_ON = 15  # steps after it has slowed, for which a shaft may yet overshoot
+
 _WEIGHT = 0.8  # newtons at every joint and at the tip: a servo, and its share of the links
 _USUAL_GIVE = 4.0  # degrees for each N·m until it is measured
 _MOST_GIVE = 15.0

@@ -13,6 +13,7 @@ from fomo_ros.arm.gripper import with_held
 from fomo_ros.arm.path import STEP
 from fomo_ros.arm.planning_scene import PlanningScene
 from fomo_ros.arm.profile import Angles
+from fomo_ros.arm.sag import SWINGS_ON
 from fomo_ros.arm.state import ArmState
 from fomo_ros.arm.steering import AHEAD, steer, top_speeds
 from fomo_ros.control.guard.run import Run
@@ -29,7 +30,6 @@ _SETTLING = 0.12  # seconds after which a joint whose goal moves less than this 
 _SLOW = 0.6  # degrees
 # A healthy shaft trails by less than this, in degrees and in seconds of its own speed:
 _TRAIL = (8.0, 0.1)
-_SWINGS_ON = 15  # readings: a shaft is slowest at the far end of its overshoot
 _NEAR_PERIOD = 0.045  # seconds between two stretches near an obstacle
 _SLOWEST = 3.0  # °/s
 
@@ -49,7 +49,7 @@ class Stream:
         self._heard_at, self._aimed_at, self._paced_at = self._clock(), -math.inf, -math.inf
         self._period = 1 / 30
         self._speeds = np.zeros_like(self._target)
-        self._shaft_speeds: deque[Angles] = deque(maxlen=_SWINGS_ON)
+        self._shaft_speeds: deque[Angles] = deque(maxlen=SWINGS_ON)
         self._approaching = np.zeros(len(self._target), bool)
         self._resumes = self._aimed = self._outdated = self._closing = False
         self._next_at = -math.inf
