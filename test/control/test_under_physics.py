@@ -35,6 +35,7 @@ def test_a_cube_is_picked_by_its_pixel_and_ends_in_the_bowl(tmp_path, seed):
     ("seed", "commands"),
     [
         (0, 10),
+        (1, 10),
         (2, 10),
         pytest.param(30, 20, id="overshoot"),
         pytest.param(31, 5, id="friction-along-the-table"),
