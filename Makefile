@@ -33,7 +33,7 @@ types:
 # The local host makes no call that only Linux has.
 types-darwin:
 	"$(BIN)/mypy" --platform darwin --cache-dir .mypy_cache/darwin \
-		fomo_ros/local fomo_ros/client fomo_ros/sim/arm.py
+		fomo_ros/hosts/local fomo_ros/client fomo_ros/sim/arm.py
 
 demo: runtime
 	@"$(BIN)/fomo" demo

@@ -37,8 +37,8 @@ if os.environ.get("_FOMO_BUILT_BY_PIP"):
     extras_require = requirements["extras"]()
 else:
     # colcon puts scripts where `ros2 run` looks (see setup.cfg), and bin/ on PATH.
-    nodes = runpy.run_path(str(SOURCE / "fomo_ros" / "bringup" / "executables.py"))["MODULES"]
-    scripts = [f"{name} = fomo_ros.bringup.executables:main" for name in nodes]
+    nodes = runpy.run_path(str(SOURCE / "fomo_ros/hosts/bringup/executables.py"))["MODULES"]
+    scripts = [f"{name} = fomo_ros.hosts.bringup.executables:main" for name in nodes]
     data_files += [("bin", ["resource/fomo"]), ("lib/fomo_ros", ["resource/fomo"])]
     install_requires = []  # rosdep installs what package.xml lists.
     extras_require = {"test": ["pytest"]}

@@ -10,12 +10,12 @@ from itertools import product
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.inverse import Goal, Solver
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.touching import TableFit, TableFitter
 from fomo_ros.bus.registers import DEGREES_PER_TICK
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.calibration.touch import TableFit, TableFitter
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.inverse import Goal, Solver
+from fomo_ros.model.profile import Angles
+from fomo_ros.sim.servos.robot import true_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import load_chain
 

@@ -10,11 +10,11 @@ from timeit import repeat
 
 import numpy as np
 
-from fomo_ros.arm.path import STEP, ramp
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.zones import Zones
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.model.path import STEP, ramp
+from fomo_ros.model.state import ArmState
+from fomo_ros.model.zones import Zones
+from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.sim.servos.robot import true_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import load_chain
 from fomo_ros.vocabulary.state import CommandState

@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from bench.processes import ROOT, wait_for
-from fomo_ros.bringup.network import loopback_environment, private_domain
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
-from fomo_ros.sim.nicla import SimNicla
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
+from fomo_ros.sim.nicla.board import SimNicla
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import folded_servos, true_calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
 

@@ -15,9 +15,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
+from fomo_ros.hosts.bringup.executables import MODULES
+
 T = TypeVar("T")
 
 ROOT = Path(__file__).parents[1]
+
+_HOST_NAMES = {module: name for name, module in MODULES.items() if not name.startswith("sim_")}
+_HOST_NAMES["fomo_ros.hosts.local.main"] = "host"
 FOMO = (sys.executable, "-m", "fomo_ros.cli.main")
 PATIENCE = 60.0  # seconds
 
@@ -84,8 +89,8 @@ class Program:
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.NoSuchProcess):
                 for word in child.cmdline():
-                    if word.startswith(("fomo_ros.nodes.", "fomo_ros.local.")):
-                        found[word.rpartition(".")[2].replace("main", "host")] = child
+                    if word in _HOST_NAMES:
+                        found[_HOST_NAMES[word]] = child
         return found
 
     def _ask_to_end(self) -> None:

@@ -12,20 +12,20 @@ from time import process_time
 
 import numpy as np
 
-from fomo_ros.arm.cushion import cushioned
-from fomo_ros.arm.keyframes import Plan
-from fomo_ros.arm.kinematics import Vector
-from fomo_ros.arm.manipulation import phases_of, plan_whole
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.sag import Sag
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.zones import Zones
-from fomo_ros.errors import Refusal
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.model.kinematics import Vector
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.sag import Sag
+from fomo_ros.model.state import ArmState
+from fomo_ros.model.zones import Zones
+from fomo_ros.planning.keyframes import Plan
+from fomo_ros.planning.manipulation import phases_of, plan_whole
+from fomo_ros.planning.margin import cushioned
+from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.sim.servos.robot import true_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import load_chain
 from fomo_ros.vocabulary.commands import PlayRequest
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.state import CommandState, ServoState
 from fomo_ros.vocabulary.steps import Step
 

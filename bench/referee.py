@@ -8,10 +8,10 @@ from collections import deque
 
 from bench.devices import PROFILE
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_record import Write
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.record import Write
+from fomo_ros.sim.servos.robot import folded_servos
+from fomo_ros.sim.servos.servo import SimServo
 
 _TOP_SPEEDS = (90, 90, 90, 90, 70, 55)  # °/s
 _HEAD_REACH = {5: 160, 6: 80}  # degrees about home

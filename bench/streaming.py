@@ -17,16 +17,16 @@ import numpy as np
 from bench.contenders import without_ros
 from bench.processes import FOMO, ROOT, Failure, Program
 from bench.table import LOCAL, ROS
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.zones import Zones
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.client import connect
 from fomo_ros.lerobot.units import Scale
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import (
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.state import ArmState
+from fomo_ros.model.zones import Zones
+from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import (
     calibrate_like_lerobot,
     folded_servos,
     seed_calibration,

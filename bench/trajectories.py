@@ -12,8 +12,8 @@ from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from bench.devices import PROFILE
-from fomo_ros.arm.calibration import Units
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.model.calibration import Units
+from fomo_ros.sim.servos.robot import true_calibration
 
 SPACING = 0.02  # seconds between the points of a sweep
 _SWING = (-30.0, 25.0, -40.0, -40.0, 30.0, 20.0)  # degrees from home, for each joint

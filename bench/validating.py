@@ -13,11 +13,11 @@ from bench.processes import STOP, Caller, Failure
 from bench.serving import listening
 from bench.table import Figures, Row
 from bench.trajectories import sweep
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.trajectory import MAX_POINTS, plan_trajectory
-from fomo_ros.nodes.guard_orders import read_order
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.hosts.ros.guard.trajectories import read_order
+from fomo_ros.model.state import ArmState
+from fomo_ros.planning.trajectory import MAX_POINTS, plan_trajectory
+from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.sim.servos.robot import true_calibration
 from fomo_ros.store.urdf import load_chain
 from fomo_ros.store.zones import load_zones
 from fomo_ros.vocabulary.state import CommandState, ServoState

@@ -121,7 +121,7 @@ class Kind(enum.Enum):
 def install_kind() -> Kind:
     """The kind that FOMO_INSTALL names, or else the one that suits this shell and environment."""
     if os.environ.get("FOMO_INSTALL"):
-        kinds = {kind.value: kind for kind in Kind} | {"front-ends": Kind.LOCAL}
+        kinds = {kind.value: kind for kind in Kind}
         return kinds[_choice("FOMO_INSTALL", list(kinds))]
     if os.environ.get("ROS_DISTRO") and os.environ.get("AMENT_PREFIX_PATH"):
         return Kind.ROS

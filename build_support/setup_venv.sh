@@ -44,7 +44,7 @@ fi
 flavour=$("$venv/bin/python" -m build_support.requirements)
 before=$(cat "$venv/.flavour" 2>/dev/null || echo "$flavour")
 case "$before $flavour" in
-"$flavour $flavour" | "local kilted" | "local jazzy" | "front-ends local") ;;
+"$flavour $flavour" | "local kilted" | "local jazzy") ;;
 *) fail "$venv was set up for '$before', not '$flavour'. Remove it, or name another: make VENV=DIR" ;;
 esac
 [ -f "$venv/.flavour" ] || echo "$flavour" >"$venv/.flavour"

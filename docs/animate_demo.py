@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
-from fomo_ros.arm.kinematics import transform
-from fomo_ros.sim.physics.spotting import cube_pixel
-from fomo_ros.sim.scene import Shot
-from fomo_ros.sim.scene_drawing import draw
+from fomo_ros.model.kinematics import transform
+from fomo_ros.sim.physics.cube_finder import cube_pixel
+from fomo_ros.sim.scene.picture import draw
+from fomo_ros.sim.scene.room import Shot
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.steps import Step
 

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 CONFIG = Path(__file__).parent / "config"
 DEFAULT_ROBOT = "fomo"

@@ -3,8 +3,8 @@
 from ament_index_python.packages import get_packages_with_prefixes
 from launch import Action, LaunchContext, LaunchDescription
 
-from fomo_ros.bringup.launch_plans import ARM_ARGUMENTS, arm_launch
-from fomo_ros.bringup.launching import description, launch_actions
+from fomo_ros.hosts.bringup.launch_actions import description, launch_actions
+from fomo_ros.hosts.bringup.launch_plans import ARM_ARGUMENTS, arm_launch
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -2,8 +2,8 @@
 
 from launch import Action, LaunchContext, LaunchDescription
 
-from fomo_ros.bringup.launch_plans import G1_ARGUMENTS, g1_launch
-from fomo_ros.bringup.launching import description, launch_actions
+from fomo_ros.hosts.bringup.launch_actions import description, launch_actions
+from fomo_ros.hosts.bringup.launch_plans import G1_ARGUMENTS, g1_launch
 
 
 def generate_launch_description() -> LaunchDescription:

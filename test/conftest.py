@@ -8,7 +8,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from fomo_ros.bringup.network import loopback_environment, private_domain
+from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -13,7 +13,7 @@ from fomo_ros.camera.jpeg import failed
 from fomo_ros.camera.source import DEFAULT_QUALITY, Frame, Source
 from fomo_ros.camera.usb import UsbCamera
 from fomo_ros.camera.webcam import webcam_frames
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 SOURCES = ("lan", "usb", "dash", "local")
 RESTART_TIME = 10.0  # seconds that the Nicla may take to come back after a photo over USB

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from fomo_ros.camera.jpeg import failed
 from fomo_ros.camera.source import DEFAULT_QUALITY, Frame, Source
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 
 PATIENCE = 6.0  # seconds for one source to give a frame
 _RETRY = 1.0  # seconds between a stream's attempts to connect

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fomo_ros.camera import jpeg
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 
 MAX_GAP = jpeg.MAX_BYTES  # between two frames; it may be the remains of a damaged one
 

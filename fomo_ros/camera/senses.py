@@ -9,7 +9,7 @@ from time import monotonic
 
 from fomo_ros.camera import web
 from fomo_ros.camera.jpeg import failed
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 
 PERIOD = 0.5  # seconds between readings
 MAX_AGE = 4.0  # seconds; one reading that times out is normal

@@ -13,7 +13,7 @@ from serial.tools import list_ports
 
 from fomo_ros.camera.jpeg import check_length, failed
 from fomo_ros.camera.source import SILENCE, Frame, Frames, Quality
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 
 NICLA_USB_ID = (0x2341, 0x045F)  # under OpenMV's firmware
 _BOARD_VENDORS = (0x2341, 0x37C5, 0x1209)  # Arduino, and OpenMV now and before

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from fomo_ros.camera.jpeg import failed
 from fomo_ros.camera.mjpeg import Splitter
 from fomo_ros.camera.source import SILENCE, Frame, Frames
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 
 _CHUNK = 65536
 _MAX_BEHIND = 0.5  # seconds of reading without once catching up

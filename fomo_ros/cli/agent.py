@@ -17,12 +17,12 @@ from fomo_ros.cli.options import (
     aimed,
 )
 from fomo_ros.cli.output import needs_extra, on_interrupt
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import switch, variable
 from fomo_ros.tools.catalogue import chosen_tools
 from fomo_ros.tools.guidance import GUIDANCE
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import text_of
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 if TYPE_CHECKING:
     from strands.models import Model

@@ -9,19 +9,19 @@ from pathlib import Path
 
 import typer
 
-from fomo_ros.bringup.network import loopback_environment, private_domain
 from fomo_ros.cli.options import aimed
 from fomo_ros.cli.output import result_of
 from fomo_ros.client.connection import close_shared_connections, shared_connection
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
 from fomo_ros.settings import DEFAULT_ROBOT, wants_physics
 from fomo_ros.sim.physics import require_mujoco
 from fomo_ros.sim.physics.props import BOWL, TABLE
 from fomo_ros.sim.physics.world_state import whereabouts
-from fomo_ros.sim.servos import seed_calibration
+from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.tools.definition import Given, ToolResult
 from fomo_ros.tools.results import text_of
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 SENTENCE: tuple[tuple[str, str, Given], ...] = (
     ("look 40 degrees left", "move", {"actions": [{"look": {"pan": 40}}], "i_know": True}),
@@ -72,7 +72,7 @@ def _look_and_nod() -> str:
 
 def _fetch_the_cube(folder: Path) -> str:
     """The cube is found in the photo alone. The physics is asked only for the proof."""
-    from fomo_ros.sim.physics.spotting import cube_pixel  # OpenCV is slow to load
+    from fomo_ros.sim.physics.cube_finder import cube_pixel  # OpenCV is slow to load
 
     photo = str(_play("take a photo", "photo", {})["path"])
     pixel = list(cube_pixel(Path(photo).read_bytes(), "red"))

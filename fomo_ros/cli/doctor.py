@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 import typer
 
-from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
 from fomo_ros.cli.options import JsonOption, aimed
 from fomo_ros.client.arm import Client
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
-from fomo_ros.errors import Refusal
+from fomo_ros.safety.rules import HOT, MIN_LIFT_VOLTAGE, WARM
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.state import DriverState, RobotState, ServoState
 from fomo_ros.waiting import wait_until
 

@@ -15,11 +15,11 @@ from fomo_ros.cli.options import JsonOption, NamespaceOption, SimOption, aim
 from fomo_ros.cli.output import bad_usage, run_tool
 from fomo_ros.client.connection import Connection, has_ros, is_ready
 from fomo_ros.client.target import Target
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.topics import ODOMETRY
 from fomo_ros.tools.catalogue import g1_tools
 from fomo_ros.tools.definition import Tool
 from fomo_ros.tools.schemas import plain_schema
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.waiting import wait_until
 
 _PATIENCE = 10.0  # seconds after which a robot that has not shown is mentioned
@@ -55,8 +55,8 @@ def up(
     namespace: NamespaceOption = "",
 ) -> None:
     """Run the gate until Ctrl-C, which stops a walk."""
-    from fomo_ros.bringup.g1 import G1, g1_plan, local_environment, middleware
-    from fomo_ros.bringup.supervisor import Supervisor, run_until_signal
+    from fomo_ros.hosts.bringup.g1 import G1, g1_plan, local_environment, middleware
+    from fomo_ros.hosts.bringup.supervisor import Supervisor, run_until_signal
 
     if sim and interface:
         raise Refusal(Code.BAD_ARGUMENT, "Give --sim or --interface, not both.")

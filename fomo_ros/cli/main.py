@@ -3,7 +3,7 @@
 import os
 import sys
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
 
@@ -13,7 +13,7 @@ def main() -> None:
     watch_wall_clock()
     try:
         if sys.argv[1:] == ["stop"]:  # loading the parser takes longer than a whole stop
-            from fomo_ros.cli.halting import stop_robots
+            from fomo_ros.cli.early_stop import stop_robots
 
             sys.exit(stop_robots())
         from fomo_ros.cli.app import make_app

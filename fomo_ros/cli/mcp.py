@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from fomo_ros.bringup.start import python_command
 from fomo_ros.cli.options import (
     AllowCalibrationOption,
     G1OnlyOption,
@@ -19,11 +18,12 @@ from fomo_ros.cli.options import (
 )
 from fomo_ros.cli.output import needs_extra
 from fomo_ros.client.target import Target
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.hosts.bringup.start import python_command
 from fomo_ros.settings import variable
 from fomo_ros.store.profiles import FILE as PROFILE_FILE
 from fomo_ros.tools.catalogue import chosen_tools
 from fomo_ros.tools.policy import Policy
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 # An MCP client starts its server in a bare environment, and in a folder of its own choosing.
 _SETTINGS = ("FOMO_", "ROS_", "RMW_", "FASTDDS_", "FASTRTPS_", "CYCLONEDDS_")

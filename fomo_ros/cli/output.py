@@ -13,12 +13,12 @@ from typing import NoReturn
 
 import typer
 
-from fomo_ros.bringup.supervisor import ending_signals
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.tools.calling import call_tool
+from fomo_ros.hosts.bringup.supervisor import ending_signals
+from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.definition import Given, ToolResult, error
 from fomo_ros.tools.results import text_of, to_json
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Status
 
 _LONG = 2.0  # seconds of work from which progress is shown

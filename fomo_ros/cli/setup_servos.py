@@ -5,11 +5,11 @@ from pathlib import Path
 
 import typer
 
-from fomo_ros.arm.profile import Profile
+from fomo_ros.bus.ids import renumber
 from fomo_ros.bus.link import Bus, LinkError
-from fomo_ros.bus.numbering import renumber
 from fomo_ros.bus.ports import find_adapter, open_port
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.profile import Profile
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 def choose_port(named: str) -> str:

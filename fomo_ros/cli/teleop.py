@@ -19,7 +19,7 @@ from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.cli.output import on_interrupt
 from fomo_ros.client import Client, Stream, connect
 from fomo_ros.control.teleop import Leader, LimitNotices
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _PERIOD = 1 / 60  # seconds
 
@@ -120,7 +120,7 @@ def _opened(port: str) -> Iterator[Wire]:
 @contextmanager
 def _simulated_leader(robot: str) -> Iterator[str]:
     from fomo_ros.sim.leader import LeaderBus
-    from fomo_ros.sim.servo_port import ServoPort
+    from fomo_ros.sim.servos.port import ServoPort
     from fomo_ros.store.profiles import load_profile
 
     profile = load_profile(settings.variable("FOMO_ROBOT", robot))  # which may name a file

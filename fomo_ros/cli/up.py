@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from fomo_ros.bringup.composing import composed
-from fomo_ros.bringup.network import lan_environment, require_fast_dds
-from fomo_ros.bringup.plan import ArmOptions, arm_plan
-from fomo_ros.bringup.supervisor import Supervisor, run_until_signal
 from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.hosts.bringup.composition import composed
+from fomo_ros.hosts.bringup.network import lan_environment, require_fast_dds
+from fomo_ros.hosts.bringup.plan import ArmOptions, arm_plan
+from fomo_ros.hosts.bringup.supervisor import Supervisor, run_until_signal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import StateRequest
 from fomo_ros.waiting import wait_until
 

@@ -6,10 +6,10 @@ from typing import Annotated, get_args
 
 import typer
 
-from fomo_ros.cli.deriving import derived
 from fomo_ros.cli.output import bad_usage, finish, result_of, run_tool
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.cli.tool_options import derived
 from fomo_ros.tools.arm.fields import decoded
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import MotionAction, PoseAction
 
 _HOLD = 40.0  # seconds for calibrating by hand

@@ -7,8 +7,8 @@ arm.state().position["shoulder_pan"]
 
 from fomo_ros.client.arm import Client, connect
 from fomo_ros.client.stream import Stream
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.vocabulary.commands import MotionFrame
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import RobotState
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import JointRange

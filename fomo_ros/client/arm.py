@@ -10,11 +10,11 @@ from fomo_ros.client.calls import Call
 from fomo_ros.client.connection import GLANCE, Connection, shared_connection
 from fomo_ros.client.stream import Stream
 from fomo_ros.client.target import Link, Target
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.vocabulary import reads, verbs
 from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import RobotState
-from fomo_ros.vocabulary.stopping import ReleaseRequest, ResumeRequest, StopRequest, StopResult
+from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest, StopRequest, StopResult
 
 P = ParamSpec("P")
 

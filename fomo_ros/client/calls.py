@@ -7,7 +7,7 @@ from types import TracebackType
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.stopping import stop_robot
 from fomo_ros.client.target import Kind, Link
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Status
 
 

@@ -10,14 +10,14 @@ from typing import Any
 import httpx
 
 from fomo_ros.client.target import DEFAULT_COCKPIT, Kind, Target, Watch, not_stopped, unwatched
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.link.envelope import Envelope, decode, encode
 from fomo_ros.link.sockets import SILENCE, lost
 from fomo_ros.settings import variable
 from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.plain import structured
 from fomo_ros.vocabulary.state import Status
-from fomo_ros.vocabulary.stopping import StopRequest, StopResult
+from fomo_ros.vocabulary.stop import StopRequest, StopResult
 
 _TICK = 0.25  # seconds between looks at the cockpit's health during a call
 _LONGEST_CALL = 900.0

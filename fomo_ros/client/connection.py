@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 
 from fomo_ros.client.local import SocketLink
 from fomo_ros.client.target import DEFAULT_COCKPIT, Kind, Link, Target
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import StateRequest
 from fomo_ros.vocabulary.state import RobotState
 
 if TYPE_CHECKING:
-    from fomo_ros.bringup.supervisor import Supervisor
     from fomo_ros.client.cockpit import CockpitLink
     from fomo_ros.client.ros_client import RosClient
     from fomo_ros.client.ros_graph import RosGraph
+    from fomo_ros.hosts.bringup.supervisor import Supervisor
 
 GLANCE = 1.0  # seconds of silence after which a mere look at a robot is given up
 _CLAIMS = {
@@ -105,7 +105,7 @@ class Connection:
         """Whether this user runs its host on this machine, be it ready or not."""
         if kind == "arm" and self.local.listens("driver"):
             return True
-        from fomo_ros.bringup.network import is_claimed
+        from fomo_ros.hosts.bringup.network import is_claimed
 
         target = self.target
         return any(is_claimed(name, target.domain, target.namespace) for name in _CLAIMS[kind])
@@ -157,9 +157,9 @@ class Connection:
         return f"No {who} answers {' or '.join(places)}."
 
     def _start(self, kind: Kind, cancelled: threading.Event) -> Link:
-        from fomo_ros.bringup.network import claim
-        from fomo_ros.bringup.supervisor import Supervisor
-        from fomo_ros.client import starting
+        from fomo_ros.client import own_host
+        from fomo_ros.hosts.bringup.network import claim
+        from fomo_ros.hosts.bringup.supervisor import Supervisor
 
         target, link = self.target, self.local if kind == "arm" else self.graph(kind)
         if kind == "g1" and not target.sim:
@@ -170,13 +170,13 @@ class Connection:
             )
         # Two callers that started at once would each get some of the nodes, and both fail.
         turn = claim(f"starting_{kind}", target.domain, target.namespace)
-        with self._starting, turn.acquire(timeout=2 * starting.START_TIMEOUT):
+        with self._starting, turn.acquire(timeout=2 * own_host.START_TIMEOUT):
             if not self.runs_here(kind):
-                plan = starting.plan_for(target, kind, self.uses_ros)
+                plan = own_host.plan_for(target, kind, self.uses_ros)
                 domain = {"ROS_DOMAIN_ID": str(target.domain)}
                 supervisor = Supervisor(plan, output=self._output, environment=domain)
                 self._started[kind] = supervisor
-                starting.start(supervisor, lambda: self.is_ready(kind), cancelled.is_set)
+                own_host.start(supervisor, lambda: self.is_ready(kind), cancelled.is_set)
                 if kind == "arm" and not self.uses_ros:
                     self._check_not_elsewhere()
         return link

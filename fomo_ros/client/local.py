@@ -4,11 +4,11 @@ from pathlib import Path
 from time import monotonic, sleep
 
 from fomo_ros.client.target import Target, Watch, unwatched
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.link import sockets
 from fomo_ros.link.envelope import Envelope, decode
 from fomo_ros.link.sockets import SILENCE
 from fomo_ros.vocabulary.base import R, Request, Role
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _RESTARTS = 3.0  # times the silence that a caller bears, for a host that died to come back
 

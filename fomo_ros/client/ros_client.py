@@ -11,7 +11,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from fomo_ros.nodes.messages import build, interface
+from fomo_ros.hosts.ros.messages import build, interface
 
 _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _PEERS = "ROS_STATIC_PEERS"

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, cast
 
 from fomo_ros.client.ros_client import Heard, RosClient
 from fomo_ros.client.target import Kind, Target, Watch, unwatched
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.hosts.ros.messages import read
 from fomo_ros.link.envelope import Envelope, decode
 from fomo_ros.link.sockets import SILENCE, lost
-from fomo_ros.nodes.messages import read
 from fomo_ros.vocabulary.base import Outcome, R, Request
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import MAX_SECONDS
 from fomo_ros.vocabulary.state import Status
-from fomo_ros.vocabulary.stopping import StopRequest, StopResult
+from fomo_ros.vocabulary.stop import StopRequest, StopResult
 from fomo_ros.waiting import wait_until
 
 DISCOVERY = 1.0  # seconds in which a new client finds the nodes of another host

@@ -10,10 +10,10 @@ from time import sleep
 from fomo_ros.client.connection import Connection, has_ros
 from fomo_ros.client.local import SocketLink
 from fomo_ros.client.target import Kind, Link, not_stopped
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.link import sockets
 from fomo_ros.vocabulary.base import Outcome
-from fomo_ros.vocabulary.stopping import ResumeRequest, StopRequest, StopResult
+from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.stop import ResumeRequest, StopRequest, StopResult
 
 _HEAD_START = 0.02  # seconds
 _AGAIN = 0.1

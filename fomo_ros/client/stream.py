@@ -7,10 +7,10 @@ from typing import SupportsFloat
 
 from fomo_ros.client.connection import GLANCE
 from fomo_ros.client.target import Link
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.vocabulary import limits
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import RobotState
-from fomo_ros.vocabulary.streaming import CloseStream, OpenStream, StreamTarget
+from fomo_ros.vocabulary.stream import CloseStream, OpenStream, StreamTarget
 
 _REFRESH = 0.02  # seconds without a target after which the state is fetched all the same
 _PATIENCE = 2 * GLANCE

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Literal, Protocol
 
 from fomo_ros import settings
-from fomo_ros.errors import Refusal
 from fomo_ros.link.envelope import Identity
 from fomo_ros.link.sockets import SILENCE
 from fomo_ros.settings import variable
 from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.state import Status
 
 DEFAULT_COCKPIT = "http://127.0.0.1:8091"

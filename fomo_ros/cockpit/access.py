@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from fomo_ros.cockpit.replies import Rejection, refused
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import variable
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _HEADERS = {
     "Cache-Control": "no-store",

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import psutil
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 def bound_socket(host: str, port: int) -> socket.socket:

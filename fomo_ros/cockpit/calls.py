@@ -16,19 +16,19 @@ from fomo_ros.client.calls import Call
 from fomo_ros.client.target import Kind
 from fomo_ros.cockpit.access import Access
 from fomo_ros.cockpit.g1_monitor import G1Monitor
-from fomo_ros.cockpit.jogging import Jog
+from fomo_ros.cockpit.jog import Jog
 from fomo_ros.cockpit.monitor import StateMonitor
 from fomo_ros.cockpit.replies import Rejection
 from fomo_ros.cockpit.threads import on_own_thread
 from fomo_ros.link.envelope import Envelope, Identity
-from fomo_ros.tools.calling import call_tool
+from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.definition import AnyTool, Given, ToolResult
 from fomo_ros.tools.policy import GATE, Policy
 from fomo_ros.tools.results import text_of
 from fomo_ros.vocabulary import reads
 from fomo_ros.vocabulary.base import Request, Result
-from fomo_ros.vocabulary.stopping import ReleaseRequest, StopRequest
+from fomo_ros.vocabulary.stop import ReleaseRequest, StopRequest
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 MAX_CALLS = 32  # at once, stops aside

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from fastapi import APIRouter, Request, Response
 
-from fomo_ros.client.asking import ask_servers
+from fomo_ros.client.approvals import ask_servers
 from fomo_ros.cockpit.parts import cockpit_of
 from fomo_ros.cockpit.replies import (
     JSON,
@@ -17,11 +17,11 @@ from fomo_ros.cockpit.replies import (
     read_body,
     read_object,
 )
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.link.envelope import Envelope, encode
 from fomo_ros.tools.definition import ToolResult, success
-from fomo_ros.tools.stopping import stop_result
-from fomo_ros.vocabulary.asking import Decision
+from fomo_ros.tools.stop_tool import stop_result
+from fomo_ros.vocabulary.approvals import Decision
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 router = APIRouter()
 

@@ -4,7 +4,7 @@ from fomo_ros.client.connection import Connection
 from fomo_ros.cockpit.replies import Document
 from fomo_ros.cockpit.threads import Polled
 from fomo_ros.g1.gestures import GESTURES, RELEASE
-from fomo_ros.tools.calling import call_tool
+from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.results import text_of
 
 _PERIOD = 0.4  # seconds

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from starlette.datastructures import QueryParams
 
 from fomo_ros.client import Code, Refusal
-from fomo_ros.cockpit.jogging import Jog, JogInput
+from fomo_ros.cockpit.jog import Jog, JogInput
 from fomo_ros.cockpit.parts import cockpit_of
 from fomo_ros.cockpit.replies import encoded
 from fomo_ros.tools.definition import error

@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
 from fomo_ros.client import Client, Code, Refusal
-from fomo_ros.client.asking import ask_servers
+from fomo_ros.client.approvals import ask_servers
 from fomo_ros.cockpit import state
 from fomo_ros.cockpit.access import Access
 from fomo_ros.cockpit.calls import Calls
@@ -21,7 +21,7 @@ from fomo_ros.cockpit.stored import Listings
 from fomo_ros.cockpit.threads import Polled
 from fomo_ros.tools.definition import ToolResult
 from fomo_ros.tools.policy import Policy
-from fomo_ros.vocabulary.asking import QuestionsRequest
+from fomo_ros.vocabulary.approvals import QuestionsRequest
 
 _QUESTIONS_PERIOD = 0.3  # seconds
 

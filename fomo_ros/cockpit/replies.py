@@ -7,9 +7,9 @@ from pydantic_core import to_json as json_bytes
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import Response
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.definition import ToolResult, error
 from fomo_ros.tools.results import text_of, to_json
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_BODY_BYTES = 256_000
 TOOLS_PATH = "/api/tools/"

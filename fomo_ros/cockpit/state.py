@@ -4,10 +4,10 @@ import math
 from dataclasses import asdict
 
 from fomo_ros import __version__
-from fomo_ros.arm.calibration import CENTRE
-from fomo_ros.arm.rules import HOT, MIN_LIFT_VOLTAGE, WARM
 from fomo_ros.cockpit.monitor import Snapshot
 from fomo_ros.cockpit.replies import Document
+from fomo_ros.model.calibration import CENTRE
+from fomo_ros.safety.rules import HOT, MIN_LIFT_VOLTAGE, WARM
 from fomo_ros.tools.arm.results import rounded
 from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_FRAMES
 from fomo_ros.vocabulary.reads import Description, JointDescription

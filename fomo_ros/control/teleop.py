@@ -6,7 +6,7 @@ from time import monotonic
 
 from fomo_ros.bus.link import ATTEMPTS, Bus, LinkError, Settings, Telemetry, Wire
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import JointDescription
 from fomo_ros.vocabulary.state import Limit
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from enum import Enum
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.gestures import spelling
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 SERVICES = ("sport", "arm", "motion_switcher", "voice")
 SPORT_SERVICES = ("sport", "loco")  # the second is its name on older firmware

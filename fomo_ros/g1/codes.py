@@ -1,6 +1,6 @@
 """Unitree's return codes, in words."""
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 NONE = -1  # in place of a code or an id that there is none of
 OK = 0

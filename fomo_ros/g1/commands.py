@@ -4,7 +4,6 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import queries
 from fomo_ros.g1.gate import Gate
 from fomo_ros.g1.reports import (
@@ -15,6 +14,7 @@ from fomo_ros.g1.reports import (
     StateReport,
     WalkReport,
 )
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 class Entry(NamedTuple):

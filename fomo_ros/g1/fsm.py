@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from fomo_ros.errors import Code
 from fomo_ros.g1.codes import WRONG_FSM, Declined
+from fomo_ros.vocabulary.errors import Code
 
 GESTURE_FSM = 500  # the state that the gate switches to for a gesture
 RUN_FSM = 801

@@ -7,7 +7,6 @@ A command fills the report that it is given, and raises Refusal for a failure th
 import asyncio
 from contextlib import AbstractContextManager
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import fsm, plans
 from fomo_ros.g1.clock import now, until
 from fomo_ros.g1.codes import NONE, OK, WRONG_FSM, failed
@@ -19,6 +18,7 @@ from fomo_ros.g1.plans import MAX_HOLD, Plan, Stride
 from fomo_ros.g1.reports import GestureReport, Report, Walk, WalkReport
 from fomo_ros.g1.robot import ACTION_TIMEOUT, Robot
 from fomo_ros.g1.walking import walk
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 STOP_TIMEOUT = 3.0  # seconds for the robot to come to rest
 _RELEASE_WAIT = 5.0  # seconds that a stop waits for the arm

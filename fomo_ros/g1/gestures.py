@@ -3,8 +3,8 @@
 import re
 from difflib import get_close_matches
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.codes import NONE
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 RELEASE = 99
 GESTURES = {

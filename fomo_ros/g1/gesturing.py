@@ -2,7 +2,6 @@
 
 import asyncio
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import fsm
 from fomo_ros.g1.clock import now
 from fomo_ros.g1.codes import ARM_IN_USE, NONE, OK, decoded, failed, may_have_run
@@ -10,6 +9,7 @@ from fomo_ros.g1.gestures import RELEASE
 from fomo_ros.g1.mutex import Command
 from fomo_ros.g1.reports import GestureReport, Report
 from fomo_ros.g1.robot import ACTION_TIMEOUT, Robot
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 SWITCH_TIMEOUT = 3.0  # seconds for the robot to show a new FSM id
 _REST_WAIT = 1.0

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 LOCKED_TEXT = "The G1 is locked: nothing moves until a person runs `fomo resume`."
 _DISK_TIMEOUT = 2.0  # seconds

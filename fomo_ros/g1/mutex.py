@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.clock import now
 from fomo_ros.g1.codes import ARM_IN_USE, Declined
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 class Command:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_VELOCITY = {"vx": 0.5, "vy": 0.2, "vyaw": 0.6}  # m/s, m/s, rad/s
 MAX_DURATION = 10.0  # seconds

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import fsm
 from fomo_ros.g1.api import ALLOWED, LISTING, Api, checked_parameters, find_api
 from fomo_ros.g1.clock import now, until
@@ -14,6 +13,7 @@ from fomo_ros.g1.lock import LOCKED_TEXT
 from fomo_ros.g1.reports import BatteryReport, CallReport, ListedAction, StateReport
 from fomo_ros.g1.robot import COMMAND_TIMEOUT, number_in, unreadable_reply
 from fomo_ros.g1.rpc import Reply
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_BATTERY_WAIT = 30.0  # seconds
 _BATTERY_FRESH = 5.0

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from fomo_ros.errors import Refusal
 from fomo_ros.g1.codes import NONE, Declined
 from fomo_ros.g1.plans import Plan
+from fomo_ros.vocabulary.errors import Refusal
 
 
 @dataclass

@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import math
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1 import fsm
 from fomo_ros.g1.api import Api
 from fomo_ros.g1.battery import Battery
@@ -23,6 +22,7 @@ from fomo_ros.g1.codes import (
 from fomo_ros.g1.odometry import Odometer, Sample
 from fomo_ros.g1.plans import MAX_VELOCITY, SLICE
 from fomo_ros.g1.rpc import Reply, Rpc
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 READ_TIMEOUT = 1.0  # seconds
 READ_ATTEMPTS = 2  # a read may be repeated; a command never is

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 SIMULATED_PREFIX = "g1_sim/"  # relative, so each namespace can have a simulated robot
 LOW_STATE = "lowstate"

@@ -3,7 +3,6 @@
 import asyncio
 import math
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.g1.clock import now, until
 from fomo_ros.g1.codes import NOT_SENT, OK, decoded, failed
 from fomo_ros.g1.mutex import Command
@@ -11,6 +10,7 @@ from fomo_ros.g1.odometry import FRESH, Reading, Travel, travel
 from fomo_ros.g1.plans import RENEWAL, SLICE, Stride
 from fomo_ros.g1.reports import WalkReport
 from fomo_ros.g1.robot import Robot
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 SETTLE = 0.5  # seconds between the end of a walk and its measurement
 LEAST_MOTION = 0.05  # metres or radians that odometry can tell from swaying

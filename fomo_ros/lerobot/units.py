@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import read_json
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import ServoState
 from fomo_ros.vocabulary.verbs import JointCalibration
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.vocabulary import asking, reads, stopping, streaming, verbs
+from fomo_ros.vocabulary import approvals, reads, stop, stream, verbs
 from fomo_ros.vocabulary.base import Request, Result, Role
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.plain import for_json, structured
 from fomo_ros.vocabulary.state import Status
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 _REQUESTS: dict[str, type[Request[Result]]] = {
     name: kind
-    for module in (asking, reads, stopping, streaming, verbs)
+    for module in (approvals, reads, stop, stream, verbs)
     for name, kind in vars(module).items()
     if isinstance(kind, type) and Request in kind.__bases__
 }

@@ -14,10 +14,10 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.link.envelope import MAX_REQUEST_BYTES, Endpoint, decode, encode
 from fomo_ros.settings import runtime_folder
 from fomo_ros.vocabulary.base import Role
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Status
 
 if TYPE_CHECKING:

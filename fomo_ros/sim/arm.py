@@ -13,18 +13,18 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from fomo_ros.arm.profile import Profile
-from fomo_ros.bringup.plan import REFUSED_TO_START
-from fomo_ros.errors import Refusal
+from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
+from fomo_ros.model.profile import Profile
 from fomo_ros.settings import DEFAULT_ROBOT
 from fomo_ros.sim.arm_state import ArmStateFile
-from fomo_ros.sim.nicla import SimNicla, ViewMaker
+from fomo_ros.sim.nicla.board import SimNicla, ViewMaker
 from fomo_ros.sim.physics import require_mujoco
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import seed_calibration
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import seed_calibration
+from fomo_ros.sim.servos.servo import SimServo
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
 LINGER = 0.5  # seconds for the driver to leave the arm safe

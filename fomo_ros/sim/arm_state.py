@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.arm.profile import Profile
 from fomo_ros.bus.registers import MAX_TICK, Register
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.model.profile import Profile
+from fomo_ros.sim.servos.robot import folded_servos
+from fomo_ros.sim.servos.servo import SimServo
 from fomo_ros.store.files import damaged, locked, read_json, write_json
 
 _TICK = {"type": "integer", "minimum": 0, "maximum": MAX_TICK}

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fomo_ros.arm.profile import Angles, Profile
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.model.profile import Angles, Profile
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.robot import true_calibration
+from fomo_ros.sim.servos.servo import SimServo
 
 # Seconds, and degrees from the middle of each joint's range. It begins and ends in the fold.
 _WAVE = (

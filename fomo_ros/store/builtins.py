@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.repertoire import HOME, Motion, Pose
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.profile import Profile
+from fomo_ros.model.repertoire import HOME, Motion, Pose
 from fomo_ros.store.entries import BadEntry, parse_motion, parse_offsets, printable
 from fomo_ros.store.files import damaged
-from fomo_ros.store.typed import read_settings
+from fomo_ros.store.yaml_files import read_settings
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import NAME
 
 _NAMES = {"type": "string", "pattern": rf"^{NAME.pattern}\Z"}

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fomo_ros.arm.calibration import HOME_SLACK, Calibration, Zero
-from fomo_ros.arm.profile import Joint, Profile, Window
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import HOME_SLACK, Calibration, Zero
+from fomo_ros.model.profile import Joint, Profile, Window
 from fomo_ros.store.files import (
     Cached,
     damaged,
@@ -20,6 +19,7 @@ from fomo_ros.store.files import (
     write_json,
 )
 from fomo_ros.store.zones import default_table
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _KEPT = "wider_range"
 _END = {"type": ["number", "null"]}

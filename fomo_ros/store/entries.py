@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.repertoire import MAX_STORED_FRAMES, Motion, Pose
-from fomo_ros.errors import Refusal
+from fomo_ros.model.profile import Profile
+from fomo_ros.model.repertoire import MAX_STORED_FRAMES, Motion, Pose
 from fomo_ros.store.files import Schema, first_mistake
 from fomo_ros.vocabulary.commands import MotionFrame
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_OFFSET
 
 _UNPRINTABLE = re.compile("[\\0-\\x08\\x0e-\\x1f\\x7f-\\x9f\\ud800-\\udfff]")

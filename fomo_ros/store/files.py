@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 
 import yaml
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_FILE_BYTES = 4_000_000
 LOCK_TIMEOUT = 20.0  # seconds

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import read_json
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _OPEN = {"type": "object", "required": ["ok"], "properties": {"ok": {"type": "boolean"}}}
 

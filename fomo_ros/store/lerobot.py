@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.arm.measuring import Measurement, typed_ranges
-from fomo_ros.arm.profile import Profile
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.calibration.sweep import Measurement, typed_ranges
+from fomo_ros.model.profile import Profile
 from fomo_ros.settings import variable
 from fomo_ros.store import calibration
 from fomo_ros.store.files import damaged, read_json, storing
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import ServoState
 
 # Such as so_follower, so101_follower and so100_leader.

@@ -17,8 +17,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import locked
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_LOG_BYTES = 2_000_000
 OLD_LOGS = 3

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from fomo_ros.arm.profile import Profile
+from fomo_ros.model.profile import Profile
 from fomo_ros.store.files import Schema, damaged, read_json, storing, write_json
 
 FILE = "webcam.json"

@@ -7,9 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.repertoire import HOME, Motion, Pose
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.profile import Profile
+from fomo_ros.model.repertoire import HOME, Motion, Pose
 from fomo_ros.store.builtins import load_builtins
 from fomo_ros.store.entries import (
     BadEntry,
@@ -21,6 +20,7 @@ from fomo_ros.store.entries import (
 )
 from fomo_ros.store.files import Cached, locked, read_json, timestamp, write_json
 from fomo_ros.store.trash import Trash
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import NAME, NAME_RULE
 
 _SHOWN = 20  # names, in the refusal of an unknown one

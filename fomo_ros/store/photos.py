@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import locked, read_json, storing, write_bytes, write_json
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _NUMBERS = {"type": "array", "items": {"type": "number", "minimum": -1e6, "maximum": 1e6}}
 _VIEW = {

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.arm.profile import DEFAULT_FIELD_OF_VIEW, Fingertip, Joint, Mount, Profile, Window
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.profile import DEFAULT_FIELD_OF_VIEW, Fingertip, Joint, Mount, Profile, Window
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.files import damaged, storing
-from fomo_ros.store.typed import read_settings, triple
+from fomo_ros.store.yaml_files import read_settings, triple
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 PROFILES = CONFIG / "robots"
 FILE = "robot.yaml"

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import yaml
 
-from fomo_ros.arm.profile import Profile
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.profile import Profile
 from fomo_ros.settings import CONFIG, number, state_folder, switch, variable
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 Value = str | bool | int | float
 

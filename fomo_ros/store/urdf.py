@@ -6,7 +6,7 @@ from xml.etree import ElementTree as ET
 
 import numpy as np
 
-from fomo_ros.arm.kinematics import (
+from fomo_ros.model.kinematics import (
     BASE_FRAME,
     OPTICAL_FRAME,
     Chain,
@@ -15,7 +15,7 @@ from fomo_ros.arm.kinematics import (
     Shape,
     transform,
 )
-from fomo_ros.arm.profile import Profile
+from fomo_ros.model.profile import Profile
 from fomo_ros.store.files import damaged, storing
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import yaml
 
-from fomo_ros.arm.zones import BASE_UNDERSIDE, TABLE, Zone, Zones
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.zones import BASE_UNDERSIDE, TABLE, Zone, Zones
 from fomo_ros.store.files import damaged, locked, read_bytes, write_bytes
-from fomo_ros.store.typed import read_settings, triple
+from fomo_ros.store.yaml_files import read_settings, triple
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 FILE = "zones.yaml"
 MAX_BOXES = 32

@@ -5,11 +5,11 @@ import threading
 from dataclasses import dataclass
 from time import monotonic
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.definition import AnyTool, Given
 from fomo_ros.tools.policy import GATE
-from fomo_ros.vocabulary.asking import Decision, Question, Questions
+from fomo_ros.vocabulary.approvals import Decision, Question, Questions
 from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 LIFETIME = 300.0  # seconds, of a question and then of its answer
 MAX_WAITING = 8

@@ -1,8 +1,8 @@
 """Every tool there is."""
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.tools.definition import AnyTool
-from fomo_ros.tools.stopping import STOP
+from fomo_ros.tools.stop_tool import STOP
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 def arm_tools() -> tuple[AnyTool, ...]:

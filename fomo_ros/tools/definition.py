@@ -7,9 +7,9 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.vocabulary.base import Outcome, R, Request
-from fomo_ros.vocabulary.stopping import StopResult
+from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.stop import StopResult
 
 # {"status": "success" | "error", "content": [{"text": ...}, ...], **extras}
 ToolResult = dict[str, Any]

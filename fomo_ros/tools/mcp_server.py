@@ -17,22 +17,22 @@ from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 
 from fomo_ros import __version__
-from fomo_ros.bringup.supervisor import ending_signals
 from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.client.target import Target
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.hosts.bringup.supervisor import ending_signals
 from fomo_ros.link.envelope import Endpoint, Identity
 from fomo_ros.link.sockets import SILENCE, SocketServer
-from fomo_ros.tools import mcp_asking
+from fomo_ros.tools import mcp_gate
 from fomo_ros.tools.approvals import Approvals, Unanswered
-from fomo_ros.tools.calling import call_tool, start_call
+from fomo_ros.tools.calls import call_tool, start_call
 from fomo_ros.tools.definition import AnyTool, Given, ToolResult, error
 from fomo_ros.tools.guidance import GUIDANCE
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import text_of, to_json
 from fomo_ros.tools.robot_words import present_robot
 from fomo_ros.tools.schemas import ToolSchema, tool_schemas
-from fomo_ros.vocabulary.asking import Question
+from fomo_ros.vocabulary.approvals import Question
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Status
 
 # The image has its own block, and a path of hundreds of rows would only fill a model's context.
@@ -91,14 +91,14 @@ class ToolServer:
                 questions.append(unanswered.question)
                 raise
 
-        for answered in mcp_asking.decisions(request):
+        for answered in mcp_gate.decisions(request):
             approvals.handle(answered)
         policy = replace(self._policy, approve=approve)
         result = await self._run(session, tool, arguments, policy)
-        if questions and mcp_asking.can_elicit(session):
+        if questions and mcp_gate.can_elicit(session):
             if not session.can_send_request:
-                return mcp_asking.input_required(questions[0])
-            if decision := await mcp_asking.elicit(session, questions[0]):
+                return mcp_gate.input_required(questions[0])
+            if decision := await mcp_gate.elicit(session, questions[0]):
                 approvals.handle(decision)
                 result = await self._run(session, tool, arguments, policy)
         return _answer(result)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import switch
 from fomo_ros.tools.definition import AnyTool, Arguments, Given
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 GATE = "i_know"
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from fomo_ros.errors import Code
 from fomo_ros.tools.definition import AnyTool
 from fomo_ros.tools.robot_words import ANY_ROBOT
 from fomo_ros.tools.schemas import plain_schema
+from fomo_ros.vocabulary.errors import Code
 
 _HEAD = """\
 # Tools

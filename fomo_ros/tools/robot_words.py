@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from string import Template
 
 from fomo_ros.client.connection import GLANCE, shared_connection
-from fomo_ros.errors import Refusal
 from fomo_ros.store.preferences import chosen_robot
 from fomo_ros.store.profiles import load_profile
-from fomo_ros.verbs.describing import of_profile
+from fomo_ros.verbs.descriptions import of_profile
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.reads import Description, DescriptionRequest
 
 

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple, cast
 
 from strands.types.tools import AgentTool, ToolGenerator, ToolSpec, ToolUse
 
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.tools.calling import call_tool, start_call
+from fomo_ros.tools.calls import call_tool, start_call
 from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool, g1_tools
 from fomo_ros.tools.definition import AnyTool, ToolResult, error
 from fomo_ros.tools.policy import GATE, Policy
 from fomo_ros.tools.results import text_of
 from fomo_ros.tools.robot_words import ANY_ROBOT, present_robot
 from fomo_ros.tools.schemas import ToolSchema, tool_schemas
-from fomo_ros.tools.stopping import STOP
+from fomo_ros.tools.stop_tool import STOP
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _OPEN_CALLS = "fomo_open_calls"
 _TICK = 0.1  # seconds between looks at the agent's cancel signal

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.entries import printable
 from fomo_ros.verbs.camera_place import calibrate_camera
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.base import Outcome
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import CalibrateRequest, CalibrateResult, JointCalibration
 
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fomo_ros.arm.kinematics import OPTICAL_FRAME, Vector
-from fomo_ros.arm.webcam import MIN_MARKS, Webcam, WebcamFit, check_pixel, fit_webcam
-from fomo_ros.arm.zones import BASE_UNDERSIDE
+from fomo_ros.calibration.webcam import MIN_MARKS, Webcam, WebcamFit, check_pixel, fit_webcam
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.kinematics import OPTICAL_FRAME, Vector
+from fomo_ros.model.zones import BASE_UNDERSIDE
 from fomo_ros.store.files import locked
 from fomo_ros.store.marks import MAX_MARKS, Mark, MarksFile
 from fomo_ros.store.photos import View
 from fomo_ros.store.zones import load_zones
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.base import Outcome
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import CalibrateRequest, CalibrateResult
 
 _SAME_PLACE = 0.015  # metres within which a mark takes the place of an earlier one

@@ -5,10 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.kinematics import Chain
-from fomo_ros.arm.profile import Angles
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.kinematics import Chain
+from fomo_ros.model.profile import Angles
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.log import Log
 from fomo_ros.store.named import open_stores
@@ -16,6 +15,7 @@ from fomo_ros.store.photos import Photos
 from fomo_ros.store.robot import Robot
 from fomo_ros.store.urdf import load_chain
 from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import CaptureRequest, Picture
 from fomo_ros.vocabulary.state import DriverState, RobotState
 

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from fomo_ros.arm.profile import Profile
-from fomo_ros.errors import Refusal
+from fomo_ros.model.profile import Profile
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.commands import (
     Keyframe,
@@ -15,6 +14,7 @@ from fomo_ros.vocabulary.commands import (
     Reference,
     Target,
 )
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.limits import each_once, mistake
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import MotionRequest, MoveRequest, PoseRequest

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from fomo_ros.arm.repertoire import Motion
-from fomo_ros.arm.rules import DEFAULT_SPEED, MAX_HOLD
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.verbs import listing
+from fomo_ros.model.repertoire import Motion
+from fomo_ros.safety.rules import DEFAULT_SPEED, MAX_HOLD
+from fomo_ros.verbs import library
 from fomo_ros.verbs.context import Context
 from fomo_ros.verbs.keyframes import by_name, place, play
 from fomo_ros.verbs.pose import offsets_of
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.commands import Keyframe, MotionFrame, RecordRequest
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAMES, MAX_STORED_FRAMES, check_count
 from fomo_ros.vocabulary.verbs import MotionRequest, MotionResult, StoredMotion
 
@@ -34,13 +34,13 @@ def motion(context: Context, request: MotionRequest) -> MotionResult:
         case "record":
             return _record(context, request)
         case "delete" | "restore":
-            return MotionResult(listing.delete_or_restore(context, context.motions, request))
+            return MotionResult(library.delete_or_restore(context, context.motions, request))
         case _:
             return _list(context)
 
 
 def _list(context: Context) -> MotionResult:
-    outcome, usable, problems = listing.listing(context.motions, _summary)
+    outcome, usable, problems = library.listing(context.motions, _summary)
     motions = [_stored(context, name, found) for name, found in usable.items()]
     motions += [StoredMotion(name, problem=problem) for name, problem in problems.items()]
     return MotionResult(outcome, motions, restorable=context.motions.restorable())
@@ -48,8 +48,8 @@ def _list(context: Context) -> MotionResult:
 
 def _show(context: Context, name: str) -> MotionResult:
     found = context.motions.get(name)
-    stored, heading = _stored(context, name, found), listing.heading(name, found, _summary(found))
-    text = f"{heading}\n{_frames_text(found)}\n{listing.verdict(stored.out_of_reach)}"
+    stored, heading = _stored(context, name, found), library.heading(name, found, _summary(found))
+    text = f"{heading}\n{_frames_text(found)}\n{library.verdict(stored.out_of_reach)}"
     return MotionResult(Outcome.of(text), [stored], not stored.out_of_reach)
 
 
@@ -136,14 +136,14 @@ def _summary(found: Motion) -> str:
 
 def _frames_text(found: Motion) -> str:
     return "\n".join(
-        f"{number}. {listing.offsets_text(frame.rel) or 'no move'} at {frame.speed_dps:g}°/s"
+        f"{number}. {library.offsets_text(frame.rel) or 'no move'} at {frame.speed_dps:g}°/s"
         + (f", hold {frame.hold_s:g} s" if frame.hold_s else "")
         for number, frame in enumerate(found.frames, start=1)
     )
 
 
 def _stored(context: Context, name: str, found: Motion) -> StoredMotion:
-    barred = listing.out_of_reach(context, (frame.rel for frame in found.frames))
+    barred = library.out_of_reach(context, (frame.rel for frame in found.frames))
     return StoredMotion(
         name, found.description, found.builtin, found.t, found.frames, found.stay, "", barred
     )

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from fomo_ros.arm.aiming import aim, head_of, point_of_pixel
-from fomo_ros.arm.gripper import gripper_joint
-from fomo_ros.arm.manipulation import USUAL_WIDTH
-from fomo_ros.arm.zones import BASE_UNDERSIDE
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.zones import BASE_UNDERSIDE
+from fomo_ros.planning.aim import aim, head_of, point_of_pixel
+from fomo_ros.planning.jaw import gripper_joint
+from fomo_ros.planning.manipulation import USUAL_WIDTH
 from fomo_ros.store.zones import load_zones
 from fomo_ros.verbs import camera_place
 from fomo_ros.verbs.context import Context
 from fomo_ros.verbs.keyframes import by_name, play, targets
-from fomo_ros.verbs.reading import read
+from fomo_ros.verbs.read import read
 from fomo_ros.vocabulary.commands import Keyframe, Reference, TorqueRequest
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import mistake
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import Degrees, MoveRequest, MoveResult

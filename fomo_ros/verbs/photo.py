@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fomo_ros.arm.kinematics import OPTICAL_FRAME
-from fomo_ros.arm.profile import Angles
+from fomo_ros.model.kinematics import OPTICAL_FRAME
+from fomo_ros.model.profile import Angles
 from fomo_ros.store.photos import View
 from fomo_ros.verbs.context import Context, measured
 from fomo_ros.vocabulary.reads import CaptureRequest

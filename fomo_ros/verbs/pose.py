@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fomo_ros.arm.calibration import HOME_SLACK
-from fomo_ros.arm.repertoire import HOME, Pose
-from fomo_ros.verbs import listing
+from fomo_ros.model.calibration import HOME_SLACK
+from fomo_ros.model.repertoire import HOME, Pose
+from fomo_ros.verbs import library
 from fomo_ros.verbs.context import Context
 from fomo_ros.verbs.keyframes import by_name, place, play, targets
 from fomo_ros.vocabulary.base import Outcome
@@ -25,7 +25,7 @@ def pose(context: Context, request: PoseRequest) -> PoseResult:
         case "goto" | "nudge":
             result = _goto(context, request)
         case "delete" | "restore":
-            result = PoseResult(listing.delete_or_restore(context, context.poses, request))
+            result = PoseResult(library.delete_or_restore(context, context.poses, request))
         case _:
             result = _list(context)
     return replace(result, joint_ids=context.profile.ids)
@@ -47,7 +47,7 @@ def offsets_of(context: Context, name: str, more: Mapping[str, float]) -> dict[s
 
 
 def _list(context: Context) -> PoseResult:
-    outcome, usable, problems = listing.listing(context.poses, _summary)
+    outcome, usable, problems = library.listing(context.poses, _summary)
     poses = [_stored(context, name, found) for name, found in usable.items()]
     poses += [StoredPose(name, problem=problem) for name, problem in problems.items()]
     return PoseResult(outcome, poses=poses, restorable=context.poses.restorable())
@@ -56,12 +56,12 @@ def _list(context: Context) -> PoseResult:
 def _show(context: Context, name: str) -> PoseResult:
     found = context.poses.get(name)
     stored = _stored(context, name, found)
-    lines, absolute = [listing.heading(name, found, _summary(found))], []
+    lines, absolute = [library.heading(name, found, _summary(found))], []
     if calibration := context.calibration.load_if_valid():
         absolute = (calibration.home + np.array(stored.rel_deg)).tolist()
         angles = (f"{joint} {deg:.1f}" for joint, deg in zip(found.rel, absolute, strict=True))
         lines.append(f"Servo degrees: {', '.join(angles)}.")
-    outcome = Outcome.of("\n".join([*lines, listing.verdict(stored.out_of_reach)]))
+    outcome = Outcome.of("\n".join([*lines, library.verdict(stored.out_of_reach)]))
     reachable = not stored.out_of_reach
     return PoseResult(outcome, poses=[stored], absolute_deg=absolute, reachable=reachable)
 
@@ -96,16 +96,16 @@ def _goto(context: Context, request: PoseRequest) -> PoseResult:
         ramp = replace(pace, targets=targets(nudge, Reference.FROM_PRESENT))
     label = f"pose {request.name}" if request.name else "nudge"
     played = play(context, label, request, [ramp])
-    added = f" ({listing.offsets_text(nudge)})" if nudge else ""
+    added = f" ({library.offsets_text(nudge)})" if nudge else ""
     return PoseResult(played.outcome.worded(f"{label}{added}: "), report=played.report)
 
 
 def _summary(found: Pose) -> str:
     away = {joint: offset for joint, offset in found.rel.items() if offset}
-    return f"{listing.offsets_text(away)} from home" if away else "every joint at home"
+    return f"{library.offsets_text(away)} from home" if away else "every joint at home"
 
 
 def _stored(context: Context, name: str, found: Pose) -> StoredPose:
-    barred = listing.out_of_reach(context, [found.rel])
+    barred = library.out_of_reach(context, [found.rel])
     rel_deg = list(found.rel.values())
     return StoredPose(name, found.description, found.builtin, found.t, rel_deg, "", barred)

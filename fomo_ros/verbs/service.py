@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.robot import Robot
-from fomo_ros.verbs import describing
+from fomo_ros.verbs import descriptions
 from fomo_ros.verbs.calibrate import calibrate
 from fomo_ros.verbs.context import Backend, Context
 from fomo_ros.verbs.motion import motion
@@ -17,6 +16,7 @@ from fomo_ros.verbs.photo import photo
 from fomo_ros.verbs.pose import pose
 from fomo_ros.vocabulary import reads
 from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import (
     CalibrateRequest,
     MotionRequest,
@@ -88,15 +88,15 @@ class VerbService:
                 wait_until(lambda: self._is_idle_since(request.epoch), _CATCHING_UP)
                 return Result()
             case reads.DescriptionRequest():
-                return describing.describe(context, request.with_urdf)
+                return descriptions.describe(context, request.with_urdf)
             case reads.SolveRequest():
-                return describing.solve(context, request)
+                return descriptions.solve(context, request)
             case reads.LogRequest():
-                return describing.log(context, request.limit)
+                return descriptions.log(context, request.limit)
             case reads.AlbumRequest():
-                return describing.album(context, request.limit)
+                return descriptions.album(context, request.limit)
             case reads.SavedPhotoRequest():
-                return describing.saved_photo(context, request.name)
+                return descriptions.saved_photo(context, request.name)
             case reads.CaptureRequest():
                 return backend.capture(request)
             case reads.FrameRequest():

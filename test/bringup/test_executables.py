@@ -4,7 +4,7 @@ import sys
 
 from support.commands import running
 
-SCRIPT = "from fomo_ros.bringup.executables import main; main()"
+SCRIPT = "from fomo_ros.hosts.bringup.executables import main; main()"
 
 
 def test_a_script_runs_the_program_of_its_name(tmp_path):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from fomo_ros.bringup.launch_plans import arm_launch, g1_launch, reason_to_end
-from fomo_ros.bringup.plan import ARM_NODES, REFUSED_TO_START
-from fomo_ros.errors import Refusal
+from fomo_ros.hosts.bringup.launch_plans import arm_launch, g1_launch, reason_to_end
+from fomo_ros.hosts.bringup.plan import ARM_NODES, REFUSED_TO_START
+from fomo_ros.vocabulary.errors import Refusal
 
 
 def arm(*packages, **given):

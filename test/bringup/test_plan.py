@@ -5,10 +5,10 @@ import socket
 
 import pytest
 
-from fomo_ros.bringup import network
-from fomo_ros.bringup.executables import MODULES
-from fomo_ros.bringup.plan import ARM_NODES, ArmOptions, arm_plan, ros_namespace
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.hosts.bringup import network
+from fomo_ros.hosts.bringup.executables import MODULES
+from fomo_ros.hosts.bringup.plan import ARM_NODES, ArmOptions, arm_plan, ros_namespace
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 RATE = "/**/fomo_driver:\n  ros__parameters:\n    rate: 50.0\n"
 

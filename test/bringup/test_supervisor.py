@@ -2,8 +2,8 @@
 
 import pytest
 
-from fomo_ros.bringup.plan import REFUSED_TO_START, Plan, Process
-from fomo_ros.bringup.supervisor import Supervisor
+from fomo_ros.hosts.bringup.plan import REFUSED_TO_START, Plan, Process
+from fomo_ros.hosts.bringup.supervisor import Supervisor
 from support.waiting import wait_for
 
 PROGRAM = f"""

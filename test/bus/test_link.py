@@ -5,8 +5,8 @@ import pytest
 from fomo_ros.bus.link import Bus, Goal, LinkError, Settings, Telemetry
 from fomo_ros.bus.packets import BYTE_TIME
 from fomo_ros.bus.registers import Fault, Register
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import MemoryWire, SimBus
+from fomo_ros.sim.servos.bus import MemoryWire, SimBus
+from fomo_ros.sim.servos.servo import SimServo
 
 IDS = (1, 2, 3, 4, 5, 6)
 

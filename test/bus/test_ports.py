@@ -10,9 +10,9 @@ from serial.tools.list_ports_common import ListPortInfo
 from fomo_ros.bus import ports
 from fomo_ros.bus.link import Bus, LinkError
 from fomo_ros.bus.ports import find_adapter, open_port
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.servo import SimServo
 from fomo_ros.sim.terminal import Terminal
 
 NICLA = (0x2341, 0x045F)

@@ -6,8 +6,8 @@ from time import monotonic
 import pytest
 
 from fomo_ros.camera.cameras import Cameras, Setup
-from fomo_ros.sim.nicla import SimNicla
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.sim.nicla.board import SimNicla
+from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.profiles import load_profile
 
 

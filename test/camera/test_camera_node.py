@@ -6,7 +6,7 @@ import pytest
 from cv_bridge import CvBridge
 
 from fomo_ros.camera.jpeg import decode
-from fomo_ros.nodes.messages import LATCHED
+from fomo_ros.hosts.ros.messages import LATCHED
 from support.graph import finished, running_graph
 from support.pictures import marker_pixel
 from support.waiting import wait_for

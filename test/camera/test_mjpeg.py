@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fomo_ros.camera import jpeg
 from fomo_ros.camera.mjpeg import MAX_GAP, Splitter
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 from support.pictures import noise, with_thumbnail
 
 PLAIN = noise()

@@ -4,9 +4,9 @@ import pytest
 from builtin_interfaces.msg import Time
 
 from fomo_ros.camera.senses import Reading, parse_reading
-from fomo_ros.errors import Refusal
-from fomo_ros.nodes.camera_messages import CameraMessages
+from fomo_ros.hosts.ros.camera.messages import CameraMessages
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Refusal
 
 MESSAGES = CameraMessages(load_profile("fomo"), "")
 

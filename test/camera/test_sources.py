@@ -10,8 +10,8 @@ import serial
 from fomo_ros.bus.ports import ADAPTER_USB_ID
 from fomo_ros.camera import cameras, jpeg, usb
 from fomo_ros.camera.webcam import device_frames
-from fomo_ros.errors import Refusal
 from fomo_ros.sim.terminal import Terminal
+from fomo_ros.vocabulary.errors import Refusal
 from support.pictures import marker_pixel, noise, with_thumbnail
 from support.waiting import wait_for
 

@@ -6,8 +6,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from fomo_ros.arm.kinematics import OPTICAL_FRAME
 from fomo_ros.camera.pinhole import camera_matrix
+from fomo_ros.model.kinematics import OPTICAL_FRAME
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.zones import load_zones
 from support.hand import rest_at

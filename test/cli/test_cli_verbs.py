@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from fomo_ros import __version__
-from fomo_ros.bringup.network import private_domain
+from fomo_ros.hosts.bringup.network import private_domain
 from fomo_ros.tools.catalogue import all_tools
 from support.commands import (
     assert_stopped_short,

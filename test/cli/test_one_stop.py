@@ -2,8 +2,8 @@
 
 import pytest
 
-from fomo_ros.bringup.network import private_domain
-from fomo_ros.errors import Code
+from fomo_ros.hosts.bringup.network import private_domain
+from fomo_ros.vocabulary.errors import Code
 from fomo_ros.vocabulary.verbs import MoveRequest
 from support.commands import new_place
 from support.graph import running_graph

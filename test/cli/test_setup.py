@@ -9,17 +9,17 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from fomo_ros.bringup.plan import ArmOptions, arm_plan
+from fomo_ros.bus.ids import renumber
 from fomo_ros.bus.link import Bus
-from fomo_ros.bus.numbering import renumber
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Refusal
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import MemoryWire, SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.hosts.bringup.plan import ArmOptions, arm_plan
+from fomo_ros.sim.servos.bus import MemoryWire, SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import folded_servos
+from fomo_ros.sim.servos.servo import SimServo
 from fomo_ros.store.preferences import Preferences, save_preferences
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Refusal
 from support.hosts import FOMO, fomo, unique_namespace
 from support.waiting import PATIENCE
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from fomo_ros.sim.leader import LeaderBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import true_calibration
 from support.commands import running
 from support.hosts import FOMO, fomo, running_host, unique_namespace
 from support.waiting import wait_for

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from fomo_ros.bringup.network import private_domain
+from fomo_ros.hosts.bringup.network import private_domain
 from support.cockpit import running_cockpit
 from support.commands import (
     assert_stopped_short,

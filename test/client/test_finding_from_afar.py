@@ -4,14 +4,14 @@ import pytest
 from fomo_msgs.srv import Call
 from std_srvs.srv import Trigger
 
-from fomo_ros.bringup.network import lan_environment, private_domain
 from fomo_ros.client import stopping
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.ros_client import RosClient
 from fomo_ros.client.target import Target
+from fomo_ros.hosts.bringup.network import lan_environment, private_domain
 from fomo_ros.link.envelope import Endpoint, Identity
 from fomo_ros.vocabulary.base import Outcome
-from fomo_ros.vocabulary.stopping import StopRequest, StopResult
+from fomo_ros.vocabulary.stop import StopRequest, StopResult
 from support.waiting import wait_for
 
 STOPPED = StopResult(Outcome(text="Stopped."), "so101")

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.link import sockets
 from fomo_ros.link.envelope import Envelope
 from fomo_ros.settings import runtime_folder
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import MoveRequest
 from support.commands import from_home, goals, new_place, running, wait_until_turning, without
 from support.hosts import running_host

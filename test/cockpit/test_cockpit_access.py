@@ -11,9 +11,9 @@ from websockets.sync.client import connect
 from fomo_ros.cockpit.calls import MAX_CALLS
 from fomo_ros.cockpit.replies import MAX_BODY_BYTES
 from fomo_ros.link.envelope import Envelope
-from fomo_ros.vocabulary.asking import Decision
-from fomo_ros.vocabulary.stopping import ReleaseRequest, ResumeRequest, StopRequest
-from fomo_ros.vocabulary.streaming import OpenStream
+from fomo_ros.vocabulary.approvals import Decision
+from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest, StopRequest
+from fomo_ros.vocabulary.stream import OpenStream
 from fomo_ros.vocabulary.verbs import CalibrateRequest, MoveRequest
 from support.cockpit import goals, running_cockpit
 from support.waiting import PATIENCE, wait_for

@@ -3,8 +3,8 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from fomo_ros.arm.kinematics import OPTICAL_FRAME
 from fomo_ros.camera.pinhole import camera_matrix
+from fomo_ros.model.kinematics import OPTICAL_FRAME
 from fomo_ros.sim.physics.props import BOWL, CUBES, TABLE
 from fomo_ros.sim.physics.world_state import whereabouts
 from support.cockpit import running_cockpit

@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 
 from fomo_ros.cockpit.access import Access
 from fomo_ros.cockpit.address import links
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 
 
 def request(**headers):

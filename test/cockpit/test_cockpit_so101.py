@@ -6,8 +6,8 @@ import math
 import pytest
 from playwright.sync_api import expect
 
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servos import calibrate_like_lerobot, folded_servos
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos
 from fomo_ros.store.marks import MarksFile
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.verbs import MoveRequest

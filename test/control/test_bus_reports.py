@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Fault, Register
-from fomo_ros.errors import Code
+from fomo_ros.vocabulary.errors import Code
 from support.rig import UPRIGHT, Rig, calibrating
 
 ENDS = [("1", 66.4, 251.0), ("2", 83.2, 290.0), ("3", 68.7, 262.4), ("4", 84.3, 284.9)]

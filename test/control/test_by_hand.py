@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.hand import calibrate, guide, sweep
 from support.rig import Rig, calibrating, frame
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from fomo_ros.arm.zones import BASE_UNDERSIDE
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.sim.servos import seed_calibration
+from fomo_ros.model.zones import BASE_UNDERSIDE
+from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.zones import load_zones, table_at
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.hand import calibrate
 from support.rig import Rig
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from fomo_ros.control.guard.service import GuardService
-from fomo_ros.errors import Code
 from fomo_ros.store import zones
+from fomo_ros.vocabulary.errors import Code
 from support.rig import Rig, frame
 
 CEILING = "boxes: [{name: shelf, min: [-1, -1, 0.3], max: [1, 1, 1]}]"

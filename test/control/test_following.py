@@ -5,7 +5,7 @@ import pytest
 from scipy.interpolate import BPoly
 
 from fomo_ros.control.guard.following import GoalMissed
-from fomo_ros.errors import Code
+from fomo_ros.vocabulary.errors import Code
 
 
 def sent_from_home(rig, joint):

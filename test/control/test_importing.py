@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from fomo_ros.arm.calibration import Units
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
-from fomo_ros.errors import Code
+from fomo_ros.model.calibration import Units
 from fomo_ros.store.profiles import PROFILES
+from fomo_ros.vocabulary.errors import Code
 from support.hand import calibrate, sweep
 from support.rig import Rig
 

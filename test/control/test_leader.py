@@ -3,11 +3,11 @@ import pytest
 
 from fomo_ros.bus.registers import Register
 from fomo_ros.control.teleop import SILENT_AFTER, Leader, LimitNotices
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.sim.leader import PERIOD, LeaderBus, waving
-from fomo_ros.sim.servo_bus import MemoryWire, SimBus
-from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.sim.servos.bus import MemoryWire, SimBus
+from fomo_ros.sim.servos.robot import folded_servos, true_calibration
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import JointDescription
 from fomo_ros.vocabulary.state import Limit
 

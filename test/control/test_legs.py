@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fomo_ros.arm.path import Leg, ramp
+from fomo_ros.model.path import Leg, ramp
 
 
 def legs_of(rig, rows, steps=10, command=7):

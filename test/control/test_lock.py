@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fomo_ros.arm.path import Leg, ramp
-from fomo_ros.errors import Code
+from fomo_ros.model.path import Leg, ramp
+from fomo_ros.vocabulary.errors import Code
 from support.rig import frame
 
 

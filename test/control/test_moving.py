@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Code
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.commands import Keyframe, Reference, Target
+from fomo_ros.vocabulary.errors import Code
 from support.rig import Rig, frame
 
 TICK = 360 / 4096

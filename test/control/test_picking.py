@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from fomo_ros.arm.zones import BASE_UNDERSIDE
-from fomo_ros.errors import Code
+from fomo_ros.model.zones import BASE_UNDERSIDE
 from fomo_ros.vocabulary.commands import Keyframe, Target
+from fomo_ros.vocabulary.errors import Code
 from support.reaching import (
     between_the_fingers,
     do,

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.steps import Step
 from support.reaching import do, frames, grip, pick, pitch, reach, refused, sent, tip
 from support.rig import Rig, frame

@@ -7,8 +7,8 @@ import pytest
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK as TICK
 from fomo_ros.bus.registers import Fault, Register
-from fomo_ros.errors import Code
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.sim.servos.robot import true_calibration
+from fomo_ros.vocabulary.errors import Code
 from support.rig import UPRIGHT, Rig, frame
 
 

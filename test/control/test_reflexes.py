@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.rig import Rig, frame
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from fomo_ros.arm.calibration import Units
 from fomo_ros.control.guard.goals import Column, SentTrajectory
 from fomo_ros.control.guard.topic import TopicStream
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Units
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.rig import Rig, frame
 
 SHUT = -10  # degrees, as the URDF counts

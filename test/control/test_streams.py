@@ -6,13 +6,13 @@ import random
 import numpy as np
 import pytest
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.path import Leg
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.path import Leg
 from fomo_ros.sim.physics.world import World
 from fomo_ros.store.profiles import load_profile
-from fomo_ros.vocabulary.streaming import OpenStream, StreamTarget
+from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.stream import OpenStream, StreamTarget
 from support import clearance
 from support.rig import Rig
 from support.streams import Sender, lag

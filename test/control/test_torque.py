@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fomo_ros.errors import Code
+from fomo_ros.vocabulary.errors import Code
 from support.rig import frame
 
 ALL = [1, 2, 3, 4, 5, 6]

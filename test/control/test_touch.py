@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from fomo_ros.arm.touching import TableFitter
-from fomo_ros.arm.zones import BASE_UNDERSIDE
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
-from fomo_ros.errors import Code
+from fomo_ros.calibration.touch import TableFitter
+from fomo_ros.model.zones import BASE_UNDERSIDE
 from fomo_ros.store.zones import load_zones
+from fomo_ros.vocabulary.errors import Code
 from support.hand import calibrate, rest_at, sweep
 from support.rig import Rig
 from support.touching import SPREAD, RealArm

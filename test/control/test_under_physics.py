@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from fomo_ros.arm.zones import BASE_UNDERSIDE
 from fomo_ros.bus.registers import Register
+from fomo_ros.model.zones import BASE_UNDERSIDE
 from fomo_ros.sim.physics.world import World
 from support.reaching import do, frames, reach, tip
 from support.rig import Rig, frame

@@ -16,7 +16,7 @@ from strands import Agent
 
 from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.g1.fsm import STATES, GestureRule, can_walk
-from fomo_ros.sim.g1_robot import Fault
+from fomo_ros.sim.g1.robot import Fault
 from fomo_ros.tools import G1_TOOLS, READ_ONLY_TOOLS, g1_turn
 from fomo_ros.tools.catalogue import g1_tools
 from support.graph import FOMO, fomo

@@ -4,7 +4,7 @@ import pytest
 
 from fomo_ros.g1.gestures import GESTURES
 from fomo_ros.g1.reports import Report
-from fomo_ros.sim.g1_robot import Fault
+from fomo_ros.sim.g1.robot import Fault
 from support.g1_world import code, text
 
 
@@ -185,7 +185,7 @@ def test_stop_restores_the_fsm_of_a_gesture_that_was_left_holding(make_world):
 
 
 def test_stop_does_not_claim_a_gesture_that_plays_on(world, monkeypatch):
-    monkeypatch.setattr("fomo_ros.sim.g1_robot.GESTURE_SECONDS", 9.0)
+    monkeypatch.setattr("fomo_ros.sim.g1.robot.GESTURE_SECONDS", 9.0)
     gesture = world.start("arm_action", action="hug", hold_seconds=15.0)
     stop = world.call("stop", after=0.5)
     assert (code(stop), world.sim.playing) == ("unconfirmed", 19)

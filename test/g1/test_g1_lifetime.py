@@ -12,12 +12,12 @@ import pytest
 import rclpy
 from unitree_api.msg import Request
 
-from fomo_ros.bringup import g1 as bringup
-from fomo_ros.bringup.supervisor import Supervisor
-from fomo_ros.errors import Refusal
 from fomo_ros.g1.diagnosis import Evidence, diagnose
+from fomo_ros.hosts.bringup import g1 as bringup
+from fomo_ros.hosts.bringup.supervisor import Supervisor
 from fomo_ros.settings import CONFIG
 from fomo_ros.tools.results import text_of
+from fomo_ros.vocabulary.errors import Refusal
 from support.g1_graph import running_g1
 from support.graph import FOMO, fomo, unique_namespace
 from support.waiting import PATIENCE, wait_for
@@ -166,7 +166,7 @@ class TestOnARobotsOwnTopics:
 )
 def test_the_doctor_without_a_robot(interface, variables, words):
     # Nothing will come, so the doctor need not listen for long.
-    hasty = "from fomo_ros.nodes import g1_probe; g1_probe.PATIENCE = 0.5; " * (not variables)
+    hasty = "from fomo_ros.hosts.ros.g1 import probe; probe.PATIENCE = 0.5; " * (not variables)
     script = f"{hasty}from fomo_ros.cli.main import main; main()"
     command = [sys.executable, "-c", script, "g1", "doctor", "--interface", interface]
     ended = subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE, text=True)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from fomo_ros.errors import Refusal
 from fomo_ros.store.g1_lock import G1LockFile
 from fomo_ros.tools.catalogue import g1_tools
+from fomo_ros.vocabulary.errors import Refusal
 from support.g1_world import code, text
 
 METRE = {"distance": 1.0, "speed": 0.2}

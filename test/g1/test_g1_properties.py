@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fomo_ros.g1.gestures import GESTURES
-from fomo_ros.sim.g1_robot import Fault
+from fomo_ros.sim.g1.robot import Fault
 from support.g1_world import World, code, text
 
 # Between the gate's look at the FSM and its command, a person can always change the state.

@@ -5,7 +5,7 @@ import pytest
 from fomo_ros.g1.api import Api
 from fomo_ros.g1.battery import Battery, decode
 from fomo_ros.g1.rpc import Request
-from fomo_ros.sim.g1_robot import Fault, SimG1
+from fomo_ros.sim.g1.robot import Fault, SimG1
 from support.g1_world import code, text
 
 

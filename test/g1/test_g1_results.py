@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from fomo_ros.sim.g1_robot import Fault
+from fomo_ros.sim.g1.robot import Fault
 from fomo_ros.tools.catalogue import g1_tools
 from fomo_ros.tools.results import text_of
 from fomo_ros.tools.schemas import plain_schema

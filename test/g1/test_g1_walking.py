@@ -4,10 +4,10 @@ from itertools import pairwise
 import pytest
 from pytest import approx
 
-from fomo_ros.errors import Refusal
 from fomo_ros.g1.odometry import Odometer, Sample
 from fomo_ros.g1.reports import Report
-from fomo_ros.sim.g1_robot import Fault
+from fomo_ros.sim.g1.robot import Fault
+from fomo_ros.vocabulary.errors import Refusal
 from support.g1_world import code, text
 
 METRE = {"distance": 1.0, "speed": 0.2}

@@ -7,7 +7,7 @@ import pytest
 
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
-from fomo_ros.tools.calling import call_tool
+from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.catalogue import all_tools
 from fomo_ros.tools.results import to_json
 from support.g1_tools import WorldTools

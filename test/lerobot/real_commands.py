@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from fomo_ros.lerobot.units import MOTORS
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import calibrate_like_lerobot, folded_servos, seed_calibration
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos, seed_calibration
 from fomo_ros.store.profiles import load_profile
 
 pytestmark = pytest.mark.timeout(900)

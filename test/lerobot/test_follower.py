@@ -7,13 +7,13 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.lerobot.follower import KEYS, Follower, Options
 from fomo_ros.lerobot.limiting import QUIET, LimitReport
 from fomo_ros.lerobot.units import Scale
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servos import calibrate_like_lerobot, folded_servos
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Limit
 from support.virtual_host import virtual_host
 

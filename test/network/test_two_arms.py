@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from fomo_ros.bringup.plan import REFUSED_TO_START, ArmOptions, arm_plan
-from fomo_ros.bringup.supervisor import command
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.hosts.bringup.plan import REFUSED_TO_START, ArmOptions, arm_plan
+from fomo_ros.hosts.bringup.supervisor import command
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.log import Log
 from support.commands import from_home, goals, wait_until_turning
 from support.graph import running_graph

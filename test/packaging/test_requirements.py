@@ -34,7 +34,7 @@ def parts_of_ros(names):
     return [name for name in names if name.startswith("ros-") or name == "cv-bridge"]
 
 
-@pytest.mark.parametrize("named", ["", "local", "front-ends"])
+@pytest.mark.parametrize("named", ["", "local"])
 def test_without_ros_nothing_of_it_is_installed_or_compiled(monkeypatch, named):
     monkeypatch.setenv("FOMO_INSTALL", named)
     assert parts_of_ros(asked_for()) == []
@@ -80,7 +80,7 @@ def test_elsewhere_there_are_no_wheels_to_ask_for(monkeypatch, system, machine):
 
 @pytest.mark.parametrize(
     ("variable", "choices"),
-    [("FOMO_INSTALL", "ros, wheels, local, front-ends"), ("FOMO_ROS_WHEELS", "kilted, jazzy")],
+    [("FOMO_INSTALL", "ros, wheels, local"), ("FOMO_ROS_WHEELS", "kilted, jazzy")],
 )
 def test_an_unknown_choice_is_refused_with_the_known_ones(monkeypatch, variable, choices):
     monkeypatch.setenv(variable, "foxy")

@@ -10,11 +10,11 @@ import pytest
 import scservo_sdk
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Refusal
 from fomo_ros.sim.arm_state import ArmStateFile
 from fomo_ros.sim.physics.props import CUBES
 from fomo_ros.sim.physics.world_state import whereabouts
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Refusal
 from support.waiting import PATIENCE, wait_for
 
 FOMO = load_profile("fomo")

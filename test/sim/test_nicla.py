@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import serial
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.kinematics import OPTICAL_FRAME
 from fomo_ros.camera import web
 from fomo_ros.camera.jpeg import decode
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.sim import scene
-from fomo_ros.sim.nicla import SimNicla
-from fomo_ros.sim.scene_drawing import draw
-from fomo_ros.sim.scene_view import View
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.kinematics import OPTICAL_FRAME
+from fomo_ros.sim.nicla.board import SimNicla
+from fomo_ros.sim.scene import room
+from fomo_ros.sim.scene.picture import draw
+from fomo_ros.sim.scene.view import View
+from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import load_chain
 from support.pictures import marker_pixel
@@ -46,7 +46,7 @@ def test_a_marker_shows_where_the_kinematics_put_it(offsets, marker):
     servos = posed(FOMO, offsets)
     radians = Units.of(FOMO, None).radians(np.array([servo.degrees for servo in servos]))
     lens = load_chain(FOMO).pose(radians, OPTICAL_FRAME)
-    seen = np.linalg.solve(lens, [*scene.MARKERS[marker].centre, 1])[:3]
+    seen = np.linalg.solve(lens, [*room.MARKERS[marker].centre, 1])[:3]
     expected = camera_matrix(320, 240, FOMO.field_of_view)[:2] @ seen / seen[2]
     assert math.dist(marker_pixel(View(FOMO, servos, draw).jpeg(70), marker), expected) < 1.0
 
@@ -77,7 +77,7 @@ def test_a_webcam_stands_still_and_sees_the_arm_move():
     ids=["table", "marker"],
 )
 def test_the_range_is_to_the_first_thing_in_the_way(origin, direction, metres):
-    assert scene.distance_along(np.array(origin), np.array(direction)) == pytest.approx(metres)
+    assert room.distance_along(np.array(origin), np.array(direction)) == pytest.approx(metres)
 
 
 def test_the_raw_repl_runs_programs_and_only_a_hard_reset_restarts_the_server(tmp_path):

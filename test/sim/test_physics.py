@@ -5,21 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fomo_ros.arm.kinematics import OPTICAL_FRAME
-from fomo_ros.arm.zones import Zone
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
 from fomo_ros.camera.jpeg import decode
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.kinematics import OPTICAL_FRAME
+from fomo_ros.model.zones import Zone
 from fomo_ros.sim.arm_state import ArmStateFile
+from fomo_ros.sim.physics.cube_finder import cube_pixel
 from fomo_ros.sim.physics.props import BOWL, TABLE
-from fomo_ros.sim.physics.spotting import cube_pixel
 from fomo_ros.sim.physics.view import WorldView
 from fomo_ros.sim.physics.world import World
 from fomo_ros.sim.physics.world_state import WorldStateFile, whereabouts
-from fomo_ros.sim.scene_drawing import draw
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.sim.scene.picture import draw
+from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.rig import Rig
 
 SO101, FOMO = load_profile("so101"), load_profile("fomo")

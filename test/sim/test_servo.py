@@ -5,8 +5,8 @@ import pytest
 from fomo_ros.bus import packets
 from fomo_ros.bus.packets import BYTE_TIME, Instruction, Parser
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Fault, Register
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import SimBus
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.servo import SimServo
 
 
 class Rig:

@@ -10,9 +10,9 @@ from fomo_ros.bus.link import Bus, Goal
 from fomo_ros.bus.packets import BYTE_TIME
 from fomo_ros.bus.ports import open_port
 from fomo_ros.bus.registers import Fault, Register
-from fomo_ros.sim.servo import SimServo
-from fomo_ros.sim.servo_bus import MemoryWire, SimBus
-from fomo_ros.sim.servo_port import ServoPort
+from fomo_ros.sim.servos.bus import MemoryWire, SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.servo import SimServo
 from fomo_ros.sim.terminal import Terminal
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 ORIGINALS = Path(__file__).parents[1] / "data" / "fomo-home"
 

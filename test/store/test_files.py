@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import Cached, read_json
-from fomo_ros.store.typed import read_settings
+from fomo_ros.store.yaml_files import read_settings
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 @pytest.fixture

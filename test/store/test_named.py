@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from fomo_ros.arm.repertoire import Motion
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.repertoire import Motion
 from fomo_ros.store.files import MAX_FILE_BYTES
 from fomo_ros.store.named import open_stores
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.trash import KEPT
 from fomo_ros.vocabulary.commands import MotionFrame
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.robots import edited_robot
 
 SAVED = Path(__file__).parents[1] / "data" / "fomo-home"

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from fomo_ros.arm.path import MAX_ACCELERATION
-from fomo_ros.errors import Refusal
+from fomo_ros.model.path import MAX_ACCELERATION
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Refusal
 from support.robots import ROBOTS, edited_robot, model
 
 # The axis in base_link about which each word turns a joint, with the upper arm upright and the

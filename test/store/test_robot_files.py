@@ -3,10 +3,10 @@ import dataclasses
 import numpy as np
 import pytest
 
-from fomo_ros.arm.kinematics import CAMERA_FRAME
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.kinematics import CAMERA_FRAME
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import frame_prefix, load_chain, urdf_text
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.robots import edited_robot, model
 
 CRADLE = '<box size="0.027 0.038 0.032"/>'

@@ -1,8 +1,8 @@
 import pytest
 
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.zones import MAX_BOXES, load_zones
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 CLEAN = """\
 table: {z: -0.01}

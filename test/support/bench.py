@@ -13,7 +13,7 @@ from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.store.log import Log
 from fomo_ros.tools.results import text_of
-from fomo_ros.vocabulary.stopping import ReleaseRequest
+from fomo_ros.vocabulary.stop import ReleaseRequest
 from fomo_ros.vocabulary.verbs import MoveRequest
 from support.graph import running_graph
 from support.hosts import running_host

@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import psutil
 
-from fomo_ros.sim.nicla import SimNicla
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.hosts.bringup.executables import MODULES
+from fomo_ros.sim.nicla.board import SimNicla
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.profiles import load_profile
 from support.graph import unique_namespace
 from support.waiting import PATIENCE, wait_for
@@ -65,7 +66,7 @@ class Running:
         def find():
             for child in self.descendants():
                 with suppress(psutil.NoSuchProcess):
-                    if f"fomo_ros.nodes.{name}" in child.cmdline():
+                    if MODULES[name] in child.cmdline():
                         return child
             return None
 

@@ -6,14 +6,14 @@ import os
 import signal
 from contextlib import contextmanager
 
-from fomo_ros.bringup.g1 import G1, g1_plan
-from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
 from fomo_ros.g1.api import SERVICES
 from fomo_ros.g1.topics import BATTERY, ODOMETRY, SLOW_LOW_STATE, SLOW_ODOMETRY, Topics
-from fomo_ros.nodes.messages import LATCHED
-from fomo_ros.tools.calling import call_tool
+from fomo_ros.hosts.bringup.g1 import G1, g1_plan
+from fomo_ros.hosts.bringup.supervisor import Supervisor
+from fomo_ros.hosts.ros.messages import LATCHED
+from fomo_ros.tools.calls import call_tool
 from support.graph import Client, unique_namespace
 from support.waiting import wait_for
 

@@ -1,10 +1,10 @@
 """The G1's tools in front of a `World`: the gate's own messages, on the virtual clock."""
 
-from fomo_ros.errors import Refusal
-from fomo_ros.nodes.g1_gate import as_response
-from fomo_ros.nodes.messages import build, interface, plain
+from fomo_ros.hosts.ros.g1.gate import as_response
+from fomo_ros.hosts.ros.messages import build, interface, plain
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.definition import error
+from fomo_ros.vocabulary.errors import Refusal
 
 
 class WorldTools:

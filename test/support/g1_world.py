@@ -6,7 +6,6 @@ import math
 import selectors
 from dataclasses import dataclass
 
-from fomo_ros.errors import Refusal
 from fomo_ros.g1.battery import decode
 from fomo_ros.g1.commands import execute
 from fomo_ros.g1.gate import Gate
@@ -14,7 +13,8 @@ from fomo_ros.g1.lock import MotionLock
 from fomo_ros.g1.odometry import Sample
 from fomo_ros.g1.robot import Robot
 from fomo_ros.g1.rpc import Reply, Rpc
-from fomo_ros.sim.g1_robot import Fault, SimG1
+from fomo_ros.sim.g1.robot import Fault, SimG1
+from fomo_ros.vocabulary.errors import Refusal
 
 TICK = 0.05
 READS = {("sport", 7001), ("sport", 7002), ("arm", 7107), ("motion_switcher", 1001)}

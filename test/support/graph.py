@@ -13,8 +13,8 @@ from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from fomo_ros.bringup.plan import ARM_NODES
-from fomo_ros.nodes.messages import build, interface
+from fomo_ros.hosts.bringup.plan import ARM_NODES
+from fomo_ros.hosts.ros.messages import build, interface
 from support.hosts import FOMO, Host, fomo, running_host, unique_namespace
 from support.waiting import wait_for
 

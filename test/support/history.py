@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pytest
 
-from fomo_ros.arm.path import Leg, ramp
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.model.path import Leg, ramp
+from fomo_ros.sim.servos.robot import folded_servos, true_calibration
 from fomo_ros.vocabulary.commands import Keyframe
-from fomo_ros.vocabulary.streaming import StreamTarget
+from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.stream import StreamTarget
 from support.oracle import Oracle, Request
 from support.rig import Rig, calibrating, frame
 from support.robots import model

@@ -18,19 +18,19 @@ from functools import cached_property
 
 import pytest
 
-from fomo_ros.bringup.plan import ArmOptions, arm_plan, simulated_wires
-from fomo_ros.bringup.supervisor import Supervisor
 from fomo_ros.cli import main
 from fomo_ros.client import Client
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
-from fomo_ros.errors import Refusal
-from fomo_ros.sim.nicla import SimNicla
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servo_port import ServoPort
-from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.hosts.bringup.plan import ArmOptions, arm_plan, simulated_wires
+from fomo_ros.hosts.bringup.supervisor import Supervisor
+from fomo_ros.sim.nicla.board import SimNicla
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.port import ServoPort
+from fomo_ros.sim.servos.robot import folded_servos, true_calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.vocabulary.errors import Refusal
 from support.waiting import PATIENCE, wait_for
 
 FOMO = [sys.executable, "-m", "fomo_ros.cli.main"]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.errors import Refusal
+from fomo_ros.vocabulary.errors import Refusal
 from support import clearance
 from support.wiretap import GOAL_BLOCK, LOCK, MAX_ACCELERATION, TICK, TORQUE, Trace
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from fomo_ros.camera.jpeg import decode, encode
-from fomo_ros.sim.scene import MARKERS
+from fomo_ros.sim.scene.room import MARKERS
 
 
 def noise(width=64, height=48, seed=0):

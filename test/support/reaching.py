@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Units
+from fomo_ros.model.calibration import Units
 from fomo_ros.vocabulary.steps import Step
 
 FAST = 90.0

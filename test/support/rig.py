@@ -11,8 +11,6 @@ from functools import cache
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.trajectory import Trajectory
 from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.control.driver import requests
@@ -20,12 +18,14 @@ from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.guard import goals
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.remote import RemoteArm
-from fomo_ros.errors import Refusal
-from fomo_ros.sim.servo_bus import MemoryWire, SimBus
-from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.model.calibration import Units
+from fomo_ros.planning.trajectory import Trajectory
+from fomo_ros.sim.servos.bus import MemoryWire, SimBus
+from fomo_ros.sim.servos.robot import folded_servos, true_calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.commands import Keyframe, PlayRequest, Reference, Target
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.verbs import CalibrateRequest, JointRange
 
 CYCLE = 0.01

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Calibration, Units
-from fomo_ros.arm.kinematics import Chain
-from fomo_ros.arm.profile import Profile
-from fomo_ros.sim.servos import true_calibration
+from fomo_ros.model.calibration import Calibration, Units
+from fomo_ros.model.kinematics import Chain
+from fomo_ros.model.profile import Profile
+from fomo_ros.sim.servos.robot import true_calibration
 from fomo_ros.store.profiles import PROFILES, load_profile
 from fomo_ros.store.urdf import load_chain
 

@@ -1,8 +1,8 @@
 """Planning scenes of a healthy arm, with no driver behind them."""
 
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.zones import Zones
+from fomo_ros.model.state import ArmState
+from fomo_ros.model.zones import Zones
+from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.state import CommandState, ServoState
 from support.robots import model
 

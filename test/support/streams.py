@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from fomo_ros.control.guard.service import GuardService
-from fomo_ros.vocabulary.streaming import CloseStream, OpenStream, StreamTarget
+from fomo_ros.vocabulary.stream import CloseStream, OpenStream, StreamTarget
 
 _IDS = itertools.count(1)
 

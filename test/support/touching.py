@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.inverse import Goal, Solver
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.inverse import Goal, Solver
 from support.robots import model
 
 # Metres out, and degrees of pitch.

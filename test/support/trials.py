@@ -9,20 +9,20 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from fomo_ros.arm.collision_model import NEAR_FOLD
-from fomo_ros.arm.zones import Zone
 from fomo_ros.bus.registers import Register
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.zones import Zone
+from fomo_ros.safety.collision_pairs import NEAR_FOLD
+from fomo_ros.sim.physics.cube_finder import cube_pixel
 from fomo_ros.sim.physics.props import BOWL, CUBES, TABLE, Cube
-from fomo_ros.sim.physics.spotting import cube_pixel
 from fomo_ros.sim.physics.view import WEBCAM_SIZE, WorldView
 from fomo_ros.sim.physics.world import World
-from fomo_ros.sim.scene_drawing import draw
-from fomo_ros.sim.servos import seed_calibration
+from fomo_ros.sim.scene.picture import draw
+from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.service import VerbService
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import Picture
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import MoveRequest, PhotoRequest

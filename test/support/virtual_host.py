@@ -11,12 +11,12 @@ from dataclasses import replace
 
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.control.guard.service import GuardService
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.link.envelope import Endpoint, Identity
 from fomo_ros.link.sockets import SocketServer
 from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.service import VerbService
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import RobotState, Senses
 from support import waiting
 from support.hosts import Host, unique_namespace

@@ -5,7 +5,7 @@ import math
 from collections import deque
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.sim.servo_bus import SimBus
+from fomo_ros.sim.servos.bus import SimBus
 
 TICK = 360 / 4096
 TORQUE, GOAL_BLOCK, LOCK, MAX_ACCELERATION = 40, 41, 55, 85

@@ -10,7 +10,6 @@ from jsonschema import Draft202012Validator
 
 import fomo.tools
 import fomo_ros.tools
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool
 from fomo_ros.tools.policy import Policy
@@ -18,7 +17,8 @@ from fomo_ros.tools.reference import markdown
 from fomo_ros.tools.results import from_json, to_json
 from fomo_ros.tools.robot_words import RobotWords
 from fomo_ros.tools.schemas import plain_schema, tool_schemas
-from fomo_ros.verbs.describing import of_profile
+from fomo_ros.verbs.descriptions import of_profile
+from fomo_ros.vocabulary.errors import Code, Refusal
 from support.bench import running_bench
 from support.models import SENTENCE
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.path import ramp_duration, top_speed
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.path import ramp_duration, top_speed
 from fomo_ros.store.builtins import load_builtins
 from fomo_ros.store.calibration import CalibrationFile
 from support.bench import SAVED

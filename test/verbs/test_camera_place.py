@@ -3,17 +3,17 @@
 import numpy as np
 import pytest
 
-from fomo_ros.arm.inverse import Goal, Solver
-from fomo_ros.arm.kinematics import OPTICAL_FRAME
-from fomo_ros.arm.webcam import fit_webcam
+from fomo_ros.calibration.webcam import fit_webcam
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.errors import Code, Refusal
-from fomo_ros.sim.servos import seed_calibration
+from fomo_ros.model.inverse import Goal, Solver
+from fomo_ros.model.kinematics import OPTICAL_FRAME
+from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.store.photos import View
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.calibrate import calibrate
 from fomo_ros.verbs.camera_place import point_of_pixel
 from fomo_ros.verbs.context import Context
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 from support.robots import model
 

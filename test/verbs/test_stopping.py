@@ -7,7 +7,7 @@ from collections import deque
 import pytest
 
 from fomo.tools import move, stop
-from fomo_ros.tools.calling import call_tool
+from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.results import text_of
 from support.bench import EVERY_HOST, done, refused

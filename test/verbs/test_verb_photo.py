@@ -9,7 +9,7 @@ import pytest
 
 from fomo.tools import motion, move, photo
 from fomo_ros.camera.jpeg import decode
-from fomo_ros.sim.scene import MARKERS
+from fomo_ros.sim.scene.room import MARKERS
 from support.bench import done, refused
 from support.pictures import marker_pixel, noise, with_thumbnail
 from support.waiting import wait_for

@@ -8,8 +8,8 @@ import pytest
 from fomo.tools import calibrate, motion, move, photo, pose
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
 from fomo_ros.settings import CONFIG
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servos import folded_servos
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.profiles import load_profile
 from support.bench import done, refused, running_bench
 from support.waiting import wait_for

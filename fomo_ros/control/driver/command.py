@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Calibration
-from fomo_ros.arm.path import (
+from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.path import (
     BRAKING_STEPS,
     MAX_LEG_DEGREES,
     MAX_LEG_STEPS,
@@ -15,10 +15,10 @@ from fomo_ros.arm.path import (
     STEP,
     Leg,
 )
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.rules import check_fit, check_path, check_unlocked, check_zeros
-from fomo_ros.arm.state import ArmState
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.state import ArmState
+from fomo_ros.safety.rules import check_fit, check_path, check_unlocked, check_zeros
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _READY_STEPS = 3 * BRAKING_STEPS
 _LINGER = 0.15  # seconds for which a stream at rest waits for another leg

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import partial
 
-from fomo_ros.arm.calibration import Calibration
-from fomo_ros.errors import Refusal
+from fomo_ros.model.calibration import Calibration
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.lock import is_locked, store_lock
+from fomo_ros.vocabulary.errors import Refusal
 
 _CALIBRATION_AGE = 0.5  # seconds
 

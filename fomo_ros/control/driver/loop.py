@@ -6,11 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
-from fomo_ros.arm.calibration import Calibration
-from fomo_ros.arm.path import Leg
-from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.rules import FOLD_TOLERANCE, IDLE_AFTER, windows
-from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.link import LinkError, Wire
 from fomo_ros.control.driver.command import Command
 from fomo_ros.control.driver.files import DriverFiles
@@ -18,8 +13,13 @@ from fomo_ros.control.driver.servo import SILENT_AFTER, Servo, Want
 from fomo_ros.control.driver.stall import SETTLE_LIMIT, Watch, stalled
 from fomo_ros.control.driver.wiring import Wiring
 from fomo_ros.control.tasks import Clock, Job, Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.path import Leg
+from fomo_ros.model.profile import Profile
+from fomo_ros.model.state import ArmState
+from fomo_ros.safety.rules import FOLD_TOLERANCE, IDLE_AFTER, windows
 from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import CommandState
 
 T = TypeVar("T")

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 
-from fomo_ros.arm.rules import FOLD_TOLERANCE, check_fit, check_readable, check_unlocked
 from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.driver.servo import Servo, Want
 from fomo_ros.control.tasks import Task, until
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.safety.rules import FOLD_TOLERANCE, check_fit, check_readable, check_unlocked
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _STORING = 1.0  # seconds for which an answer waits for a file
 

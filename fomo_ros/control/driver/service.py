@@ -9,21 +9,21 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from fomo_ros.arm.path import Leg
-from fomo_ros.arm.state import ArmState
 from fomo_ros.bus.ports import open_port
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.driver.pace import Pace
 from fomo_ros.control.tasks import Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.path import Leg
+from fomo_ros.model.state import ArmState
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot
 from fomo_ros.vocabulary.base import Outcome, Request, Result
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import DriverStateRequest
 from fomo_ros.vocabulary.state import RobotState
-from fomo_ros.vocabulary.stopping import ReleaseRequest, ResumeRequest, StopRequest, StopResult
+from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest, StopRequest, StopResult
 
 T = TypeVar("T")
 

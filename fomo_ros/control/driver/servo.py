@@ -6,11 +6,11 @@ from enum import Enum, auto
 from functools import lru_cache
 from statistics import median_low
 
-from fomo_ros.arm.path import LEG_STEPS, STEP
-from fomo_ros.arm.profile import Joint
-from fomo_ros.arm.rules import LIMIT_SLACK, MAX_SPEED
 from fomo_ros.bus.link import Goal, Settings, Telemetry
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK, Fault, fault_names
+from fomo_ros.model.path import LEG_STEPS, STEP
+from fomo_ros.model.profile import Joint
+from fomo_ros.safety.rules import LIMIT_SLACK, MAX_SPEED
 from fomo_ros.vocabulary.state import ServoState
 
 SILENT_AFTER = 0.15  # seconds by default, and as many misses:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from fomo_ros.arm.path import STEP
 from fomo_ros.control.driver.servo import MAX_SAG, NOISE, Servo
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.path import STEP
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 STUCK_AFTER = 0.15  # seconds without advance, further from its goal than sag explains
 STALL_MARGIN = 1.5  # degrees further still, for a joint that is under way

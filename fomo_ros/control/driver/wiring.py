@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 
-from fomo_ros.arm.profile import Profile
 from fomo_ros.bus.link import Bus, LinkError, Wire
 from fomo_ros.bus.registers import Register
 from fomo_ros.control.driver.servo import ACCELERATION, Servo, Want
 from fomo_ros.control.tasks import Clock
+from fomo_ros.model.profile import Profile
 
 RETRY_AFTER = 0.5  # seconds between attempts to open the port
 _NEAR_TICKS = 32  # a servo may start from this far past its own limit

@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from fomo_ros.arm import measuring
-from fomo_ros.arm.calibration import Calibration
-from fomo_ros.arm.measuring import Measurement
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.rules import check_readable, near_home
-from fomo_ros.arm.teaching import MAX_RECORD_SECONDS, Lesson, learn
+from fomo_ros.calibration import sweep
+from fomo_ros.calibration.sweep import Measurement
 from fomo_ros.control.guard.limp import go_limp, limp_reading
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.touch import calibrate_by_touch
 from fomo_ros.control.tasks import Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.profile import Angles
+from fomo_ros.planning.simplify import MAX_RECORD_SECONDS, Lesson, learn
+from fomo_ros.safety.rules import check_readable, near_home
 from fomo_ros.store.lerobot import import_calibration
 from fomo_ros.store.zones import load_zones
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 _STILL_FOR = 0.4  # seconds
@@ -48,7 +48,7 @@ def calibrate(run: Run, request: CalibrateRequest, eeprom: list[int]) -> Task[st
     run.hint = "Let go: the arm as it rests becomes home."
     fold = yield from _resting(run)
     earlier = yield from arm.compute(file.load_if_valid)
-    calibration, remarks = measuring.calibrate(
+    calibration, remarks = sweep.calibrate(
         arm.profile, fold, measurement, earlier, run.state().offsets
     )
     saved = yield from arm.compute(
@@ -98,7 +98,7 @@ def _given(run: Run, request: CalibrateRequest) -> Task[Measurement | None]:
             )
         )
     if request.extremes:
-        return Measurement(measuring.typed_ranges(profile, map(astuple, request.extremes)), "typed")
+        return Measurement(sweep.typed_ranges(profile, map(astuple, request.extremes)), "typed")
     return None
 
 
@@ -109,11 +109,11 @@ def _sweep(run: Run, seconds: float) -> Task[Measurement]:
     def show(row: Angles) -> None:
         np.minimum(low, row, out=low)
         np.maximum(high, row, out=high)
-        run.detail = measuring.sweep_progress(profile, low, high)
+        run.detail = sweep.sweep_progress(profile, low, high)
 
     run.hint = "Take each joint by hand to both ends of its travel, then fold the arm."
-    _, samples = yield from _sample(run, max(seconds, measuring.MIN_SWEEP_SECONDS), show)
-    return Measurement(measuring.swept_ranges(profile, samples), "manual")
+    _, samples = yield from _sample(run, max(seconds, sweep.MIN_SWEEP_SECONDS), show)
+    return Measurement(sweep.swept_ranges(profile, samples), "manual")
 
 
 def _sample(

@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from fomo_ros.arm.calibration import Calibration
-from fomo_ros.arm.zones import Zones
-from fomo_ros.errors import Refusal
+from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.zones import Zones
 from fomo_ros.store import zones
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.files import Cached
 from fomo_ros.store.gate import check_bench
-from fomo_ros.store.typed import MAX_BYTES
+from fomo_ros.store.yaml_files import MAX_BYTES
+from fomo_ros.vocabulary.errors import Refusal
 
 T = TypeVar("T")
 

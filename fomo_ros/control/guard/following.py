@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from fomo_ros.arm.path import STEP
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.trajectory import ON_TIME, Course, Trajectory, approached, plan_trajectory
 from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.playing import ATTEMPTS
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.tasks import Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.path import STEP
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.state import ArmState
+from fomo_ros.planning.trajectory import ON_TIME, Course, Trajectory, approached, plan_trajectory
+from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 class GoalMissed(Refusal):

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fomo_ros.arm.path import MAX_DURATION
-from fomo_ros.arm.profile import Angles, Profile
-from fomo_ros.arm.trajectory import MAX_POINTS, ON_TIME, Trajectory
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.path import MAX_DURATION
+from fomo_ros.model.profile import Angles, Profile
+from fomo_ros.planning.trajectory import MAX_POINTS, ON_TIME, Trajectory
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 PATH_TOLERANCE = math.degrees(0.35)  # at full speed a healthy joint trails by a third of that
 GOAL_TOLERANCE = math.degrees(0.11)  # at LeRobot's low gain, a loaded joint rests 0.10 rad short

@@ -13,17 +13,17 @@ from typing import Protocol
 
 import numpy as np
 
-from fomo_ros.arm.path import LEG_STEPS, MAX_ACCELERATION, STEP, ramp
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.pursuit import next_speed
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.trajectory import inside_windows, plan_trajectory
 from fomo_ros.control.guard import following, goals
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.stream import Stream
 from fomo_ros.control.tasks import Job, Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.path import LEG_STEPS, MAX_ACCELERATION, STEP, ramp
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.state import ArmState
+from fomo_ros.planning.pursuit import next_speed
+from fomo_ros.planning.trajectory import inside_windows, plan_trajectory
+from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _THERE = 0.01  # degrees
 _LONGEST_CATCH_UP = 30.0  # seconds

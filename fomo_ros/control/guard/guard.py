@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.rules import PathRefusal, check_unlocked, hot_servos, overheated
 from fomo_ros.control.guard import by_hand, following, playing
-from fomo_ros.control.guard.cooling import COOLING_SPEED, Cooling
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.gripping import Gripping
+from fomo_ros.control.guard.heat import COOLING_SPEED, Cooling
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.stream import Stream
 from fomo_ros.control.tasks import Job, Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Units
+from fomo_ros.safety.rules import PathRefusal, check_unlocked, hot_servos, overheated
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.commands import Keyframe, PlayRequest
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import check_between
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 

@@ -1,10 +1,10 @@
 """Letting the arm go limp for a person's hands, and reading it while it is."""
 
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.rules import check_readable
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.profile import Angles
+from fomo_ros.safety.rules import check_readable
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 def go_limp(run: Run) -> Task[None]:

@@ -7,23 +7,23 @@ from functools import partial
 
 import numpy as np
 
-from fomo_ros.arm.cushion import SHIFTED, closer, cushioned
-from fomo_ros.arm.gripper import held_width
-from fomo_ros.arm.inverse import tip_of
-from fomo_ros.arm.keyframes import Plan
-from fomo_ros.arm.manipulation import Start, joined, phases_of, plan_whole, reworded
-from fomo_ros.arm.path import STEP, count_legs
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.reaching import shown
-from fomo_ros.arm.rules import near_home
-from fomo_ros.arm.sag import Sag, resting
-from fomo_ros.arm.state import ArmState
 from fomo_ros.control.guard.report import measured, planned, played, rehearsed
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.tasks import Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.inverse import tip_of
+from fomo_ros.model.path import STEP, count_legs
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.sag import Sag, resting
+from fomo_ros.model.state import ArmState
+from fomo_ros.planning.jaw import held_width
+from fomo_ros.planning.keyframes import Plan
+from fomo_ros.planning.manipulation import Start, joined, phases_of, plan_whole, reworded
+from fomo_ros.planning.margin import SHIFTED, closer, cushioned
+from fomo_ros.planning.reach import shown
+from fomo_ros.safety.rules import near_home
+from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import PlayReport, PlayRequest
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 ATTEMPTS = 3
 _PREVIEW_STEPS = 5

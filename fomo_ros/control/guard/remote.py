@@ -8,20 +8,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from fomo_ros.arm.calibration import Calibration
-from fomo_ros.arm.gripper import with_held
-from fomo_ros.arm.path import Leg
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles, Profile
-from fomo_ros.arm.rules import check_fit, check_zeros
-from fomo_ros.arm.sag import Sag, resting
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.zones import Zones
 from fomo_ros.control.guard.files import FileReader, Files, usable
 from fomo_ros.control.tasks import Clock, Task, until
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.path import Leg
+from fomo_ros.model.profile import Angles, Profile
+from fomo_ros.model.sag import Sag, resting
+from fomo_ros.model.state import ArmState
+from fomo_ros.model.zones import Zones
+from fomo_ros.planning.jaw import with_held
+from fomo_ros.safety.rules import check_fit, check_zeros
+from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.urdf import load_chain
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 T = TypeVar("T")
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from fomo_ros.arm.gripper import held_width
-from fomo_ros.arm.inverse import Solver, tip_of
-from fomo_ros.arm.keyframes import Plan
-from fomo_ros.arm.path import STEP, count_legs
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.reaching import shown
-from fomo_ros.arm.rules import warnings
-from fomo_ros.arm.state import ArmState
+from fomo_ros.model.inverse import Solver, tip_of
+from fomo_ros.model.path import STEP, count_legs
+from fomo_ros.model.state import ArmState
+from fomo_ros.planning.jaw import held_width
+from fomo_ros.planning.keyframes import Plan
+from fomo_ros.planning.reach import shown
+from fomo_ros.safety.rules import warnings
+from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import KeyframeReport, PlayReport, PlayRequest
 
 _MOVED = 0.05  # degrees

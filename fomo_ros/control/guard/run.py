@@ -5,14 +5,14 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from fomo_ros.arm.path import BRAKING_STEPS, LEG_STEPS, MAX_QUEUED_STEPS, STEP, Leg
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.state import ArmState
 from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.control.tasks import Task, until
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.path import BRAKING_STEPS, LEG_STEPS, MAX_QUEUED_STEPS, STEP, Leg
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.state import ArmState
+from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import PlayReport
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 TAKE_LIMIT = 2.0  # seconds for the driver to take up a command, or to end an earlier one
 _REST_AHEAD = 2 * BRAKING_STEPS  # from the last known step: time for a message, and to brake

@@ -6,14 +6,13 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.inverse import tip_of
-from fomo_ros.arm.teaching import Lesson
 from fomo_ros.control.guard import playing
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.stream import Stream
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.inverse import tip_of
+from fomo_ros.planning.simplify import Lesson
 from fomo_ros.vocabulary.base import Outcome, Request, Result
 from fomo_ros.vocabulary.commands import (
     PlayRequest,
@@ -23,9 +22,10 @@ from fomo_ros.vocabulary.commands import (
     TorqueRequest,
     TorqueResult,
 )
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import each_once
 from fomo_ros.vocabulary.state import RobotState, Status
-from fomo_ros.vocabulary.streaming import CloseStream, OpenStream, StreamTarget
+from fomo_ros.vocabulary.stream import CloseStream, OpenStream, StreamTarget
 from fomo_ros.vocabulary.verbs import CalibrateRequest, CalibrateResult
 
 _STREAM_PATIENCE = 2.4  # seconds: with the braking, a dead sender's stream is over within three

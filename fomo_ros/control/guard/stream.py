@@ -8,18 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from fomo_ros.arm import rules
-from fomo_ros.arm.gripper import with_held
-from fomo_ros.arm.path import STEP
-from fomo_ros.arm.planning_scene import PlanningScene
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.sag import SWINGS_ON
-from fomo_ros.arm.state import ArmState
-from fomo_ros.arm.steering import AHEAD, steer, top_speeds
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.streamed_legs import StreamedLegs
 from fomo_ros.control.tasks import Task
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.model.path import STEP
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.sag import SWINGS_ON
+from fomo_ros.model.state import ArmState
+from fomo_ros.planning.horizon import AHEAD, steer, top_speeds
+from fomo_ros.planning.jaw import with_held
+from fomo_ros.safety import rules
+from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Limit
 
 SILENCE = 0.25  # seconds without a target after which the arm brakes

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fomo_ros.arm.path import Leg
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.state import ArmState
 from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.control.guard.run import TAKE_LIMIT, new_command, not_taken
-from fomo_ros.errors import Code
+from fomo_ros.model.path import Leg
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.state import ArmState
+from fomo_ros.vocabulary.errors import Code
 
 _MOST_LEAD = 5  # steps
 _LEAD_LASTS = 1.0  # seconds without a late leg, after which a step less is tried

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 
-from fomo_ros.arm.calibration import Units
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import SentTrajectory, checked_trajectory
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.stream import SILENCE, Stream
-from fomo_ros.errors import Refusal
+from fomo_ros.model.calibration import Units
+from fomo_ros.vocabulary.errors import Refusal
 
 ENDS_AFTER = 2.0  # seconds of silence
 QUIET = 1.0  # seconds of silence that it needs after a stop, or after it has failed

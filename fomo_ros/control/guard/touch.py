@@ -4,16 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from fomo_ros.arm.calibration import Calibration
-from fomo_ros.arm.measuring import MIN_SWEEP_SECONDS, not_calibrated
-from fomo_ros.arm.profile import Angles
-from fomo_ros.arm.rules import check_readable, check_zeros, near_home
-from fomo_ros.arm.touching import MIN_TOUCHES, TableFit, TableFitter
-from fomo_ros.arm.zones import BASE_UNDERSIDE
+from fomo_ros.calibration.sweep import MIN_SWEEP_SECONDS, not_calibrated
+from fomo_ros.calibration.touch import MIN_TOUCHES, TableFit, TableFitter
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.limp import go_limp, limp_reading
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Task
+from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.zones import BASE_UNDERSIDE
+from fomo_ros.safety.rules import check_readable, check_zeros, near_home
 from fomo_ros.store.zones import table_at
 
 DEFAULT_SECONDS = 300.0

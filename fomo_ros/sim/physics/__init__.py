@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from fomo_ros.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 def require_mujoco() -> None:

@@ -11,11 +11,11 @@ from xml.etree import ElementTree as ET
 import mujoco
 import numpy as np
 
-from fomo_ros.arm.kinematics import BASE_FRAME, Chain, Pose, quaternion, transform
-from fomo_ros.arm.profile import Angles, Profile
-from fomo_ros.arm.zones import Zone
+from fomo_ros.model.kinematics import BASE_FRAME, Chain, Pose, quaternion, transform
+from fomo_ros.model.profile import Angles, Profile
+from fomo_ros.model.zones import Zone
 from fomo_ros.sim.physics.props import CUBE_COLOURS, TABLE, Bowl, Cube
-from fomo_ros.sim.scene import Colour
+from fomo_ros.sim.scene.room import Colour
 from fomo_ros.store.files import damaged
 from fomo_ros.store.urdf import load_chain, urdf_text
 

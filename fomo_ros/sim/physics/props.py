@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fomo_ros.arm.zones import BASE_UNDERSIDE
-from fomo_ros.sim.scene import Colour
+from fomo_ros.model.zones import BASE_UNDERSIDE
+from fomo_ros.sim.scene.room import Colour
 
 TABLE = BASE_UNDERSIDE
 CUBE_COLOURS: dict[str, Colour] = {

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fomo_ros.arm.kinematics import Pose, Vector
+from fomo_ros.model.kinematics import Pose, Vector
 from fomo_ros.sim.physics.world import World
-from fomo_ros.sim.scene import BACKDROP, Shot, distance_along
-from fomo_ros.sim.scene_view import View
+from fomo_ros.sim.scene.room import BACKDROP, Shot, distance_along
+from fomo_ros.sim.scene.view import View
 
 WEBCAM_SIZE = (640, 480)  # at the Nicla's size, a cube would be nine pixels wide
 

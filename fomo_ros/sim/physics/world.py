@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 import mujoco
 import numpy as np
 
-from fomo_ros.arm.calibration import Units
-from fomo_ros.arm.kinematics import Pose, Vector
-from fomo_ros.arm.profile import Profile
-from fomo_ros.arm.zones import Zone
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.kinematics import Pose, Vector
+from fomo_ros.model.profile import Profile
+from fomo_ros.model.zones import Zone
 from fomo_ros.sim.physics.model import (
     ARM_LOOKS,
     ARM_SHAPES,
@@ -23,10 +23,10 @@ from fomo_ros.sim.physics.model import (
     build_model,
 )
 from fomo_ros.sim.physics.props import BOWL, CUBES, Bowl, Cube
-from fomo_ros.sim.scene import Solids
-from fomo_ros.sim.servo import NOMINAL_VOLTAGE, SimServo
-from fomo_ros.sim.servo_bus import SimBus
-from fomo_ros.sim.servos import folded_servos, true_calibration
+from fomo_ros.sim.scene.room import Solids
+from fomo_ros.sim.servos.bus import SimBus
+from fomo_ros.sim.servos.robot import folded_servos, true_calibration
+from fomo_ros.sim.servos.servo import NOMINAL_VOLTAGE, SimServo
 
 _LIMP_FRICTION = 0.2  # N·m to turn a 1:345 gearbox backwards. A guess: a real fold stays put
 _JAM = 100.0  # N·m

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK, Register
-from fomo_ros.errors import Code, Refusal
 from fomo_ros.store.files import damaged, locked, read_json, write_json
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 if TYPE_CHECKING:
     from fomo_ros.sim.physics.world import World

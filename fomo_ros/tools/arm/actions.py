@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field, StrictBool, model_validator
 
-from fomo_ros.errors import Refusal
 from fomo_ros.tools.arm.fields import FromJson, Joint, Number, needs
 from fomo_ros.tools.arm.steps import Grip, Pick, Place, Reach
 from fomo_ros.tools.definition import Arguments
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.limits import each_once, mistake
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import MoveRequest

@@ -8,7 +8,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from fomo_ros.errors import Refusal
 from fomo_ros.tools.arm.actions import Action, merged
 from fomo_ros.tools.arm.fields import (
     MAX_JSON_TEXT,
@@ -22,6 +21,7 @@ from fomo_ros.tools.arm.fields import (
 )
 from fomo_ros.tools.arm.results import Extras, ramp, rounded, tip
 from fomo_ros.tools.definition import Given, Graph, Tool, ToolResult, from_outcome
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.limits import MAX_TARGETS
 from fomo_ros.vocabulary.verbs import MoveRequest, MoveResult
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from fomo_ros.errors import Code
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.commands import PlayReport
+from fomo_ros.vocabulary.errors import Code
 from fomo_ros.vocabulary.verbs import MoveResult, PoseResult, StoredMotion, StoredPose
 
 Extras = dict[str, object]

@@ -5,14 +5,14 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from fomo_ros.bringup import g1 as bringup
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
-from fomo_ros.errors import Refusal
 from fomo_ros.g1.api import check_sport_service
 from fomo_ros.g1.diagnosis import Evidence, Remark, diagnose
 from fomo_ros.g1.topics import Topics
+from fomo_ros.hosts.bringup import g1 as bringup
 from fomo_ros.link.sockets import SILENCE
+from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.waiting import wait_until
 
 _NO_INTERFACE = (
@@ -34,7 +34,9 @@ def examine(target: Target, interface: str, sport_service: str) -> Iterator[Rema
     except Refusal as refusal:
         yield check, "FAIL", refusal.text
         return
-    from fomo_ros.nodes.g1_probe import probe  # loads the middleware, now that it is known to exist
+    from fomo_ros.hosts.ros.g1.probe import (
+        probe,  # loads the middleware, now that it is known to exist
+    )
 
     with Connection(target) as connection:
         graph = connection.graph("g1")

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import Field
 
-from fomo_ros.errors import Refusal
 from fomo_ros.g1.api import ALLOWED, LISTING, Api, checked_parameters, find_api
 from fomo_ros.tools.definition import Graph, Tool, ToolResult, success
 from fomo_ros.tools.g1.common import PATIENCE, G1Arguments, Interface, known, rc_facts, result
+from fomo_ros.vocabulary.errors import Refusal
 
 
 class UseUnitree(G1Arguments):

@@ -1,1 +1,0 @@
-"""The arm's joints, calibration, rules, paths and kinematics. No I/O."""

@@ -1,0 +1,34 @@
+"""`fomo allow`: the person's answer to a model under `fomo mcp --ask`."""
+
+from typing import Annotated
+
+import typer
+
+from fomo_ros.cli.options import aimed
+from fomo_ros.client.approvals import ask_servers
+from fomo_ros.client.target import Target
+from fomo_ros.vocabulary.approvals import Decision, QuestionsRequest
+from fomo_ros.vocabulary.errors import Code, Refusal
+
+
+@aimed
+def allow(
+    minutes: Annotated[
+        float, typer.Option(metavar="N", help="Allow every call for this long.", show_default=False)
+    ] = 0.0,
+    no: Annotated[bool, typer.Option("--no", help="Decline, and end any such time.")] = False,
+) -> None:
+    """Let a model make the calls that it has asked for, once you have made sure of the robot."""
+    target = Target.from_environment()
+    if not (servers := ask_servers(target, QuestionsRequest())):
+        raise Refusal(Code.NOT_FOUND, f"No `fomo mcp --ask` runs for {target.place}.")
+    waiting = [question for server in servers for question in server.waiting]
+    ask_servers(target, Decision(not no, [question.id for question in waiting], minutes))
+    for question in waiting:
+        print(f"{'Declined' if no else 'Allowed, once'}: {question.call}")
+    if no:
+        print("The gate is closed.")
+    elif minutes:
+        print(f"Every call is allowed for {minutes:g} minutes. `fomo allow --no` ends that.")
+    elif not waiting:
+        raise Refusal(Code.NOT_FOUND, "No call is waiting. --minutes N allows those to come.")

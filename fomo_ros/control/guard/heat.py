@@ -1,0 +1,70 @@
+"""Rule 10: getting a hot, upright arm folded before its servo lets go."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from fomo_ros.control.guard.remote import RemoteArm
+from fomo_ros.control.guard.run import Run, stopped_since
+from fomo_ros.model.state import ArmState
+from fomo_ros.safety.rules import HOT, hot_servos, near_home, overheated
+from fomo_ros.vocabulary.errors import Code, Refusal
+
+COOLING_SPEED = 10.0  # °/s
+_COOLED = HOT - 3  # °C below which a spell of heat is over: a reading wavers
+_PATIENCE = 1.0  # seconds in which a caller's own command must get this much nearer to home:
+_PROGRESS = COOLING_SPEED / 2 * _PATIENCE
+_RETRY_AFTER = 1.0  # seconds
+_FINAL = (Code.STOPPED, Code.CANCELLED, Code.STALLED)  # somebody wants no fold, or is in its way
+
+
+class Cooling:
+    """`fold` begins the way home. It is told why the last try was refused, not to log it again."""
+
+    def __init__(self, arm: RemoteArm, fold: Callable[[str], Run]) -> None:
+        self._arm, self._begin_fold = arm, fold
+        self._fold: Run | None = None
+        self._refused = ""
+        self._retry_at = -math.inf
+        self._forbidden = False
+        self._epoch: int | None = None
+        self._watched: Run | None = None
+        self._distance = self._nearer_at = 0.0
+
+    def tick(self, current: Run | None) -> None:
+        """End a command that keeps a hot arm up, and fold the arm once it is free."""
+        state, calibration = self._arm.state, self._arm.files.calibration
+        self._note_endings(state)
+        hot = hot_servos(state) if state.powered and not state.problem else []
+        if not hot or calibration is None or near_home(calibration, state.measured):
+            self._watched = None
+        elif current is None:
+            if not (self._forbidden or state.locked) and self._arm.clock() >= self._retry_at:
+                self._fold = self._begin_fold(self._refused)
+        elif current is not self._fold and self._lingers(current, state, calibration.home.tolist()):
+            current.cancel(Refusal(Code.OVERHEATED, overheated(hot)))
+
+    def _note_endings(self, state: ArmState) -> None:
+        if self._epoch is None:  # a stop is final for a guard that has restarted, too
+            self._forbidden = state.command.code == Code.STOPPED
+        elif stopped_since(self._epoch, state):
+            self._forbidden = bool(hot_servos(state)) or self._forbidden
+        self._epoch = state.epoch
+        if self._fold and self._fold.future.done():
+            if isinstance(error := self._fold.future.exception(), Refusal):
+                self._forbidden |= error.code in _FINAL
+                self._refused, self._retry_at = error.code, self._arm.clock() + _RETRY_AFTER
+            self._fold = None
+        if all(servo.temperature < _COOLED for servo in state.servos) and not hot_servos(state):
+            self._forbidden, self._refused = False, ""
+
+    def _lingers(self, run: Run, state: ArmState, home: list[float]) -> bool:
+        """Whether a command fails to bring the arm home about as fast as the fold would."""
+        now, distance = self._arm.clock(), float(np.abs(state.measured - home).sum())
+        if run is not self._watched or distance < self._distance - _PROGRESS:
+            self._watched, self._distance, self._nearer_at = run, distance, now
+        if now - self._nearer_at <= _PATIENCE or run.ending:
+            return False
+        self._forbidden = False  # it was asked for after any stop
+        return True

@@ -1,0 +1,117 @@
+"""Keeping a graph to this host, and to a ROS domain that nobody else uses."""
+
+import random
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import metadata
+
+from filelock import FileLock, Timeout
+
+from fomo_ros.settings import CONFIG, place, runtime_folder, variable
+from fomo_ros.vocabulary.errors import Code, Refusal
+
+_PRIVATE_DOMAINS = range(40, 100)  # higher ones run into Linux's ephemeral ports
+_PROFILE, _OLD_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+
+
+def claim(name: str, domain: int, namespace: str) -> FileLock:
+    """The lock that a node holds for as long as it runs."""
+    where = f"{domain}{(namespace or '/').replace('/', '.')}"
+    # The wait outlasts `is_claimed`, which takes the lock for an instant.
+    return FileLock(str(runtime_folder() / f"{name}@{where}.lock"), timeout=0.3)
+
+
+def take_claim(name: str, domain: int, namespace: str) -> FileLock:
+    """Hold that lock for this process, or refuse."""
+    lock = claim(name, domain, namespace)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Refusal(
+            Code.BUSY,
+            f"A {name} is already running in {place(namespace, domain)}. Stop it, or give this "
+            "robot its own namespace.",
+        ) from None
+    return lock
+
+
+def is_claimed(name: str, domain: int, namespace: str) -> bool:
+    """Whether this user runs such a node on this host. Unlike discovery, it takes no time."""
+    try:
+        with claim(name, domain, namespace).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def loopback_environment() -> dict[str, str]:
+    """The variables with which a ROS process listens and talks on 127.0.0.1 alone."""
+    return {
+        "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        **_with_profile("loopback.xml"),
+    }
+
+
+def lan_environment() -> dict[str, str]:
+    """The variables with which other hosts find a process quickly, unless a profile is set."""
+    return {} if variable(_PROFILE) or variable(_OLD_PROFILE) else _with_profile("lan.xml")
+
+
+def _with_profile(name: str) -> dict[str, str]:
+    variables = {_PROFILE: str(CONFIG / "dds" / name)}
+    if not _is_kilted_or_later():
+        variables[_OLD_PROFILE] = variables[_PROFILE]
+    elif variable(_OLD_PROFILE):
+        variables[_OLD_PROFILE] = ""  # or Kilted would load that file as well
+    return variables
+
+
+def require_fast_dds() -> None:
+    """Nodes on loopback run on Fast DDS. A caller on another middleware could not stop them."""
+    chosen = variable("RMW_IMPLEMENTATION", "rmw_fastrtps_cpp")
+    if not chosen.startswith("rmw_fastrtps"):
+        raise Refusal(
+            Code.NOT_ALLOWED,
+            f"RMW_IMPLEMENTATION is {chosen[:60]}, and only Fast DDS can be kept to loopback here. "
+            "Unset it, or start the nodes with `ros2 launch` or `fomo up --lan`, which follow "
+            "your own ROS settings.",
+        )
+
+
+@contextmanager
+def private_domain() -> Iterator[int]:
+    """Hold a domain id on which no ROS process of this host runs."""
+    for domain in random.sample(_PRIVATE_DOMAINS, len(_PRIVATE_DOMAINS)):
+        lock = FileLock(str(runtime_folder() / f"domain-{domain}.lock"), timeout=0)
+        with suppress(Timeout):
+            lock.acquire()
+        if not lock.is_locked:
+            continue
+        try:
+            if str(domain) != variable("ROS_DOMAIN_ID") and _is_quiet(domain):
+                yield domain
+                return
+        finally:
+            lock.release()
+    raise Refusal(Code.BUSY, "Every spare ROS domain of this host is in use.")
+
+
+def _is_kilted_or_later() -> bool:
+    try:
+        return int(metadata.version("ros-rclpy").split(".")[0]) >= 9
+    except metadata.PackageNotFoundError:
+        return variable("ROS_DISTRO") >= "kilted"  # the names run through the alphabet
+
+
+def _is_quiet(domain: int) -> bool:
+    """Whether the discovery ports of a domain's first participants, as RTPS sets them, are free."""
+    first = 7400 + 250 * domain
+    try:
+        for port in (first, *range(first + 10, first + 30, 2)):
+            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+                probe.bind(("127.0.0.1", port))
+    except OSError:
+        return False
+    return True

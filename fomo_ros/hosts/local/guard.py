@@ -1,0 +1,90 @@
+"""The guard of the local host: its thread, its planner, and its line to the driver."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar, cast
+
+from fomo_ros.control.driver import requests
+from fomo_ros.control.driver.service import DriverService
+from fomo_ros.control.guard.guard import Guard
+from fomo_ros.control.guard.remote import RemoteArm
+from fomo_ros.control.guard.service import GuardService
+from fomo_ros.model.path import Leg
+from fomo_ros.model.profile import Angles
+from fomo_ros.store.robot import Robot
+from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.errors import Refusal
+from fomo_ros.vocabulary.state import Status
+
+T = TypeVar("T")
+
+
+class LocalGuard:
+    """`ask`, `status`, `wake` and `cancel_all` are for any thread. The rest is its GuardHost."""
+
+    def __init__(
+        self, robot: Robot, driver: DriverService, parameters: Mapping[str, object]
+    ) -> None:
+        self.failure: BaseException | None = None  # what has broken it
+        self._driver = driver
+        self._thread = ThreadPoolExecutor(1, "guard")
+        self._planner = ThreadPoolExecutor(1, "planner")
+        self._woken = threading.Lock()  # held while a tick waits for its turn
+        self._seen: object = None
+        self._guard = Guard(RemoteArm(robot.profile, robot.folder, self, time.monotonic))
+        self._service = GuardService(self._guard, robot.simulated)
+        for name, value in parameters.items():
+            setattr(self._guard, name, value)
+
+    def ask(self, request: Request[R]) -> R:
+        """Wait for the result of a request."""
+        submission = self._thread.submit(self._service.submit, request).result()
+        return cast(R, submission.result.result())
+
+    def status(self) -> Status:
+        """What the guard is doing now."""
+        return self._thread.submit(self._service.status).result()
+
+    def cancel_all(self, reason: Refusal) -> None:
+        """Have every command end."""
+        self._thread.submit(self._guard.cancel_all, reason)
+
+    def wake(self, *_: object) -> None:
+        """Let it go on, with the driver's latest state."""
+        if self._woken.acquire(blocking=False):
+            self._thread.submit(self._tick)
+
+    def send(self, leg: Leg) -> None:
+        self._driver.take(leg)
+
+    def set_torque(self, on: bool) -> "Future[str]":
+        task = (requests.hold if on else requests.relax)(self._driver.driver)
+        return self._waking(self._driver.run(task))
+
+    def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":
+        return self._waking(self._driver.run(requests.store_limits(self._driver.driver, limits)))
+
+    def compute(self, work: Callable[[], T]) -> "Future[T]":
+        return self._waking(self._planner.submit(work))
+
+    def show_path(self, radians: Angles) -> None:
+        """There is no rviz here. The cockpit draws from results and the log."""
+
+    def show_refusal(self, radians: Angles, text: str, links: Sequence[str] = ()) -> None:
+        """Likewise."""
+
+    def _waking(self, future: "Future[T]") -> "Future[T]":
+        future.add_done_callback(self.wake)
+        return future
+
+    def _tick(self) -> None:
+        self._woken.release()
+        try:
+            if (state := self._driver.state) and state is not self._seen:
+                self._seen = state
+                self._guard.arm.see(state)
+            self._guard.tick()
+        except Exception as failure:
+            self.failure = failure

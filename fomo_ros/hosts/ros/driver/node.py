@@ -1,0 +1,128 @@
+"""fomo_driver: the one process that opens the servo port."""
+
+import sys
+import time
+from typing import Any, TypeVar
+
+import numpy as np
+from fomo_msgs.msg import ArmState as ArmStateMessage
+from fomo_msgs.msg import Leg as LegMessage
+from fomo_msgs.srv import StoreLimits, Torque
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import SingleThreadedExecutor
+from std_srvs.srv import Trigger
+
+from fomo_ros.control.driver import requests
+from fomo_ros.control.driver.service import DriverService
+from fomo_ros.control.tasks import Task
+from fomo_ros.hosts.ros.driver.reports import Reports
+from fomo_ros.hosts.ros.endpoint import NodeEndpoint
+from fomo_ros.hosts.ros.messages import outcome
+from fomo_ros.hosts.ros.parameters import declare, declare_robot
+from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.model.path import Leg
+from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.stop import ReleaseRequest, StopRequest
+
+T = TypeVar("T")
+
+LEGS_DEPTH = 32
+_DISCOVERY = 0.4  # seconds in which another host's driver would be seen
+
+
+class DriverNode(FomoNode):
+    """The executor's thread takes requests; a thread of its own does everything else."""
+
+    def __init__(self) -> None:
+        super().__init__("fomo_driver")
+        self._robot = robot = declare_robot(self)
+        values = declare(self, "driver")
+        self._check_alone()
+        self._service = DriverService(robot, **values)
+        self._service.start(Reports(self, robot, self._service).publish)
+        self._endpoint = NodeEndpoint(self, "driver", robot, self._service.handle)
+        self.create_subscription(LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
+        self._group = ReentrantCallbackGroup()  # a stop waits behind nothing
+        self._offer_trigger("fomo/stop", StopRequest())
+        self._offer_trigger("fomo/release", ReleaseRequest())
+        self.create_service(Torque, "fomo/driver/torque", self._torque, callback_group=self._group)
+        self.create_service(
+            StoreLimits, "fomo/driver/store_limits", self._store_limits, callback_group=self._group
+        )
+        self.create_timer(0.5, self._check_loop)
+
+    def close(self) -> None:
+        """A folded arm goes limp, and any other is left holding."""
+        self._endpoint.close()
+        self._service.close()
+
+    def _check_alone(self) -> None:
+        """The lock that every node takes covers this host; this covers the others."""
+        heard: list[Any] = []
+        listener = self.create_subscription(ArmStateMessage, "fomo/state", heard.append, 1)
+        executor, began = SingleThreadedExecutor(), time.monotonic()
+        executor.add_node(self)
+        # A killed driver stays in the graph for many seconds, so only a message is proof.
+        while not heard:
+            patience = _DISCOVERY * (2 if self.count_publishers("fomo/state") else 1)
+            if time.monotonic() - began > patience:
+                break
+            executor.spin_once(0.05)
+        executor.remove_node(self)
+        self.destroy_subscription(listener)
+        if heard:
+            raise Refusal(
+                Code.BUSY,
+                f"A driver is already running in namespace {self.get_namespace()}. "
+                "Stop it, or give this robot its own namespace.",
+            )
+
+    def _check_loop(self) -> None:
+        if not self._service.alive:
+            raise SystemExit("The servo loop has ended; the servos hold their last goals.")
+
+    def _on_leg(self, message: Any) -> None:
+        fields = {name: getattr(message, name) for name in Leg.__dataclass_fields__}
+        fields["samples_deg"] = np.array(message.samples_deg)
+        self._service.take(Leg(**fields))
+
+    def _offer_trigger(self, name: str, request: Request[Result]) -> None:
+        async def answer(*_: object) -> Any:
+            result = await self._endpoint.on_thread(self._service.handle, request)
+            return Trigger.Response(success=result.outcome.ok, message=result.outcome.shown)
+
+        self.create_service(Trigger, name, answer, callback_group=self._group)
+
+    async def _ask(self, task: Task[T]) -> T | Refusal:
+        try:
+            result: T = await self.awaitable(self._service.run(task))
+        except Refusal as refusal:
+            return refusal
+        return result
+
+    async def _torque(self, request: Any, response: Any) -> Any:
+        task = (requests.hold if request.on else requests.relax)(self._service.driver)
+        response.outcome = outcome(await self._ask(task), self._robot.simulated)
+        response.ids = list(self._robot.profile.ids) if response.outcome.ok else []
+        return response
+
+    async def _store_limits(self, request: Any, response: Any) -> Any:
+        ends = zip(request.min_deg, request.max_deg, strict=False)
+        limits = dict(zip(request.ids, ends, strict=False))
+        saved = await self._ask(requests.store_limits(self._service.driver, limits))
+        if isinstance(saved, Refusal):
+            response.outcome = outcome(saved, self._robot.simulated)
+        else:
+            response.outcome, response.ids = outcome("", self._robot.simulated), saved
+        return response
+
+
+def main() -> None:
+    """Run the driver."""
+    sys.setswitchinterval(0.001)  # the loop must not wait 5 ms for the executor's thread
+    run(DriverNode)
+
+
+if __name__ == "__main__":
+    main()

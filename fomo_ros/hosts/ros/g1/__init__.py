@@ -1,0 +1,1 @@
+"""The G1's gate on ROS."""

@@ -1,0 +1,1 @@
+"""The guard node, and the controllers that ROS clients expect of it."""

@@ -1,0 +1,79 @@
+"""The guard's line to the driver and to rviz, and its thread for planning."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from fomo_msgs.msg import Leg as LegMessage
+from fomo_msgs.srv import StoreLimits, Torque
+
+from fomo_ros.hosts.ros.guard.markers import Markers
+from fomo_ros.hosts.ros.messages import failure
+from fomo_ros.hosts.ros.runtime import FomoNode
+from fomo_ros.model.path import Leg
+from fomo_ros.model.profile import Angles
+
+T = TypeVar("T")
+
+
+class GuardLink:
+    """The guard's GuardHost. `wake` is run on the executor whenever an answer has come."""
+
+    def __init__(self, node: FomoNode, markers: Markers, wake: Callable[[], None]) -> None:
+        self._node, self._markers, self._wake = node, markers, wake
+        self._legs = node.create_publisher(LegMessage, "fomo/driver/legs", 32)
+        self._torque = node.create_client(Torque, "fomo/driver/torque")
+        self._limits = node.create_client(StoreLimits, "fomo/driver/store_limits")
+        self._planner = ThreadPoolExecutor(1, "planner")
+
+    @property
+    def ready(self) -> bool:
+        """Whether the driver would hear what is sent."""
+        return bool(self._legs.get_subscription_count() and self._torque.service_is_ready())
+
+    def send(self, leg: Leg) -> None:
+        """Give the driver a leg."""
+        message = LegMessage(command=leg.command, epoch=leg.epoch, first_step=leg.first_step)
+        message.samples_deg, message.last = leg.samples_deg.tolist(), leg.last
+        message.streamed = leg.streamed
+        self._legs.publish(message)
+
+    def set_torque(self, on: bool) -> "Future[str]":
+        """Ask the driver to hold the arm, or to let it go limp."""
+        return self._ask(self._torque, Torque.Request(on=on), lambda reply: str(reply.outcome.text))
+
+    def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":
+        """Ask the driver to save limits in the servos."""
+        request = StoreLimits.Request(
+            ids=list(limits),
+            min_deg=[low for low, _ in limits.values()],
+            max_deg=[high for _, high in limits.values()],
+        )
+        return self._ask(self._limits, request, lambda reply: list(reply.ids))
+
+    def compute(self, work: Callable[[], T]) -> "Future[T]":
+        """Do slow work on the planner's thread."""
+        future = self._planner.submit(work)
+        future.add_done_callback(lambda _: self._node.soon(self._wake))
+        return future
+
+    def show_path(self, radians: Angles) -> None:
+        """Draw an accepted path."""
+        self._planner.submit(self._markers.accepted, radians)
+
+    def show_refusal(self, radians: Angles, text: str, links: tuple[str, ...]) -> None:
+        """Draw the pose in which a path was refused."""
+        self._planner.submit(self._markers.refused, radians, text, links)
+
+    def _ask(self, client: Any, request: Any, read: Callable[[Any], T]) -> "Future[T]":
+        answer: Future[T] = Future()
+
+        def answered(call: Any) -> None:
+            if refusal := failure(call.result().outcome):
+                answer.set_exception(refusal)
+            else:
+                answer.set_result(read(call.result()))
+            self._wake()
+
+        client.call_async(request).add_done_callback(answered)
+        return answer

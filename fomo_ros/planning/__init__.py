@@ -1,0 +1,1 @@
+"""Making paths: ramps, reaches, detours, and following a stream. No I/O."""

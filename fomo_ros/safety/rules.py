@@ -1,0 +1,230 @@
+"""The rules that a path and the arm's condition must meet. docs/safety.md has them all.
+
+The guard holds a whole path to these before it sends a leg, and the driver holds each leg to them
+again. Every comparison is written so that NaN fails it.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fomo_ros.model.calibration import HOME_SLACK, Calibration
+from fomo_ros.model.path import MAX_ACCELERATION, STEP
+from fomo_ros.model.profile import Angles, Mask, Profile, Window
+from fomo_ros.model.state import ArmState
+from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.state import ServoState
+
+DEFAULT_SPEED = 30.0  # °/s
+MAX_SPEED = 90.0
+MAX_HOLD = 30.0  # seconds
+FOLD_TOLERANCE = 5.0  # degrees
+IDLE_AFTER = 2.0  # seconds
+MIN_LIFT_VOLTAGE = 5.0
+WARM = 55.0  # °C
+HOT = 65.0
+
+# Degrees past a servo's own limit from which it may start. It jumps to the limit as it does.
+LIMIT_SLACK = HOME_SLACK
+_AT_HOME = 0.5  # degrees from home within which a move is no lift
+_ROUNDING = 1e-6
+
+
+class PathRefusal(Refusal):
+    """A refusal that can be shown: `pose` is where the arm would have broken the rule."""
+
+    def __init__(self, code: Code, text: str, pose: Angles, links: tuple[str, ...] = ()) -> None:
+        super().__init__(code, text)
+        self.pose = pose
+        self.links = links  # those that would have hit something
+
+
+def windows(calibration: Calibration, state: ArmState) -> tuple[Angles, Angles]:
+    """Each joint's window, cut to the limits in its servo's EEPROM (rules 3 and 4)."""
+    return (
+        np.maximum(calibration.low, [servo.min_limit_deg for servo in state.servos]),
+        np.minimum(calibration.high, [servo.max_limit_deg for servo in state.servos]),
+    )
+
+
+def near_home(calibration: Calibration, angles: Angles) -> bool:
+    """Whether these angles are the fold's."""
+    away = np.abs(angles - calibration.home)[calibration.profile.folds]
+    return bool((away <= FOLD_TOLERANCE).all())
+
+
+def hot_servos(state: ArmState) -> list[ServoState]:
+    """The servos that are too hot for anything but a fold."""
+    return [s for s in state.servos if s.temperature >= HOT or "over-temperature" in s.faults]
+
+
+def check_readable(state: ArmState) -> None:
+    """Refuse unless every servo answers (rule 10)."""
+    if refusal := state.unreadable:
+        raise refusal
+
+
+def check_unlocked(state: ArmState) -> None:
+    """Refuse while a stop's lock stands."""
+    if state.locked:
+        raise Refusal(
+            Code.LOCKED,
+            "The arm was stopped and locked, so nothing moves until a person runs `fomo resume`.",
+        )
+
+
+def check_fit(state: ArmState) -> None:
+    """Refuse unless every servo can safely be given a goal (rules 4, 8 and 10)."""
+    check_readable(state)
+    for servo in state.servos:
+        if servo.unfit:
+            raise Refusal(Code.SERVO_FAULT, f"Rule 10: {servo} {servo.unfit}")
+        if not servo.voltage <= servo.max_voltage:
+            raise Refusal(
+                Code.POWER,
+                f"Rule 8: the supply is {servo.voltage:.1f} V, above the {servo.max_voltage:.1f} V "
+                f"limit of {servo}. Nothing moves until the supply suits the servos.",
+            )
+        low, high = servo.min_limit_deg, servo.max_limit_deg
+        if not low - LIMIT_SLACK <= servo.commanded_deg <= high + LIMIT_SLACK:
+            raise Refusal(
+                Code.OUT_OF_WINDOW,
+                f"Rule 4: {servo} is at {servo.commanded_deg:.1f}°, outside the limits in its "
+                f"EEPROM ({low:.1f}° to {high:.1f}°), so any goal would make it jump. "
+                "Move it back inside by hand.",
+            )
+
+
+def check_zeros(calibration: Calibration, state: ArmState) -> None:
+    """Refuse a calibration whose angles no longer mean what they did (rule 4)."""
+    if shifted := calibration.shifted(state.offsets):
+        named = ", ".join(str(state.servos[index]) for index in shifted)
+        raise Refusal(
+            Code.BAD_CALIBRATION,
+            f"Rule 4: the homing offset of {named} has changed since the calibration, so home and "
+            "the windows are wrong. If LeRobot has calibrated the arm again, fold it and import "
+            "the new file; otherwise calibrate again.",
+        )
+
+
+def check_path(
+    rows: Angles,
+    calibration: Calibration,
+    state: ArmState,
+    first_step: int = 0,
+    streamed: bool = False,
+) -> None:
+    """Refuse a path, or a leg of one, that breaks rule 3, 4, 5, 8 or 10."""
+    profile = calibration.profile
+    times = (first_step + np.arange(len(rows))) * STEP
+    check_windows(rows, times, profile, windows(calibration, state))
+    steps = rows[1:] - rows[:-1]
+    check_speeds(rows[1:], times[1:], steps / STEP, profile, streamed)
+    sharpness = np.abs(steps[1:] - steps[:-1]) / STEP**2
+    most = profile.stream_accelerations if streamed else np.full(rows.shape[1], MAX_ACCELERATION)
+    if found := first(~(sharpness <= most * 1.001)):
+        row, joint = found
+        name = profile.names[joint]
+        raise too_sharp(name, sharpness[found], times[row + 1], rows[row + 1], most[joint])
+    _check_power_and_heat(rows, times, calibration, state)
+
+
+def check_windows(
+    rows: Angles, times: Angles, profile: Profile, window: tuple[Angles, Angles]
+) -> None:
+    """Refuse rows that leave a window, or that go further outside one than the row before."""
+    low, high = window
+    excess = np.maximum(np.maximum(low - rows, rows - high), 0)
+    broken = ~(excess <= np.minimum.accumulate(excess) + _ROUNDING)
+    if found := first(broken):
+        joint = found[1]
+        row = int(np.argmax(np.where(broken[:, joint], excess[:, joint], 0)))
+        raise out_of_window(profile, joint, rows[row], window, f" at {times[row]:.2f} s")
+
+
+def check_speeds(
+    rows: Angles, times: Angles, speeds: Angles, profile: Profile, streamed: bool = False
+) -> None:
+    """Refuse speeds, in °/s at each of `rows`, above the joints' limits."""
+    speeds, limits = np.abs(speeds), profile.stream_speeds if streamed else profile.speeds
+    if found := first(~(speeds <= limits * 1.001)):
+        joint = found[1]
+        row = int(np.argmax(speeds[:, joint]))
+        speed, limit = speeds[row, joint], limits[joint]
+        raise PathRefusal(
+            Code.TOO_FAST,
+            f"Rule 5: {profile.names[joint]} would move at {speed:.1f}°/s "
+            f"({np.radians(speed):.3f} rad/s) at {times[row]:.2f} s; its limit is {limit:.0f}°/s "
+            f"({np.radians(limit):.3f} rad/s). Give it more time.",
+            rows[row],
+        )
+
+
+def too_sharp(
+    joint: str, acceleration: float, time: float, pose: Angles, limit: float = MAX_ACCELERATION
+) -> PathRefusal:
+    """The refusal of too high an acceleration."""
+    return PathRefusal(
+        Code.TOO_FAST,
+        f"Rule 5: {joint} would accelerate at {acceleration:.0f}°/s² at {time:.2f} s; the limit is "
+        f"{limit:.0f}°/s² ({np.radians(limit):.2f} rad/s²). Give it more time.",
+        pose,
+    )
+
+
+def out_of_window(
+    profile: Profile, index: int, pose: Angles, window: tuple[Angles, Angles], when: str
+) -> PathRefusal:
+    """The refusal of a pose in which one joint is outside its window."""
+    joint, low, high = profile.joints[index], window[0][index], window[1][index]
+    return PathRefusal(
+        Code.OUT_OF_WINDOW,
+        f"Rule {3 if joint.window is Window.ABOUT_HOME else 4}: {joint.name} would be at "
+        f"{pose[index]:.6g}°{when}, outside its window of {low:.1f}° to {high:.1f}°.",
+        pose,
+    )
+
+
+def overheated(hot: Iterable[ServoState]) -> str:
+    """The text of a refusal for heat."""
+    named = " and ".join(f"{servo} is at {servo.temperature:.0f} °C" for servo in hot)
+    return f"Rule 10: {named}; the limit is {HOT:.0f} °C. The arm may only fold: go home and wait."
+
+
+def warnings(state: ArmState) -> list[str]:
+    """What a caller should know, though it refuses nothing."""
+    found = []
+    for servo in state.servos:
+        if servo.temperature >= WARM:
+            found.append(f"{servo} is at {servo.temperature:.0f} °C; motion ends at {HOT:.0f} °C.")
+        if servo.faults:
+            found.append(f"{servo} reports: {', '.join(servo.faults)}.")
+    return found
+
+
+def first(broken: Mask) -> tuple[int, int] | None:
+    """The row and the joint of the earliest true value."""
+    return divmod(int(broken.argmax()), broken.shape[1]) if broken.any() else None
+
+
+def _check_power_and_heat(
+    rows: Angles, times: Angles, calibration: Calibration, state: ArmState
+) -> None:
+    hot = hot_servos(state)
+    voltage = min(servo.voltage for servo in state.servos)
+    if voltage >= MIN_LIFT_VOLTAGE and not hot:
+        return
+    profile = calibration.profile
+    distance = np.maximum(np.abs(rows - calibration.home), _AT_HOME)
+    leaving = distance > np.minimum.accumulate(distance) + _ROUNDING
+    if hot and (found := first(leaving)):
+        raise PathRefusal(Code.OVERHEATED, overheated(hot), rows[found[0]])
+    if found := first(leaving & [joint.lifts for joint in profile.joints]):
+        row, joint = found
+        raise PathRefusal(
+            Code.POWER,
+            f"Rule 8: the supply is {voltage:.1f} V, below the {MIN_LIFT_VOLTAGE:.1f} V that "
+            f"{profile.names[joint]} needs to lift, as it would at {times[row]:.2f} s. "
+            "Check the power supply; the arm may still fold.",
+            rows[row],
+        )

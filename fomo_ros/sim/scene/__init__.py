@@ -1,0 +1,1 @@
+"""The room that a simulated camera sees."""

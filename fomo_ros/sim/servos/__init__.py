@@ -1,0 +1,1 @@
+"""Simulated STS3215 servos on their bus."""
