@@ -28,7 +28,7 @@ def main() -> None:
     """Print both rates, then the times."""
     profile, state = load_profile("so101"), ArmState(True, "", 1, True, (), CommandState())
     scene = PlanningScene(true_calibration(profile), state, Zones(), load_chain(profile))
-    scene, home = scene.with_table(), scene.calibration.home
+    home = scene.calibration.home
     table = np.loadtxt(_MEASURED, delimiter=",")
     poses, (room, height) = scene.units.degrees(np.radians(table[:, :6])), table[:, 6:].T
     allowed = np.array([not scene.collision(pose[np.newaxis]) for pose in poses])

@@ -46,7 +46,7 @@ def main() -> None:
         with suppress(Refusal):
             plan = _planned(scene, Step("reach", point.tolist()))
             validated = process_time()
-            cushioned(plan, scene.with_table(), sag)
+            cushioned(plan, scene, sag)
             if np.linalg.matrix_rank(plan.rows - plan.rows[0], tol=1e-6) == 1:
                 times.append([validated - began, process_time() - began])
             reached += bool(np.linalg.norm(_tips(scene, plan.rows[-1]) - point) <= 0.001)

@@ -160,7 +160,6 @@ def _dive(sender: Sender, bus: SimBus, target: Targets) -> Angles:
     """The metres left, at each moment, between the boxes that the target would make cross."""
     state = ArmState(True, "", 1, True, (), CommandState())
     scene = PlanningScene(true_calibration(_PROFILE), state, Zones(), load_chain(_PROFILE))
-    scene = scene.with_table()
     aim = _send(sender, bus, lambda _: _RAISED, 2.0, 60).shafts[-1]
     aim[[_PROFILE.index(name) for name in target]] = list(target.values())
     crossing = scene.gaps(aim[np.newaxis])[0] < 0

@@ -146,9 +146,8 @@ def _files(arm: Client) -> Iterator[Finding]:
         yield Finding("calibration", "FAIL", report.outcome.text)
         return
     yield Finding("calibration", "ok", f"Made {report.t}.")
-    if described.problems or described.warnings:
-        text = "\n".join([*described.problems, *described.warnings])
-        yield Finding("zones", "FAIL" if described.problems else "note", text)
+    if described.problems:
+        yield Finding("zones", "FAIL", "\n".join(described.problems))
     else:
         table = "No table" if described.table is None else f"A table at {described.table:g} m"
         yield Finding("zones", "ok", f"{table}, and {len(described.boxes)} boxes.")

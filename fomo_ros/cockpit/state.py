@@ -237,4 +237,4 @@ def _warnings(now: Snapshot, voltage: float | None) -> list[str]:
         warnings.append(
             f"The rail is below {MIN_LIFT_VOLTAGE} V, so the arm may fold but not lift."
         )
-    return list(filter(None, [*warnings, *now.description.problems, *now.description.warnings]))
+    return list(filter(None, [*warnings, *now.description.problems]))

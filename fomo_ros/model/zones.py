@@ -1,6 +1,6 @@
 """Keep-out zones (rule 12): the table, and the boxes that an owner draws."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,25 +22,10 @@ class Zone:
 
 @dataclass(frozen=True)
 class Zones:
-    """What the arm must keep out of. False if that is nothing."""
+    """What the arm must keep out of."""
 
-    table: float | None = None  # the height of its top
+    table: float | None = BASE_UNDERSIDE  # the height of its top; None if the owner has denied it
     boxes: tuple[Zone, ...] = ()
-    no_table: bool = False  # the owner says that there is none, so none is assumed
-
-    def __bool__(self) -> bool:
-        return self.table is not None or bool(self.boxes)
-
-    @property
-    def drawn_by_owner(self) -> bool:
-        """Whether there is more than the table that an arm has by default."""
-        moved = self.table is not None and abs(self.table - BASE_UNDERSIDE) > 0.0005
-        return moved or bool(self.boxes)
-
-    def with_table(self) -> "Zones":
-        """These zones, with a table under the base unless the owner has said otherwise."""
-        said = self.no_table or self.table is not None
-        return self if said else replace(self, table=BASE_UNDERSIDE)
 
     @property
     def solids(self) -> tuple[Zone, ...]:

@@ -54,7 +54,7 @@ def plan_keyframes(keyframes: Sequence[Keyframe], scene: PlanningScene) -> Plan:
             Code.BAD_ARGUMENT, f"A goal takes 1 to {MAX_KEYFRAMES} keyframes, not {len(keyframes)}."
         )
     here = scene.state.commanded
-    pieces, stages, remarks, step = [here[np.newaxis]], [], scene.warnings, 0
+    pieces, stages, remarks, step = [here[np.newaxis]], [], list[str](), 0
     for number, keyframe in enumerate(keyframes, start=1):
         where = f" in frame {number}" if len(keyframes) > 1 else ""
         _check_timing(keyframe, where)

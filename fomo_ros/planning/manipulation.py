@@ -154,7 +154,7 @@ class _StepPlanner:
             raise Refusal(Code.BAD_ARGUMENT, "the guard has no photo. Give it a point.")
         self._step, self._start = step, start
         self._speed = step.speed_dps or rules.DEFAULT_SPEED
-        self._bare = start.scene.with_table()
+        self._bare = start.scene
         self._pose, self._pieces, self._remarks = start.pose, [start.pose[None]], list[str]()
         self._hold(start.held)
 
@@ -162,7 +162,7 @@ class _StepPlanner:
         """The path so far."""
         rows, most = np.vstack(self._pieces), float(self._bare.profile.speeds.max())
         stage = Stage(self._pose, min(self._speed, most), self._speed > most, 0, len(rows) - 1)
-        return Plan(rows, [stage], [*self._remarks, *self._bare.warnings])
+        return Plan(rows, [stage], self._remarks)
 
     def reach(self) -> None:
         """Go to the point."""

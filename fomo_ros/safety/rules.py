@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from fomo_ros.model.calibration import HOME_SLACK, Calibration
+from fomo_ros.model.kinematics import Chain
 from fomo_ros.model.path import MAX_ACCELERATION, STEP
 from fomo_ros.model.profile import Angles, Mask, Profile, Window
 from fomo_ros.model.state import ArmState
@@ -104,6 +105,17 @@ def check_zeros(calibration: Calibration, state: ArmState) -> None:
             f"Rule 4: the homing offset of {named} has changed since the calibration, so home and "
             "the windows are wrong. If LeRobot has calibrated the arm again, fold it and import "
             "the new file; otherwise calibrate again.",
+        )
+
+
+def check_shapes(profile: Profile, chain: Chain) -> None:
+    """Refuse a robot with a link whose extent is unknown (rules 12 and 13)."""
+    if chain.shapeless or not chain.shapes:
+        links = ", ".join(chain.shapeless) or "each link"
+        raise Refusal(
+            Code.KEEP_OUT,
+            f"Rules 12 and 13 cannot be checked, so nothing moves. In {profile.urdf}, give "
+            f"{links} a <collision> made only of boxes, cylinders or spheres.",
         )
 
 

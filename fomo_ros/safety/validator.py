@@ -17,7 +17,7 @@ from fomo_ros.model.zones import Zones
 from fomo_ros.safety import rules
 from fomo_ros.safety.collision_pairs import CollisionModel, Fold, Held, Pair
 from fomo_ros.safety.collisions import Collision, first_collision
-from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code
 
 MAX_CLEARANCE = 0.01  # metres
 _SAME = 0.01  # degrees
@@ -109,10 +109,6 @@ class PlanningScene:
         """Which of `pairs` can be asked to keep a distance: not those that are built close."""
         return self._model.keeps_clear
 
-    def with_table(self) -> "PlanningScene":
-        """The scene with a table under the base, unless zones.yaml says otherwise."""
-        return replace(self, zones=self.zones.with_table())
-
     def holding(
         self, size: Sequence[float] | None, centre: Sequence[float] | None = None
     ) -> "PlanningScene":
@@ -124,13 +120,6 @@ class PlanningScene:
             return replace(self, held=None)
         centre = (-size[0] / 2, 0.0, 0.0) if centre is None else centre
         return replace(self, held=Held(tuple(size), tuple(centre)))
-
-    @property
-    def warnings(self) -> list[str]:
-        """What this robot's URDF leaves unchecked."""
-        if not self._shapeless:
-            return []
-        return [f"Collisions are not fully checked (rules 12 and 13): {self._shapeless}."]
 
     def margin(self, rows: Angles) -> tuple[float, str]:
         """How close a joint that moves comes to the end of its window, and which one does.
@@ -153,9 +142,7 @@ class PlanningScene:
 
     @cached_property
     def _model(self) -> CollisionModel:
-        # The table that is there by default must not stop a robot that moved without it.
-        if self._shapeless and self.zones.drawn_by_owner:
-            raise Refusal(Code.KEEP_OUT, f"Keep-out zones cannot be checked: {self._shapeless}.")
+        rules.check_shapes(self.profile, self.chain)
         lifts = tuple(joint.lifts for joint in self.profile.joints)
         fold = Fold(
             tuple(self.units.radians(self.calibration.home).tolist()),
@@ -166,12 +153,3 @@ class PlanningScene:
             ),
         )
         return _shared_model(self.chain, self.zones, fold, self.held)
-
-    @property
-    def _shapeless(self) -> str:
-        if self.chain.shapes and not self.chain.shapeless:
-            return ""
-        links = ", ".join(self.chain.shapeless) or "any moving link"
-        return (
-            f"the URDF gives no box, cylinder or sphere as the collision shape of {links}. Add them"
-        )

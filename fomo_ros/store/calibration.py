@@ -18,7 +18,6 @@ from fomo_ros.store.files import (
     write_bytes,
     write_json,
 )
-from fomo_ros.store.zones import default_table
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _KEPT = "wider_range"
@@ -67,11 +66,6 @@ class CalibrationFile:
         except Refusal:
             return None
 
-    @property
-    def ever_saved(self) -> bool:
-        """Whether this folder has a calibration, or a trace of one that was reset or damaged."""
-        return any(self.path.parent.glob(f"{self.path.name}*"))
-
     def document(self) -> dict[str, Any]:
         """The file as it is, unknown keys included."""
         return read_json(self.path, SCHEMA) or {"t": None, "servos": {}}
@@ -106,14 +100,6 @@ class CalibrationFile:
                     source = "touch" if zero.fitted else _KEPT
                     entry.update(zero_deg=round(zero.degrees, 2), zero_from=source)
             write_json(self.path, {**document, "t": now})
-        return remark
-
-    def adopt(self, calibration: Calibration, method: str, measured: Collection[int]) -> str:
-        """As `save`, and a folder's first calibration brings the table with it."""
-        if self.ever_saved:
-            return self.save(calibration, method, measured)
-        with default_table(self.path.parent) as remark:
-            self.save(calibration, method, measured)
         return remark
 
     def reset(self) -> str:

@@ -86,6 +86,11 @@ def _chain(profile: Profile, robot: ET.Element) -> Chain:
             if name not in moving
             for part in body.findall("collision")
         ]
+        shapeless += [
+            name
+            for name, body in bodies.items()
+            if name not in moving and body.find("collision/geometry/mesh") is not None
+        ]
         columns = [link.column for link in links]
         for column, name in enumerate(profile.names):
             if columns.count(column) != 1:

@@ -17,6 +17,7 @@ FILE = "zones.yaml"
 MAX_BOXES = 32
 EXTENT = 10.0  # metres from the base; more is likely to be centimetres or millimetres
 
+_ONLY_THE_TABLE = Zones()
 _BOX = {
     "type": "object",
     "required": ["name", "min", "max"],
@@ -52,7 +53,7 @@ _ZONES = {
 
 
 def load_zones(folder: Path) -> Zones:
-    """The zones of a state folder; none if it has no such file."""
+    """The zones of a state folder; only the table if it has no such file."""
     path = folder / FILE
     document = read_settings(path, _ZONES)
     if document is None:
@@ -60,33 +61,18 @@ def load_zones(folder: Path) -> Zones:
             raise damaged(path, "it is a link to a file that is gone")
         for stray in folder.glob("[Zz][Oo][Nn][Ee][Ss].[Yy]*[Ll]"):
             raise damaged(stray, f"zones are read only under the name {FILE}")
-        return Zones()
+        return _ONLY_THE_TABLE
     entries = document.get("boxes", [])
-    table = document["table"]["z"] if isinstance(document.get("table"), dict) else None
-    names = [] if table is None else [TABLE]
+    table = document.get("table", {"z": BASE_UNDERSIDE})
+    names = [TABLE] if isinstance(document.get("table"), dict) else []
     for index, entry in enumerate(entries):
         if entry["name"] in names:
             raise damaged(path, f"at boxes.{index}.name, another zone is called {entry['name']!r}")
         names.append(entry["name"])
     return Zones(
-        table=None if table is None else float(table),
+        table=float(table["z"]) if isinstance(table, dict) else None,
         boxes=tuple(_box(path, index, entry) for index, entry in enumerate(entries)),
-        no_table="table" in document and table is None,
     )
-
-
-@contextmanager
-def default_table(folder: Path) -> Iterator[str]:
-    """As `table_at`, under the base, unless the file speaks of the table. Gives a remark."""
-    zones = load_zones(folder)
-    if zones.no_table or zones.table is not None or TABLE in (box.name for box in zones.boxes):
-        yield ""
-        return
-    with table_at(folder, BASE_UNDERSIDE):
-        yield (
-            "The arm now keeps above a table at its base's underside. To move that, change table.z "
-            f'in {folder / FILE}; to remove it, write "table: none" there.'
-        )
 
 
 @contextmanager

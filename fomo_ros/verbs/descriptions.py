@@ -11,6 +11,7 @@ import numpy as np
 from fomo_ros.model.inverse import Solver, tip_of
 from fomo_ros.model.profile import Profile
 from fomo_ros.model.zones import Zones
+from fomo_ros.safety.rules import check_shapes
 from fomo_ros.store import zones
 from fomo_ros.store.builtins import load_builtins
 from fomo_ros.store.entries import printable
@@ -38,10 +39,6 @@ _REVISED_BY = {
     "motions": ["motions.json", "calib.json"],
     "description": ["calib.json", zones.FILE],
 }
-_NO_TABLE = (
-    "There is no table in zones.yaml, so moves may go through it. Add `table: {z: -0.0024}`, or "
-    "`table: none` if there is none."
-)
 
 
 @cache
@@ -63,7 +60,7 @@ def of_profile(profile: Profile) -> Description:
 
 def describe(context: Context, with_urdf: bool) -> Description:
     """The robot, its windows and its zones."""
-    profile, problems, calibration, keep_out = context.profile, [], None, Zones(no_table=True)
+    profile, problems, calibration, keep_out = context.profile, [], None, Zones(table=None)
     try:
         calibration = context.calibration.load()
     except Refusal as refusal:
@@ -71,6 +68,10 @@ def describe(context: Context, with_urdf: bool) -> Description:
             problems.append(refusal.text)
     try:
         keep_out = zones.load_zones(context.folder)
+    except Refusal as refusal:
+        problems.append(refusal.text)
+    try:
+        check_shapes(profile, context.chain)
     except Refusal as refusal:
         problems.append(refusal.text)
     described = of_profile(profile)
@@ -82,7 +83,6 @@ def describe(context: Context, with_urdf: bool) -> Description:
             described.joints, context.units.zero, *angles, strict=True
         )
     ]
-    tableless = calibration and keep_out.table is None and not keep_out.no_table
     return replace(
         described,
         joints=joints,
@@ -92,7 +92,6 @@ def describe(context: Context, with_urdf: bool) -> Description:
         table=keep_out.table,
         boxes=[KeepOutBox(box.name, list(box.low), list(box.high)) for box in keep_out.boxes],
         problems=problems,
-        warnings=[_NO_TABLE] if tableless else [],
         revisions={what: _revision(context, names) for what, names in _REVISED_BY.items()},
     )
 

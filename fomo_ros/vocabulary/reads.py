@@ -73,7 +73,6 @@ class Description(Result):
     table: float | None = None  # its height
     boxes: Sequence[KeepOutBox] = ()
     problems: Sequence[str] = ()  # damaged files
-    warnings: Sequence[str] = ()  # what the guard does not protect this robot from
     # For log, photos, poses, motions and description: a word that changes whenever they do.
     revisions: Mapping[str, str] = field(default_factory=dict)
 

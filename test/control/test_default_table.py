@@ -1,59 +1,53 @@
-"""The table that a folder's first calibration brings, and the editing of zones.yaml for it."""
+"""Rules 12 and 13 fail closed: the table that is there by default, and storing its height."""
+
+import shutil
+import xml.etree.ElementTree as ET
 
 import pytest
 
 from fomo_ros.model.zones import BASE_UNDERSIDE
-from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.zones import load_zones, table_at
 from fomo_ros.vocabulary.errors import Code, Refusal
-from support.hand import calibrate
-from support.rig import Rig
+from support.rig import Rig, frame
+from support.streams import Sender
 
 BOX = "{name: lämp, min: [1, 1, 0], max: [2, 2, 1]}"
+DIVE = {"shoulder_lift": 170, "elbow_flex": -70}
 
 
-def first_calibration(folder):
-    rig = Rig(folder, "so101", calibrated=False)
-    ends = [(joint.name, *joint.sim_travel) for joint in rig.profile.joints if joint.sim_travel]
-    return rig, calibrate(rig, extremes=ends)
-
-
-def test_a_first_calibration_brings_the_table_and_says_how_to_change_it(tmp_path):
-    rig, run = first_calibration(tmp_path)
-    text = rig.result(run)
-    assert str(tmp_path / "zones.yaml") in text and "table: none" in text
+@pytest.mark.parametrize("said", [None, "boxes: []", f"boxes: [{BOX.replace('lämp', 'table')}]"])
+def test_the_table_is_there_for_moves_and_trajectories_though_no_file_names_it(tmp_path, said):
+    if said:
+        (tmp_path / "zones.yaml").write_text(said)
+    rig = Rig(tmp_path, "so101")
     assert load_zones(tmp_path).table == BASE_UNDERSIDE
-    assert rig.refusal(rig.move(shoulder_lift=170, elbow_flex=-70)).code is Code.KEEP_OUT
+    assert rig.refusal(rig.move(**DIVE)).code is Code.KEEP_OUT
+    assert rig.refusal(rig.follow({j: [(5, by)] for j, by in DIVE.items()})).code is Code.KEEP_OUT
     assert rig.bus.writes == ()
 
 
-@pytest.mark.parametrize("trace", ["calib.json", "calib.json.bak", "calib.json.damaged-1"])
-def test_a_folder_that_was_calibrated_before_gets_none(tmp_path, trace):
-    Rig(tmp_path, "so101", start=False).calibration_file.path.rename(tmp_path / trace)
-    rig, run = first_calibration(tmp_path)
-    assert "table" not in rig.result(run)
-    assert not (tmp_path / "zones.yaml").exists()
-
-
-@pytest.mark.parametrize("said", ["table: none", "table: None", "table: no", "table: {z: -0.1}"])
+@pytest.mark.parametrize("said", ["table: none", "table: None", "table: no", "table: {z: -0.5}"])
 def test_what_the_owner_has_said_of_the_table_stands(tmp_path, said):
     (tmp_path / "zones.yaml").write_text(said)
-    seed_calibration(tmp_path, load_profile("so101"))
-    assert (tmp_path / "zones.yaml").read_text() == said
-    assert load_zones(tmp_path).with_table().table == (-0.1 if "z" in said else None)
+    rig = Rig(tmp_path, "so101")
+    assert load_zones(tmp_path).table == (-0.5 if "z" in said else None)
+    assert "allowed" in rig.result(rig.play(frame(**DIVE), dry_run=True))
 
 
-def test_the_simulators_calibration_brings_it_too(tmp_path):
-    seed_calibration(tmp_path / "new", load_profile("fomo"))
-    assert load_zones(tmp_path / "new").table == BASE_UNDERSIDE
-
-
-def test_damaged_zones_are_named_before_a_first_calibration_begins(tmp_path):
-    (tmp_path / "zones.yaml").write_text("boxes: [")
-    rig, run = first_calibration(tmp_path)
-    assert rig.refusal(run).code is Code.DAMAGED_FILE
-    assert not rig.calibration_file.ever_saved
+@pytest.mark.parametrize("link", ["wrist_link", "base_link"])
+def test_a_link_that_cannot_be_checked_refuses_every_motion_and_says_what_to_add(tmp_path, link):
+    profile = shutil.copytree(load_profile("so101").urdf.parent, tmp_path / "profile")
+    urdf = ET.parse(profile / "robot.urdf")
+    for box in urdf.iterfind(f"link[@name='{link}']/collision/geometry/*"):
+        box.tag, box.attrib = "mesh", {"filename": "package://absent/link.dae"}
+    urdf.write(profile / "robot.urdf")
+    rig = Rig(tmp_path / "home", str(profile))
+    move, trajectory = rig.move(wrist_roll=5), lambda: rig.follow({"wrist_roll": [(1, 5)]})
+    for text in rig.refusal(move).text, rig.refusal(trajectory()).text:
+        assert f"give {link} a <collision>" in text
+    assert f"give {link} a <collision>" in Sender(rig).opened.outcome.text
+    assert rig.bus.writes == ()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

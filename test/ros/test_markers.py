@@ -84,5 +84,5 @@ def test_zones_are_drawn_and_cleared(client, markers):
     assert table.pose.position.z + table.scale.z / 2 == pytest.approx(-0.01)
     assert (xyz(box.pose.position), xyz(box.scale)) == ([0.25, 0.1, 0.05], [0.1, 0.2, 0.1])
     assert name.text == "mug"
-    markers.zones(Zones())
+    markers.zones(Zones(table=None))
     assert shown(client, ZONES_TOPIC) == []

@@ -19,7 +19,7 @@ from support.robots import ROBOTS, model
 from support.scenes import scene_of
 
 SO101 = model("so101")
-TABLE = Zones().with_table()
+TABLE = Zones()
 INTO_THE_SHOULDER = (0, -20, 95, 90, 0, 0)
 SUNK_FOLD = (0, -97, 96, 68, 0, -10)  # as real arms read: centimetres into the table and itself
 HOME = [Keyframe(home=True)]
@@ -181,20 +181,6 @@ def test_clearance_grows_with_speed_and_keeps_no_arm_from_leaving():
     assert not scene.collision(down, slow)
     assert scene.collision(down, fast).joints.tolist()[:4] == [False, True, True, True]
     assert not scene.collision(down[::-1], fast)
-
-
-def test_the_table_is_assumed_unless_the_owner_has_spoken():
-    tables = [each.with_table().table for each in (Zones(), Zones(0.1), Zones(no_table=True))]
-    assert tables == [BASE_UNDERSIDE, 0.1, None]
-
-
-def test_a_robot_without_shapes_moves_with_a_warning_unless_its_owner_drew_zones():
-    chain = dataclasses.replace(SO101.chain, shapes=(), base_shapes=(), shapeless=("wrist_link",))
-    scene = dataclasses.replace(scene_of(zones=TABLE, at=SO101.units.zero), chain=chain)
-    assert "collision shape of wrist_link" in plan_keyframes(HOME, scene).remarks[0]
-    with pytest.raises(Refusal, match="collision shape of wrist_link") as refused:
-        plan_keyframes(HOME, dataclasses.replace(scene, zones=Zones(0.05)))
-    assert refused.value.code is Code.KEEP_OUT
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

@@ -5,6 +5,7 @@ from xml.etree import ElementTree as ET
 import numpy as np
 import pytest
 
+from fomo_ros.model.zones import Zones
 from fomo_ros.settings import CONFIG
 from support.robots import ROBOTS
 from support.scenes import scene_of
@@ -17,7 +18,7 @@ def srdf(robot):
 
 
 def test_every_named_state_can_be_reached_from_home(robot):
-    scene = scene_of(robot).with_table()
+    scene = scene_of(robot, Zones())
     states, home = srdf(robot).findall("group_state"), scene.calibration.home
     assert {"zero", "extended", "rest"} <= {state.get("name") for state in states}
     for state in states:

@@ -74,7 +74,9 @@ def test_depth_is_the_distance_to_the_minkowski_differences_surface():
 
 
 def test_no_zones_need_no_shapes():
-    assert first_intrusion(Zones(), dataclasses.replace(boom(), shapes=()), swing(0, 90)) is None
+    assert (
+        first_intrusion(Zones(None), dataclasses.replace(boom(), shapes=()), swing(0, 90)) is None
+    )
 
 
 def test_the_table_stops_a_link_at_the_right_row():
@@ -89,7 +91,7 @@ def test_the_table_stops_a_link_at_the_right_row():
 @pytest.mark.parametrize(("gap", "refused"), [(0.0, True), (PADDING + 0.0002, False)])
 def test_sliding_along_a_face_at_full_speed_needs_only_the_padding(gap, refused):
     shelf = box((-1, 0.2, -1), (1, 1, -0.01 - gap))
-    assert bool(first_intrusion(Zones(boxes=(shelf,)), boom(), swing(0, 180))) == refused
+    assert bool(first_intrusion(Zones(None, boxes=(shelf,)), boom(), swing(0, 180))) == refused
 
 
 @pytest.mark.parametrize("step", [FULL_SPEED, 45])
@@ -98,14 +100,14 @@ def test_a_thin_link_cannot_pass_a_sheet_between_two_rows(start, step):
     needle = boom(half=(0.01, 0.0001, 0.0001))
     sheet = box((0.4, 0, -0.1), (0.6, 0, 0.1))
     path = swing(start, start + 40, step=step)
-    hit = first_intrusion(Zones(boxes=(sheet,)), needle, path)
+    hit = first_intrusion(Zones(None, boxes=(sheet,)), needle, path)
     assert path[hit.row - 1, 0] < 0
     assert path[hit.row, 0] > np.radians(-0.2)
 
 
 def test_a_small_box_inside_a_big_link_counts():
     crumb = box((0.2, 0.2, 0), (0.201, 0.201, 0.001))
-    hit = first_intrusion(Zones(boxes=(crumb,)), boom(half=(0.25, 0.1, 0.1)), swing(0, 45))
+    hit = first_intrusion(Zones(None, boxes=(crumb,)), boom(half=(0.25, 0.1, 0.1)), swing(0, 45))
     assert hit.depth == pytest.approx(0.1, abs=0.003)
 
 
@@ -122,7 +124,7 @@ def test_the_first_of_several_zones_is_named():
 
 
 @pytest.mark.parametrize(
-    "floor", [Zones(table=-0.1), Zones(boxes=(box((0, -1, -1), (1, 1, -0.1), "table"),))]
+    "floor", [Zones(table=-0.1), Zones(None, boxes=(box((0, -1, -1), (1, 1, -0.1), "table"),))]
 )
 class TestFoundInside:
     def test_it_may_stay_or_leave(self, floor):
@@ -152,7 +154,7 @@ class TestFoundInside:
 
 
 def test_a_link_that_touches_a_sheet_may_not_leave_through_it():
-    sheet = Zones(boxes=(box((0.4, 0.008, -1), (0.6, 0.009, 1)),))
+    sheet = Zones(None, boxes=(box((0.4, 0.008, -1), (0.6, 0.009, 1)),))
     assert first_intrusion(sheet, boom(), swing(0, -20)) is None
     assert first_intrusion(sheet, boom(), swing(0, 20)).deeper
 
@@ -176,7 +178,7 @@ def test_random_paths_agree_with_a_dense_search(robot):
             touching |= depths(boxes, boxes, (zone.high - zone.low) / 2)[0] > 0
         if touching[0]:
             continue
-        hit = first_intrusion(Zones(boxes=(zone,)), chain, path)
+        hit = first_intrusion(Zones(None, boxes=(zone,)), chain, path)
         verdicts.append(bool(hit))
         assert not touching[: 3 * (hit.row if hit else len(path)) - 2].any()
         if hit:

@@ -1,4 +1,4 @@
-"""The example's table must not stand in the way of anything that a robot comes with."""
+"""The default table must not stand in the way of anything that a robot comes with."""
 
 import shutil
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from fomo_ros.settings import CONFIG
+from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.named import open_stores
 from fomo_ros.store.zones import load_zones
 from support.robots import ROBOTS, model
@@ -19,6 +20,9 @@ SAVED = Path(__file__).parents[1] / "data" / "fomo-home"
 def test_every_pose_and_motion_passes_from_the_fold_and_back(name, tmp_path):
     shutil.copy(CONFIG / "zones.example.yaml", tmp_path / "zones.yaml")
     robot, zones = model(name), load_zones(tmp_path)
+    assert zones == load_zones(SAVED)
+    if name == "fomo":
+        robot = robot._replace(calibration=CalibrationFile(SAVED, robot.profile).load())
     stores = open_stores(SAVED if name == "fomo" else tmp_path, robot.profile)
     (poses, bad_poses), (motions, bad_motions) = (store.entries() for store in stores)
     assert len(poses) > 1
@@ -33,4 +37,4 @@ def test_every_pose_and_motion_passes_from_the_fold_and_back(name, tmp_path):
             rows.append(robot.degrees(**offsets))
         # Starting with the arm raised shows that the fold is clear, and not merely let off.
         path = np.array([robot.degrees(wrist_flex=-60), *rows, robot.degrees()])
-        assert scene_of(name, zones).collision(path) is None, route
+        assert scene_of(name, zones, calibration=robot.calibration).collision(path) is None, route

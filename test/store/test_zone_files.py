@@ -1,5 +1,6 @@
 import pytest
 
+from fomo_ros.model.zones import Zones
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.zones import MAX_BOXES, load_zones
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -23,10 +24,10 @@ def boxes(count):
     return "boxes:\n" + "".join(lines)
 
 
-def test_no_file_is_no_zones(tmp_path):
-    assert not load_zones(tmp_path)
-    assert not load_zones(tmp_path / "not made yet")
-    assert not loaded(tmp_path, "boxes: []")
+def test_no_file_is_the_table_alone(tmp_path):
+    assert load_zones(tmp_path) == Zones()
+    assert load_zones(tmp_path / "not made yet") == Zones()
+    assert loaded(tmp_path, "boxes: []") == Zones()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

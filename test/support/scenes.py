@@ -27,4 +27,4 @@ def scene_of(robot="so101", zones=None, at=None, calibration=None):
         for joint, angle in zip(calibration.profile.joints, angles, strict=True)
     )
     state = ArmState(True, "", 1, True, servos, CommandState())
-    return PlanningScene(calibration, state, zones or Zones(), model(robot).chain)
+    return PlanningScene(calibration, state, zones or Zones(table=None), model(robot).chain)

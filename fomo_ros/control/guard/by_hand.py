@@ -17,7 +17,6 @@ from fomo_ros.model.profile import Angles
 from fomo_ros.planning.simplify import MAX_RECORD_SECONDS, Lesson, learn
 from fomo_ros.safety.rules import check_readable, near_home
 from fomo_ros.store.lerobot import import_calibration
-from fomo_ros.store.zones import load_zones
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
@@ -52,7 +51,7 @@ def calibrate(run: Run, request: CalibrateRequest, eeprom: list[int]) -> Task[st
         arm.profile, fold, measurement, earlier, run.state().offsets
     )
     saved = yield from arm.compute(
-        lambda: file.adopt(calibration, measurement.method, measurement.ranges.keys())
+        lambda: file.save(calibration, measurement.method, measurement.ranges.keys())
     )
     texts = ["Calibrated; home is the arm as it rests.", saved, *remarks]
     if request.write_eeprom:
@@ -89,8 +88,6 @@ def _given(run: Run, request: CalibrateRequest) -> Task[Measurement | None]:
             f"mode is {request.mode[:40]!r}; the guard takes manual, import, touch or reset.",
         )
     check_readable(state)
-    # A first calibration must be able to store its table.
-    yield from arm.compute(lambda: arm.calibration_file.ever_saved or load_zones(arm.folder))
     if request.mode == "import":
         return (
             yield from arm.compute(

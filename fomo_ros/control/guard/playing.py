@@ -138,7 +138,7 @@ class _Player:
             plans = plan_whole(self._phases, self.scene)
         asked = plans[self._phase]
         if not phase.at_thing:
-            plans[self._phase] = cushioned(asked, self._surroundings, sag)
+            plans[self._phase] = cushioned(asked, self.scene, sag)
         return plans, asked.rows[-1]
 
     def _close_in(self, end: Angles) -> Task[None]:
@@ -146,7 +146,7 @@ class _Player:
         run, plan = self._run, self.plans[self._phase]
         yield from run.until(lambda state: resting(state).all(), _SETTLES)
         self.scene = run.scene()
-        work = partial(closer, plan, end, self._surroundings, run.arm.weigh(self.scene))
+        work = partial(closer, plan, end, self.scene, run.arm.weigh(self.scene))
         if rest := (yield from run.arm.compute(work)):
             yield from run.feed(rest.rows, lambda _: None)
             plan = joined([plan, rest])
@@ -155,11 +155,6 @@ class _Player:
             plan = replace(plan, remarks=[*plan.remarks, SHIFTED.format(shifts.max())])
         self.plans[self._phase] = plan
         self._report_plans()
-
-    @property
-    def _surroundings(self) -> PlanningScene:
-        """Steps assume a table, and keyframes do not."""
-        return self.scene.with_table() if self._phases[self._phase].name else self.scene
 
     def _report_plans(self) -> None:
         report = planned(self._run.report, joined(self.plans), self.scene, self._reached)

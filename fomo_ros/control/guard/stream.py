@@ -176,11 +176,11 @@ class Stream:
         self._speeds = np.where(self._approaching, np.minimum(speeds, rules.DEFAULT_SPEED), speeds)
 
     def _scene_for(self, state: ArmState) -> PlanningScene:
-        """The run's scene with the table and what is held, which are worked out only on change."""
+        """The run's scene with what is held, which is worked out only on change."""
         scene = self.run.scene(held=False)
         key = scene.zones, scene.calibration, [servo.grasping for servo in state.servos]
         if self._scene is None or self._scene[0] != key:
-            self._scene = key, with_held(scene.with_table())
+            self._scene = key, with_held(scene)
         return replace(self._scene[1], state=state)
 
 

@@ -24,10 +24,10 @@ def true_calibration(profile: Profile) -> Calibration:
 
 
 def seed_calibration(folder: Path, profile: Profile) -> None:
-    """Give a folder that has no calibration the true one, as a first calibration would."""
+    """Give a folder that has no calibration the true one."""
     file = CalibrationFile(folder, profile)
     if not file.path.exists():
-        file.adopt(true_calibration(profile), "simulated", range(len(profile.joints)))
+        file.save(true_calibration(profile), "simulated", range(len(profile.joints)))
 
 
 def calibrate_like_lerobot(
