@@ -55,7 +55,8 @@ def up(
     namespace: NamespaceOption = "",
 ) -> None:
     """Run the gate until Ctrl-C, which stops a walk."""
-    from fomo_ros.hosts.bringup.g1 import G1, g1_plan, local_environment, middleware
+    from fomo_ros.hosts.bringup.g1 import G1, g1_plan, middleware
+    from fomo_ros.hosts.bringup.network import local_environment
     from fomo_ros.hosts.bringup.supervisor import Supervisor, run_until_signal
 
     if sim and interface:

@@ -22,6 +22,23 @@ def test_by_default_the_real_arms_nodes_start_with_the_gate_closed():
     assert not {"i_know", "simulated"} & ours["guard"].parameters.keys()
 
 
+def test_the_arm_stays_on_this_machine_unless_it_is_given_lan(monkeypatch):
+    for name in ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"):
+        monkeypatch.delenv(name, raising=False)
+    kept, opened = (arm_launch(given, ())[0].environment for given in ({}, {"lan": "true"}))
+    assert kept["FASTDDS_DEFAULT_PROFILES_FILE"].endswith("loopback.xml")
+    assert 'name="lo"' in kept["CYCLONEDDS_URI"]
+    assert opened["FASTDDS_DEFAULT_PROFILES_FILE"].endswith("lan.xml")
+    assert "CYCLONEDDS_URI" not in opened
+
+
+def test_a_middleware_that_cannot_be_kept_to_this_machine_needs_lan(monkeypatch):
+    monkeypatch.setenv("RMW_IMPLEMENTATION", "rmw_zenoh_cpp")
+    with pytest.raises(Refusal, match=r"rmw_zenoh_cpp.*lan:=true"):
+        arm()
+    assert "driver" in arm(lan="true")[0]
+
+
 def test_each_argument_reaches_its_node(tmp_path):
     (tmp_path / "mine.yaml").write_text("/**: {ros__parameters: {rate: 50.0}}")
     wires = {"port": "/dev/Servos", "camera_url": "http://Cam", "camera_port": "off"}

@@ -22,6 +22,19 @@ if sys.argv[1] == "refuses":
     sys.exit({REFUSED_TO_START})
 signal.signal(signal.SIGTERM, signal.SIG_IGN if sys.argv[1] == "deaf" else end)
 print("up")
+if sys.argv[1] in ("works", "hangs"):
+    from threading import Thread
+    from fomo_ros.pulse import beat, start_pulse
+
+    def loop(turns):
+        for _ in range(turns):
+            beat()
+            time.sleep(0.05)
+        time.sleep(300)
+
+    Thread(target=loop, args=(30 if sys.argv[1] == "hangs" else 6000,), daemon=True).start()
+    start_pulse()
+    loop(6000)
 time.sleep(300)
 """
 
@@ -50,6 +63,16 @@ def test_a_process_that_keeps_dying_is_restarted_and_the_others_are_left_alone(s
         again = "[crashes] ended with code 1; starting it again"
         wait_for(lambda: supervisor.last_lines.count(again) >= 3)
         assert supervisor.pid("steady") == steady
+
+
+def test_a_process_is_restarted_if_any_one_of_its_loops_hangs(supervise, monkeypatch):
+    monkeypatch.setattr("fomo_ros.hosts.bringup.supervisor._HUNG_AFTER", 3.0)
+    with supervise("hangs", "works") as supervisor:
+        pids = supervisor.pid("hangs"), supervisor.pid("works")
+        wait_for(lambda: supervisor.pid("hangs") not in (None, pids[0]))
+        assert supervisor.pid("works") == pids[1]
+    assert "[hangs] has hung" in supervisor.last_lines
+    assert [line for line in supervisor.last_lines if "[works]" in line] == ["[works] up"]
 
 
 def test_a_refusal_to_start_ends_them_all_and_gives_its_reason(supervise):

@@ -5,6 +5,8 @@ import socket
 import time
 from contextlib import suppress
 
+from fomo_ros.pulse import beat
+
 
 class Pace:
     """`hz` and `longest_gap` are those of the last whole second."""
@@ -30,6 +32,7 @@ class Pace:
 
     def wait(self, at_least: float = 0.0) -> None:
         """Sleep until the next cycle is due. Cycles that were missed are not made up for."""
+        beat()
         self._due = max(self._due + max(self._period, at_least), time.monotonic())
         spare = self._due - time.monotonic()
         if spare > 0 and select.select([self._ear], [], [], spare)[0]:

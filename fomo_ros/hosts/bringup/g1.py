@@ -8,18 +8,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
-from xml.sax.saxutils import quoteattr
 
 from fomo_ros.g1.api import check_sport_service
 from fomo_ros.g1.topics import ODOMETRY, check_odometry_topic
-from fomo_ros.hosts.bringup.network import loopback_environment
+from fomo_ros.hosts.bringup.network import (
+    DDS_MIDDLEWARES,
+    cyclone_on,
+    local_environment,
+    loopback_environment,
+)
 from fomo_ros.hosts.bringup.plan import Plan, Process
 from fomo_ros.settings import CONFIG, ros_namespace, runtime_folder, variable, wants_simulation
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _SIOCGIFADDR = 0x8915
 _ROBOT_NETWORK = "192.168.123."
-_DDS = ("rmw_cyclonedds", "rmw_fastrtps")  # those that this file can put on an interface
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def simulated_plan(namespace: str) -> Plan:
 def interface_environment(interface: str) -> dict[str, str]:
     """The variables that put a ROS process on an interface, be it on Cyclone or on Fast DDS."""
     address = interface_address(interface)
-    if not middleware().startswith(_DDS):
+    if not middleware().startswith(DDS_MIDDLEWARES):
         raise Refusal(
             Code.NOT_ALLOWED,
             f"Wrong middleware: {middleware()} does not reach a G1. Set "
@@ -94,16 +97,9 @@ def interface_environment(interface: str) -> dict[str, str]:
         **{name: str(profile) for name in loopback_environment() if name.endswith("PROFILES_FILE")},
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "RMW_FASTRTPS_USE_QOS_FROM_XML": "1",
-        "CYCLONEDDS_URI": _cyclone_on(interface),
+        "CYCLONEDDS_URI": cyclone_on(interface),
         **({"ROS_LOCALHOST_ONLY": "0"} if variable("ROS_LOCALHOST_ONLY") else {}),
     }
-
-
-def local_environment() -> dict[str, str]:
-    """The variables that keep a ROS process to this host, and leave it its middleware."""
-    environment = {**loopback_environment(), "CYCLONEDDS_URI": _cyclone_on("lo")}
-    del environment["RMW_IMPLEMENTATION"]
-    return environment
 
 
 def middleware() -> str:
@@ -165,10 +161,3 @@ def interface_address(interface: str) -> str:
             "one such as 192.168.123.99/24.",
         ) from None
     return socket.inet_ntoa(answer[20:24])
-
-
-def _cyclone_on(interface: str) -> str:
-    return (
-        f"<CycloneDDS><Domain><General><Interfaces><NetworkInterface name={quoteattr(interface)}/>"
-        "</Interfaces></General></Domain></CycloneDDS>"
-    )

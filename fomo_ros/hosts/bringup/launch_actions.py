@@ -51,9 +51,13 @@ def node(plan: Plan, package: str, executable: str, parameters: Parameters, **op
 
 
 def _foreign(plan: Plan, other: ForeignNode) -> Any:
-    again = {"respawn": other.respawn, "respawn_delay": RESTART_DELAY}
-    arguments = list(other.arguments)
-    return node(plan, other.package, other.package, other.parameters, arguments=arguments, **again)
+    options = {
+        "arguments": list(other.arguments),
+        "respawn": other.respawn,
+        "respawn_delay": RESTART_DELAY,
+        "additional_env": dict(plan.environment),
+    }
+    return node(plan, other.package, other.package, other.parameters, **options)
 
 
 def _action(plan: Plan, process: Process) -> Any:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from fomo_ros.hosts.bringup.g1 import G1, g1_plan
+from fomo_ros.hosts.bringup.network import DDS_MIDDLEWARES, lan_environment, local_environment
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START, ArmOptions, Parameters, Plan, arm_plan
-from fomo_ros.settings import CONFIG, wants_physics, wants_simulation, yes_or_no
+from fomo_ros.settings import CONFIG, variable, wants_physics, wants_simulation, yes_or_no
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import frame_prefix, urdf_text
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 
 class Argument(NamedTuple):
@@ -32,6 +34,7 @@ ARM_ARGUMENTS = {
     "sim": Argument(False, "Simulate the servos and the camera. FOMO_SIM=1 does so too."),
     "physics": Argument(False, "Simulate the arm in MuJoCo. FOMO_PHYSICS=1 does so too."),
     "i_know": Argument(False, "Open the gate for every client."),
+    "lan": Argument(False, "Let other machines reach the arm, as your ROS settings say. No login."),
     "rviz": Argument(False, "Open RViz on the model, the camera and the guard's markers."),
     "port": Argument("", "The servo adapter. Empty: FOMO_PORT, or the only one plugged in."),
     "camera_url": Argument("", "The Nicla's LAN server. Empty: FOMO_NICLA_URL."),
@@ -58,10 +61,11 @@ def arm_launch(
 ) -> tuple[Plan, list[ForeignNode]]:
     """The arm's processes, and those of other packages, given which `packages` are installed."""
     values = _values(ARM_ARGUMENTS, given)
-    rviz = values.pop("rviz")
+    rviz, lan = values.pop("rviz"), values.pop("lan")
     values["sim"] = values["sim"] or wants_simulation()
     values["physics"] = values["physics"] or wants_physics()
     plan, others = arm_plan(ArmOptions(**values)), []  # type: ignore[arg-type]
+    plan = replace(plan, environment=lan_environment() if lan else _on_this_machine())
     if "robot_state_publisher" in packages:
         ours = next(process for process in plan.processes if process.name == "description")
         profile = load_profile(str((ours.parameters or {})["robot"]))
@@ -85,6 +89,17 @@ def reason_to_end(name: str, exit_code: int) -> str:
     """Why a process's exit ends the whole launch; empty if it is only started again."""
     refused = exit_code == REFUSED_TO_START
     return f"{name} refused to start; its message is above." if refused else ""
+
+
+def _on_this_machine() -> dict[str, str]:
+    chosen = variable("RMW_IMPLEMENTATION", "rmw_fastrtps_cpp")
+    if not chosen.startswith(DDS_MIDDLEWARES):
+        raise Refusal(
+            Code.NOT_ALLOWED,
+            f"RMW_IMPLEMENTATION is {chosen[:60]}, which cannot be kept to this machine from "
+            "here. Give lan:=true to follow your own ROS settings.",
+        )
+    return local_environment()
 
 
 def _values(arguments: Mapping[str, Argument], given: Mapping[str, str]) -> dict[str, str | bool]:

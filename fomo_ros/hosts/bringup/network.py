@@ -5,11 +5,14 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
+from xml.sax.saxutils import quoteattr
 
 from filelock import FileLock, Timeout
 
 from fomo_ros.settings import CONFIG, place, runtime_folder, variable
 from fomo_ros.vocabulary.errors import Code, Refusal
+
+DDS_MIDDLEWARES = ("rmw_cyclonedds", "rmw_fastrtps")  # those that we can put on an interface
 
 _PRIVATE_DOMAINS = range(40, 100)  # higher ones run into Linux's ephemeral ports
 _PROFILE, _OLD_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
@@ -54,6 +57,21 @@ def loopback_environment() -> dict[str, str]:
     }
 
 
+def local_environment() -> dict[str, str]:
+    """The variables that keep a ROS process to this host, and leave it its middleware."""
+    environment = {**loopback_environment(), "CYCLONEDDS_URI": cyclone_on("lo")}
+    del environment["RMW_IMPLEMENTATION"]
+    return environment
+
+
+def cyclone_on(interface: str) -> str:
+    """A CYCLONEDDS_URI that keeps Cyclone DDS to one interface."""
+    return (
+        f"<CycloneDDS><Domain><General><Interfaces><NetworkInterface name={quoteattr(interface)}/>"
+        "</Interfaces></General></Domain></CycloneDDS>"
+    )
+
+
 def lan_environment() -> dict[str, str]:
     """The variables with which other hosts find a process quickly, unless a profile is set."""
     return {} if variable(_PROFILE) or variable(_OLD_PROFILE) else _with_profile("lan.xml")
@@ -75,8 +93,8 @@ def require_fast_dds() -> None:
         raise Refusal(
             Code.NOT_ALLOWED,
             f"RMW_IMPLEMENTATION is {chosen[:60]}, and only Fast DDS can be kept to loopback here. "
-            "Unset it, or start the nodes with `ros2 launch` or `fomo up --lan`, which follow "
-            "your own ROS settings.",
+            "Unset it, or start the nodes with `ros2 launch`, or with `fomo up --lan`, which "
+            "follows your own ROS settings.",
         )
 
 

@@ -62,9 +62,6 @@ class ArmOptions:
     no_ros: bool = False  # the local host, in place of the nodes
 
 
-Arm = ArmOptions  # the name in launch files that were copied from earlier releases
-
-
 def child_environment(plan: Plan) -> dict[str, str]:
     """What the processes of a plan get, on top of the environment of the one that starts them."""
     return {

@@ -1,4 +1,4 @@
-"""Running a plan without `ros2 launch`: start it, restart what dies, and end it in order."""
+"""Running a plan without `ros2 launch`: restart what dies or hangs, and end it in order."""
 
 import json
 import os
@@ -8,8 +8,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from time import monotonic
 
+from fomo_ros import pulse
 from fomo_ros.hosts.bringup.network import loopback_environment, take_claim
 from fomo_ros.hosts.bringup.plan import (
     REFUSED_TO_START,
@@ -26,6 +28,9 @@ _SETTLED = 10.0  # seconds of life after which a death is a first one again
 _NODES_GRACE = 2.0  # seconds between SIGTERM and SIGKILL
 _SIMULATORS_GRACE = 0.6
 _LAST_WAIT = 30.0
+_LOOK_PERIOD = 0.25  # seconds
+_HUNG_AFTER = 8.0  # seconds without a pulse
+_HUNG_AT_START = 120.0
 
 
 def command(plan: Plan, process: Process) -> list[str]:
@@ -66,12 +71,14 @@ class Supervisor:
             **os.environ,
             **({} if lan else loopback_environment()),
             **child_environment(plan),
+            pulse.VARIABLE: "1",
             **(environment or {}),
         }
         self._children: dict[str, subprocess.Popen[str]] = {}
         self._watches: list[threading.Thread] = []
         self._spawning = threading.Lock()
         self._stopping = threading.Lock()
+        self._printing = threading.Lock()
 
     def __enter__(self) -> "Supervisor":
         for process in self.plan.processes:
@@ -136,11 +143,8 @@ class Supervisor:
     def _watch(self, process: Process, child: "subprocess.Popen[str] | None") -> None:
         delay = RESTART_DELAY
         while child:
-            began, last_words = monotonic(), ""
-            with child:
-                for line in child.stdout or ():
-                    last_words = line.rstrip() or last_words
-                    self._say(process, line.rstrip())
+            began = monotonic()
+            last_words = self._listen(process, child)
             if self.ending.is_set():
                 return
             if child.returncode == REFUSED_TO_START:
@@ -156,10 +160,41 @@ class Supervisor:
             delay = min(2 * delay, _LONGEST_DELAY)
             child = self._spawn(process)
 
+    def _listen(self, process: Process, child: "subprocess.Popen[str]") -> str:
+        """Pass on what it prints until it ends, and return its last words."""
+        last_words, pulsed = "", threading.Event()
+        if self.restart and not process.simulator:
+            watchdog = partial(self._kill_if_hung, process, child, pulsed)
+            threading.Thread(target=watchdog, daemon=True).start()
+        with child:
+            for line in child.stdout or ():
+                if pulse.PULSE in line:
+                    pulsed.set()
+                if words := line.replace(pulse.PULSE, "").rstrip():
+                    last_words = words
+                    self._say(process, words)
+        return last_words
+
+    def _kill_if_hung(
+        self, process: Process, child: "subprocess.Popen[str]", pulsed: threading.Event
+    ) -> None:
+        """It counts its own looks, so a suspended supervisor blames no child."""
+        patience = _HUNG_AT_START
+        while patience > 0:
+            if self.ending.wait(_LOOK_PERIOD) or child.returncode is not None:
+                return
+            if pulsed.is_set():
+                pulsed.clear()
+                patience = _HUNG_AFTER
+            elif not self._printing.locked():  # a terminal that takes no output hides the pulse
+                patience -= _LOOK_PERIOD
+        child.kill()
+        self._say(process, "has hung")
+
     def _say(self, process: Process, line: str) -> None:
         line = f"[{process.name}] {line}"
         self.last_lines.append(line)
-        with suppress(OSError):  # a closed terminal must not end the watch
+        with self._printing, suppress(OSError):  # a closed terminal must not end the watch
             self._output(line)
 
 

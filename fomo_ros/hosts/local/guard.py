@@ -13,6 +13,7 @@ from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.control.guard.service import GuardService
 from fomo_ros.model.path import Leg
 from fomo_ros.model.profile import Angles
+from fomo_ros.pulse import beat
 from fomo_ros.store.robot import Robot
 from fomo_ros.vocabulary.base import R, Request
 from fomo_ros.vocabulary.errors import Refusal
@@ -81,6 +82,7 @@ class LocalGuard:
 
     def _tick(self) -> None:
         self._woken.release()
+        beat()
         try:
             if (state := self._driver.state) and state is not self._seen:
                 self._seen = state

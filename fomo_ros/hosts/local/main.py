@@ -14,6 +14,7 @@ import cv2
 from fomo_ros.hosts.bringup.network import take_claim
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
 from fomo_ros.hosts.local.host import LocalHost
+from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.settings import ros_domain
 from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot, parameters
@@ -53,9 +54,11 @@ def main() -> None:
         wait_until(lambda: port.exists() or is_ending(), _SIMULATOR_START)
     gc.freeze()  # a full collection of everything imported would hold up a cycle
     host.open()
+    start_pulse()
     try:
         while not is_ending():
             host.keep_house()
+            beat()
             time.sleep(_PERIOD)
     finally:
         host.close()

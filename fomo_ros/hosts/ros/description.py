@@ -13,7 +13,7 @@ from tf2_msgs.msg import TFMessage
 
 from fomo_ros.hosts.ros.messages import LATCHED
 from fomo_ros.hosts.ros.parameters import declare_robot
-from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.hosts.ros.runtime import NodeProgram, quiet_publisher, run, steady_timer
 from fomo_ros.model.kinematics import Link, Pose, quaternion
 from fomo_ros.store.urdf import frame_prefix, load_chain, urdf_text
 
@@ -33,13 +33,13 @@ class _Turnstile(ReentrantCallbackGroup):
         return self.is_open
 
 
-class Description(FomoNode):
+class Description(NodeProgram):
     """Publishes the robot's model, and its links' poses while anybody listens."""
 
     def __init__(self) -> None:
         super().__init__("fomo_description")
-        profile = declare_robot(self).profile
-        namespace = self.get_namespace()
+        profile = declare_robot(self.node).profile
+        namespace = self.node.get_namespace()
         links = load_chain(profile).links
         self._prefix = frame_prefix(namespace)
         self._moving = {
@@ -47,25 +47,27 @@ class Description(FomoNode):
         }
         self._last: dict[Link, tuple[float, TransformStamped]] = {}
 
-        model = self.create_publisher(String, "robot_description", LATCHED)
+        model = quiet_publisher(self.node, String, "robot_description", LATCHED)
         model.publish(String(data=urdf_text(profile, namespace)))
         fixed = [self._transform(link, link.origin) for link in links if link.column is None]
-        self.create_publisher(TFMessage, "/tf_static", LATCHED).publish(TFMessage(transforms=fixed))
+        quiet_publisher(self.node, TFMessage, "/tf_static", LATCHED).publish(
+            TFMessage(transforms=fixed)
+        )
 
-        self._tf = self.create_publisher(TFMessage, "/tf", _TF_DEPTH)
+        self._tf = quiet_publisher(self.node, TFMessage, "/tf", _TF_DEPTH)
         self._turnstile = _Turnstile()
         self._joints: Any = None
-        self._timer = self.create_timer(1 / RATE, self._let_one_through)
+        self._timer = steady_timer(self.node, 1 / RATE, self._let_one_through)
 
     def _let_one_through(self) -> None:
         self._turnstile.is_open = self._tf.get_subscription_count() > 0
         # Only while it is needed, since a driver that nobody listens to does less.
         if self._turnstile.is_open and not self._joints:
-            self._joints = self.create_subscription(
+            self._joints = self.node.create_subscription(
                 JointState, "joint_states", self._on_joints, _NEWEST, callback_group=self._turnstile
             )
         elif self._joints and not self._turnstile.is_open:
-            self.destroy_subscription(self._joints)
+            self.node.destroy_subscription(self._joints)
             self._joints = None
         period = 1 / RATE if self._turnstile.is_open else _UNHEARD_PERIOD
         self._timer.timer_period_ns = int(period * 1e9)
@@ -91,7 +93,7 @@ class Description(FomoNode):
 
     def _transform(self, link: Link, pose: Pose) -> TransformStamped:
         stamped = TransformStamped(child_frame_id=self._prefix + link.name)
-        stamped.header.stamp = self.get_clock().now().to_msg()
+        stamped.header.stamp = self.node.get_clock().now().to_msg()
         stamped.header.frame_id = self._prefix + link.parent
         place, turn = stamped.transform.translation, stamped.transform.rotation
         place.x, place.y, place.z = pose[:3, 3].tolist()

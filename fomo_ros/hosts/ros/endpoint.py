@@ -7,9 +7,10 @@ from typing import Any
 
 from fomo_msgs.srv import Call
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
-from fomo_ros.hosts.ros.runtime import FomoNode
+from fomo_ros.hosts.ros.runtime import awaitable
 from fomo_ros.link.envelope import Endpoint, Identity
 from fomo_ros.link.sockets import SocketServer
 from fomo_ros.settings import place
@@ -26,7 +27,7 @@ class NodeEndpoint:
 
     def __init__(
         self,
-        node: FomoNode,
+        node: Node,
         role: Role,
         robot: Robot,
         handle: Callable[[Request[Result]], Result],
@@ -56,7 +57,7 @@ class NodeEndpoint:
         thread = ThreadPoolExecutor(1, "request")
         self._open += 1
         try:
-            return await self._node.awaitable(thread.submit(work, *arguments))
+            return await awaitable(self._node, thread.submit(work, *arguments))
         finally:
             self._open -= 1
             thread.shutdown(wait=False)

@@ -19,33 +19,21 @@ from rclpy.task import Future
 
 from fomo_ros.hosts.bringup.network import take_claim
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
+from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
 
-class FomoNode(Node):
-    """A node that is the only one of its name in its namespace and domain, on this host.
+class NodeProgram:
+    """Holds a node that is the only one of its name in its namespace and domain, on this host.
 
-    Its timers run on the steady clock, whatever the time of day and `use_sim_time` do. The clock
-    of `get_clock` is for stamps alone.
+    It does not extend `Node`, whose private names differ from one ROS distribution to the next.
     """
 
     def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self.node = Node(name)
         watch_wall_clock(self._wake_middleware)
-        self._claim = take_claim(name, self.context.get_domain_id(), self.get_namespace())
-
-    def create_timer(
-        self, timer_period_sec: float, callback: Callable[[], object], callback_group: Any = None
-    ) -> Any:
-        """A timer on the steady clock."""
-        return super().create_timer(timer_period_sec, callback, callback_group, self._steady_clock)
-
-    def create_publisher(self, kind: Any, topic: str, qos: Any) -> Any:
-        """Without rclpy's warnings, which the subscriber has too, and which slow every wake."""
-        quiet = PublisherEventCallbacks(use_default_callbacks=False)
-        return super().create_publisher(kind, topic, qos, event_callbacks=quiet)
+        self._claim = take_claim(name, self.node.context.get_domain_id(), self.node.get_namespace())
 
     def open(self) -> None:
         """Start what needs the node's executor."""
@@ -53,21 +41,30 @@ class FomoNode(Node):
     def close(self) -> None:
         """Leave the robot safe and end open requests. The node can still publish and spin."""
 
-    def soon(self, callback: Callable[..., object], *arguments: object) -> None:
-        """Have the executor's thread run a callback. For use from any thread."""
-        self.executor.create_task(callback, *arguments)
-
-    def awaitable(self, work: "futures.Future[Any]") -> Future:
-        """Let an `async def` callback wait for another thread without holding up the executor."""
-        return awaitable(self.executor, work)
-
     def _wake_middleware(self) -> None:
-        if executor := self.executor:
+        if executor := self.node.executor:
             executor.wake()
 
 
-def awaitable(executor: SingleThreadedExecutor, work: "futures.Future[Any]") -> Future:
-    """A future that a coroutine on `executor` can await, for the work of another thread."""
+def steady_timer(node: Node, period: float, callback: Callable[[], object]) -> Any:
+    """A timer that neither the time of day nor `use_sim_time` can upset."""
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def quiet_publisher(node: Node, kind: Any, topic: str, qos: Any) -> Any:
+    """Without rclpy's warnings, which the subscriber has too, and which slow every wake."""
+    quiet = PublisherEventCallbacks(use_default_callbacks=False)
+    return node.create_publisher(kind, topic, qos, event_callbacks=quiet)
+
+
+def soon(node: Node, callback: Callable[..., object], *arguments: object) -> None:
+    """Have the node's executor run a callback. For use from any thread."""
+    node.executor.create_task(callback, *arguments)
+
+
+def awaitable(node: Node, work: "futures.Future[Any]") -> Future:
+    """A future that a coroutine of the node can await, for the work of another thread."""
+    executor = node.executor
     waiter = Future(executor=executor)
 
     def resume() -> None:
@@ -81,7 +78,7 @@ def awaitable(executor: SingleThreadedExecutor, work: "futures.Future[Any]") -> 
     return waiter
 
 
-def run(make_node: Callable[[], FomoNode]) -> None:
+def run(make_program: Callable[[], NodeProgram]) -> None:
     """Spin a node until SIGINT, SIGTERM or the death of the supervisor in FOMO_PARENT_PID."""
     ending = threading.Event()
     # rclpy's own handlers shut the context down before a node can send its last words.
@@ -90,18 +87,20 @@ def run(make_node: Callable[[], FomoNode]) -> None:
     parent = os.environ.get("FOMO_PARENT_PID")
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = make_node()
+        program = make_program()
     except Refusal as refusal:
         print(refusal.text, file=sys.stderr)
         rclpy.try_shutdown()
         sys.exit(REFUSED_TO_START)
     executor = SingleThreadedExecutor()
-    executor.add_node(node)
-    node.open()
+    executor.add_node(program.node)
+    program.open()
+    start_pulse()
     gc.freeze()  # a full collection of everything imported would hold up a cycle
     try:
         while not ending.is_set() and parent in (None, str(os.getppid())):
             executor.spin_once()  # every node has a timer, and a time-out would cost another
+            beat()
     finally:
-        node.close()
+        program.close()
         rclpy.try_shutdown()

@@ -13,46 +13,46 @@ from fomo_ros.g1.rpc import Request
 from fomo_ros.g1.topics import BATTERY, ODOMETRY, SLOW_LOW_STATE, SLOW_ODOMETRY, Topics
 from fomo_ros.hosts.ros.g1.wire import RPC_DEPTH, unitree_types
 from fomo_ros.hosts.ros.messages import LATCHED, build
-from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.hosts.ros.runtime import NodeProgram, quiet_publisher, run, steady_timer
 from fomo_ros.sim.g1.robot import Fault, SimG1
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _TICK = 0.02  # seconds. The robot's odometry is ten times as fast, which nothing here needs.
 
 
-class SimG1Node(FomoNode):
+class SimG1Node(NodeProgram):
     """The parameters `fsm` (the remote), `mode_machine` and `faults` can be set while it runs."""
 
     def __init__(self) -> None:
         super().__init__("sim_g1")
         self._types = types = unitree_types()
         self._robot = SimG1(monotonic())
-        sport = self.declare_parameter(
+        sport = self.node.declare_parameter(
             "sport_service", "sport", ParameterDescriptor(read_only=True)
         )
         defaults = {"fsm": self._robot.fsm, "mode_machine": self._robot.mode_machine, "faults": ""}
-        start = [self.declare_parameter(name, value) for name, value in defaults.items()]
+        start = [self.node.declare_parameter(name, value) for name, value in defaults.items()]
         if not (verdict := self._set(start)).successful:
             raise Refusal(Code.BAD_ARGUMENT, verdict.reason)
-        self.add_on_set_parameters_callback(self._set)
+        self.node.add_on_set_parameters_callback(self._set)
         topics = Topics(simulated=True, sport_service=sport.value)
         self._replies = {
-            service: self.create_publisher(types.response, topics.response(service), RPC_DEPTH)
+            service: quiet_publisher(self.node, types.response, topics.response(service), RPC_DEPTH)
             for service in SERVICES
         }
         for service in SERVICES:
             take = partial(self._take, service)
-            self.create_subscription(types.request, topics.request(service), take, RPC_DEPTH)
-        self._falls = self.create_publisher(UInt32, topics.name("falls"), LATCHED)
+            self.node.create_subscription(types.request, topics.request(service), take, RPC_DEPTH)
+        self._falls = quiet_publisher(self.node, UInt32, topics.name("falls"), LATCHED)
         self._falls.publish(UInt32(data=0))
         for topic, period in ((ODOMETRY, _TICK), (SLOW_ODOMETRY, 0.05)):
-            publisher = self.create_publisher(types.odometry, topics.name(topic), 1)
-            self.create_timer(period, partial(self._publish_odometry, publisher))
-        self._battery = self.create_publisher(types.battery, topics.name(BATTERY), 1)
-        self.create_timer(0.5, self._publish_battery)
+            publisher = quiet_publisher(self.node, types.odometry, topics.name(topic), 1)
+            steady_timer(self.node, period, partial(self._publish_odometry, publisher))
+        self._battery = quiet_publisher(self.node, types.battery, topics.name(BATTERY), 1)
+        steady_timer(self.node, 0.5, self._publish_battery)
         self._low_state = types.low_state()
-        self._model = self.create_publisher(types.low_state, topics.name(SLOW_LOW_STATE), 1)
-        self.create_timer(0.25, self._publish_model)
+        self._model = quiet_publisher(self.node, types.low_state, topics.name(SLOW_LOW_STATE), 1)
+        steady_timer(self.node, 0.25, self._publish_model)
 
     def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         values = {parameter.name: parameter.value for parameter in parameters}
@@ -74,7 +74,7 @@ class SimG1Node(FomoNode):
         falls, identity = len(self._robot.falls), message.header.identity
         self._robot.receive(Request(service, identity.id, identity.api_id, message.parameter))
         if len(self._robot.falls) > falls:
-            self.get_logger().error(f"The robot fell: it was {self._robot.falls[-1]}.")
+            self.node.get_logger().error(f"The robot fell: it was {self._robot.falls[-1]}.")
             self._falls.publish(UInt32(data=len(self._robot.falls)))
         self._advance()
 

@@ -14,12 +14,13 @@ from fomo_msgs.action import Play
 from fomo_msgs.msg import ArmState, Senses, Status
 from fomo_msgs.srv import Calibrate, Capture, Record, Torque
 from rclpy.action import ActionClient
+from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage
 from std_srvs.srv import Trigger
 
 from fomo_ros.hosts.ros.messages import LATCHED, build, departure, read
-from fomo_ros.hosts.ros.runtime import FomoNode
+from fomo_ros.hosts.ros.runtime import soon
 from fomo_ros.model.kinematics import OPTICAL_FRAME
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.context import WATCHED_FOR
@@ -47,7 +48,7 @@ T = TypeVar("T")
 class Links:
     """See verbs.context.Backend."""
 
-    def __init__(self, node: FomoNode, robot: Robot, on_status: Callable[[], None]) -> None:
+    def __init__(self, node: Node, robot: Robot, on_status: Callable[[], None]) -> None:
         self._node, self._robot, self._on_status = node, robot, on_status
         self._changed = threading.Condition()
         self._state: Latest[bytes] = Latest()
@@ -142,7 +143,7 @@ class Links:
 
     def next_frame(self, patience: float) -> Picture | None:
         self._watched_at = time.monotonic()
-        self._node.soon(self._subscribe_to_frames)
+        soon(self._node, self._subscribe_to_frames)
         if not (image := self._frames.next(patience)):
             return None
         on_head = bool(self._robot.profile.head) and image.header.frame_id.endswith(OPTICAL_FRAME)
@@ -173,7 +174,7 @@ class Links:
         try:
             return self._ask("guard", handle.get_result_async, _LONG, check).result
         except Refusal:
-            self._node.soon(handle.cancel_goal_async)
+            soon(self._node, handle.cancel_goal_async)
             raise
         finally:
             self._goals.remove(handle)
@@ -256,7 +257,7 @@ class Links:
             if not self._closing:
                 send().add_done_callback(receive)
 
-        self._node.soon(task)
+        soon(self._node, task)
         if not self._wait(answered, timeout):
             raise Refusal(
                 Code.TIMEOUT,

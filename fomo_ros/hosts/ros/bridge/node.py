@@ -15,7 +15,7 @@ from fomo_ros.hosts.ros.description import Description
 from fomo_ros.hosts.ros.endpoint import BURSTS, NodeEndpoint
 from fomo_ros.hosts.ros.messages import build, read
 from fomo_ros.hosts.ros.parameters import declare_robot
-from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.hosts.ros.runtime import NodeProgram, quiet_publisher, run, steady_timer
 from fomo_ros.verbs.service import VerbService
 from fomo_ros.vocabulary import verbs
 from fomo_ros.vocabulary.base import Request, Result
@@ -33,26 +33,27 @@ _SERVICES: dict[str, tuple[Any, type[Request[Result]]]] = {
 }
 
 
-class Bridge(FomoNode):
+class Bridge(NodeProgram):
     """Converts each message to its request, and the result back."""
 
     def __init__(self) -> None:
         super().__init__("fomo_bridge")
-        self._robot = declare_robot(self)
-        self._links = Links(self, self._robot, self._tell_changes)
+        self._robot = declare_robot(self.node)
+        self._links = Links(self.node, self._robot, self._tell_changes)
         self._verbs = VerbService(self._robot, self._links)
         self._instance = secrets.randbits(63)
         self._told: tuple[object, ...] = ()
-        self._status = self.create_publisher(Status, "fomo/status", 1)
-        self.create_timer(_HEARTBEAT, self._beat)
+        self._status = quiet_publisher(self.node, Status, "fomo/status", 1)
+        steady_timer(self.node, _HEARTBEAT, self._beat)
         for name, (service, kind) in _SERVICES.items():
             self._offer(name, service, kind)
 
     def open(self) -> None:
         if WITH_DESCRIPTION in sys.argv:
-            self.executor.add_node(Description())
+            self._description = Description()
+            self.node.executor.add_node(self._description.node)
         self._endpoint = NodeEndpoint(
-            self, "bridge", self._robot, self._verbs.handle, self._links.status
+            self.node, "bridge", self._robot, self._verbs.handle, self._links.status
         )
 
     def close(self) -> None:
@@ -74,7 +75,7 @@ class Bridge(FomoNode):
             return await self._endpoint.on_thread(respond, message)
 
         group = ReentrantCallbackGroup()
-        self.create_service(
+        self.node.create_service(
             service, f"fomo/{name}", serve, qos_profile=BURSTS, callback_group=group
         )
 

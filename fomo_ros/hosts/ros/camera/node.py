@@ -17,7 +17,7 @@ from fomo_ros.camera.service import CameraService
 from fomo_ros.hosts.ros.camera.messages import CameraMessages
 from fomo_ros.hosts.ros.messages import LATCHED, outcome
 from fomo_ros.hosts.ros.parameters import declare, declare_robot
-from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.hosts.ros.runtime import NodeProgram, awaitable, quiet_publisher, run, steady_timer
 from fomo_ros.store.urdf import frame_prefix
 from fomo_ros.vocabulary.errors import Code, Refusal
 
@@ -25,30 +25,30 @@ MAX_CAPTURES = 32  # that wait at once
 _LAST_WORDS = 0.5  # seconds for open requests to be answered at shutdown
 
 
-class CameraNode(FomoNode):
+class CameraNode(NodeProgram):
     """Cameras are read on their own threads, which also publish; the executor never waits."""
 
     def __init__(self) -> None:
         super().__init__("fomo_camera")
-        profile, _, self._simulated, _ = declare_robot(self)
-        self._messages = messages = CameraMessages(profile, frame_prefix(self.get_namespace()))
+        profile, _, self._simulated, _ = declare_robot(self.node)
+        self._messages = messages = CameraMessages(profile, frame_prefix(self.node.get_namespace()))
         self._image_topics = (
-            (self.create_publisher(CameraInfo, "camera/camera_info", 1), messages.info),
+            (quiet_publisher(self.node, CameraInfo, "camera/camera_info", 1), messages.info),
             (
-                self.create_publisher(CompressedImage, "camera/image_raw/compressed", 1),
+                quiet_publisher(self.node, CompressedImage, "camera/image_raw/compressed", 1),
                 messages.compressed,
             ),
-            (self.create_publisher(Image, "camera/image_raw", 1), messages.image),
+            (quiet_publisher(self.node, Image, "camera/image_raw", 1), messages.image),
         )
-        self._senses = self.create_publisher(Senses, "head/senses", LATCHED)
-        self._range = self.create_publisher(Range, "head/range", 5)
-        self._imu = self.create_publisher(Imu, "head/imu", 5)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 1)
+        self._senses = quiet_publisher(self.node, Senses, "head/senses", LATCHED)
+        self._range = quiet_publisher(self.node, Range, "head/range", 5)
+        self._imu = quiet_publisher(self.node, Imu, "head/imu", 5)
+        self._diagnostics = quiet_publisher(self.node, DiagnosticArray, "/diagnostics", 1)
         self._problem = ""
         self._open_captures = 0
         self._workers = ThreadPoolExecutor(MAX_CAPTURES, "capture")
         self._camera = CameraService(
-            declare(self, "camera"),
+            declare(self.node, "camera"),
             bool(profile.head),
             profile.field_of_view,
             self._publish_shot,
@@ -56,18 +56,18 @@ class CameraNode(FomoNode):
         )
         self._cameras = self._camera.cameras
         self._camera.sense()
-        self.create_service(
+        self.node.create_service(
             Capture, "camera/capture", self._capture, callback_group=ReentrantCallbackGroup()
         )
-        self.create_timer(senses.PERIOD, self._keep_house)
-        self.create_timer(1.0, self._report)
+        steady_timer(self.node, senses.PERIOD, self._keep_house)
+        steady_timer(self.node, 1.0, self._report)
 
     def close(self) -> None:
         """Let go of the cameras, and answer whoever waits for a frame."""
         self._camera.close()
         deadline = monotonic() + _LAST_WORDS
         while self._open_captures and monotonic() < deadline:
-            self.executor.spin_once(0.05)
+            self.node.executor.spin_once(0.05)
 
     async def _capture(
         self, request: Capture.Request, response: Capture.Response
@@ -77,7 +77,7 @@ class CameraNode(FomoNode):
             return Capture.Response(outcome=outcome(busy, self._simulated))
         self._open_captures += 1
         work = self._workers.submit(self._take, request.source, request.quality, monotonic())
-        response = await self.awaitable(work)
+        response = await awaitable(self.node, work)
         self._open_captures -= 1
         return response
 
@@ -103,12 +103,12 @@ class CameraNode(FomoNode):
     def _publish_reading(self, reading: senses.Reading) -> None:
         self._publish_senses()
         if self._camera.mounted:  # or their frames would say that they were measured on the head
-            now = self.get_clock().now().to_msg()
+            now = self.node.get_clock().now().to_msg()
             self._range.publish(self._messages.range(reading, now))
             self._imu.publish(self._messages.imu(reading, now))
 
     def _publish_senses(self) -> None:
-        now = self.get_clock().now().to_msg()
+        now = self.node.get_clock().now().to_msg()
         self._senses.publish(self._messages.senses(self._camera.senses(), now))
 
     def _keep_house(self) -> None:
@@ -120,17 +120,17 @@ class CameraNode(FomoNode):
         streamed, problem = self._cameras.streamed, self._cameras.problem
         message = f"No frames from {streamed}: {problem}" if problem else f"Stream: {streamed}"
         if problem and not self._problem:
-            self.get_logger().warning(f"{message}. Still trying.")
+            self.node.get_logger().warning(f"{message}. Still trying.")
         elif self._problem and not problem:
-            self.get_logger().info(f"Frames are coming from {streamed}.")
+            self.node.get_logger().info(f"Frames are coming from {streamed}.")
         self._problem = problem
         status = DiagnosticStatus(
             level=DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
-            name=f"{self.get_fully_qualified_name().lstrip('/')}: stream",
+            name=f"{self.node.get_fully_qualified_name().lstrip('/')}: stream",
             message=message,
             hardware_id="simulated" if self._simulated else streamed,
         )
-        header = Header(stamp=self.get_clock().now().to_msg())
+        header = Header(stamp=self.node.get_clock().now().to_msg())
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
 
 

@@ -19,7 +19,7 @@ from fomo_ros.hosts.ros.driver.reports import Reports
 from fomo_ros.hosts.ros.endpoint import NodeEndpoint
 from fomo_ros.hosts.ros.messages import outcome
 from fomo_ros.hosts.ros.parameters import declare, declare_robot
-from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.hosts.ros.runtime import NodeProgram, awaitable, run, steady_timer
 from fomo_ros.model.path import Leg
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -31,26 +31,28 @@ LEGS_DEPTH = 32
 _DISCOVERY = 0.4  # seconds in which another host's driver would be seen
 
 
-class DriverNode(FomoNode):
+class DriverNode(NodeProgram):
     """The executor's thread takes requests; a thread of its own does everything else."""
 
     def __init__(self) -> None:
         super().__init__("fomo_driver")
-        self._robot = robot = declare_robot(self)
-        values = declare(self, "driver")
+        self._robot = robot = declare_robot(self.node)
+        values = declare(self.node, "driver")
         self._check_alone()
         self._service = DriverService(robot, **values)
-        self._service.start(Reports(self, robot, self._service).publish)
-        self._endpoint = NodeEndpoint(self, "driver", robot, self._service.handle)
-        self.create_subscription(LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
+        self._service.start(Reports(self.node, robot, self._service).publish)
+        self._endpoint = NodeEndpoint(self.node, "driver", robot, self._service.handle)
+        self.node.create_subscription(LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
         self._group = ReentrantCallbackGroup()  # a stop waits behind nothing
         self._offer_trigger("fomo/stop", StopRequest())
         self._offer_trigger("fomo/release", ReleaseRequest())
-        self.create_service(Torque, "fomo/driver/torque", self._torque, callback_group=self._group)
-        self.create_service(
+        self.node.create_service(
+            Torque, "fomo/driver/torque", self._torque, callback_group=self._group
+        )
+        self.node.create_service(
             StoreLimits, "fomo/driver/store_limits", self._store_limits, callback_group=self._group
         )
-        self.create_timer(0.5, self._check_loop)
+        steady_timer(self.node, 0.5, self._check_loop)
 
     def close(self) -> None:
         """A folded arm goes limp, and any other is left holding."""
@@ -60,21 +62,21 @@ class DriverNode(FomoNode):
     def _check_alone(self) -> None:
         """The lock that every node takes covers this host; this covers the others."""
         heard: list[Any] = []
-        listener = self.create_subscription(ArmStateMessage, "fomo/state", heard.append, 1)
+        listener = self.node.create_subscription(ArmStateMessage, "fomo/state", heard.append, 1)
         executor, began = SingleThreadedExecutor(), time.monotonic()
-        executor.add_node(self)
+        executor.add_node(self.node)
         # A killed driver stays in the graph for many seconds, so only a message is proof.
         while not heard:
-            patience = _DISCOVERY * (2 if self.count_publishers("fomo/state") else 1)
+            patience = _DISCOVERY * (2 if self.node.count_publishers("fomo/state") else 1)
             if time.monotonic() - began > patience:
                 break
             executor.spin_once(0.05)
-        executor.remove_node(self)
-        self.destroy_subscription(listener)
+        executor.remove_node(self.node)
+        self.node.destroy_subscription(listener)
         if heard:
             raise Refusal(
                 Code.BUSY,
-                f"A driver is already running in namespace {self.get_namespace()}. "
+                f"A driver is already running in namespace {self.node.get_namespace()}. "
                 "Stop it, or give this robot its own namespace.",
             )
 
@@ -92,11 +94,11 @@ class DriverNode(FomoNode):
             result = await self._endpoint.on_thread(self._service.handle, request)
             return Trigger.Response(success=result.outcome.ok, message=result.outcome.shown)
 
-        self.create_service(Trigger, name, answer, callback_group=self._group)
+        self.node.create_service(Trigger, name, answer, callback_group=self._group)
 
     async def _ask(self, task: Task[T]) -> T | Refusal:
         try:
-            result: T = await self.awaitable(self._service.run(task))
+            result: T = await awaitable(self.node, self._service.run(task))
         except Refusal as refusal:
             return refusal
         return result

@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 from fomo_ros.bus.registers import DEGREES_PER_TICK, estimated_torque
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.hosts.ros.messages import build
+from fomo_ros.hosts.ros.runtime import quiet_publisher
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.state import ArmState
 from fomo_ros.safety.rules import HOT, MIN_LIFT_VOLTAGE, WARM
@@ -28,9 +29,9 @@ class Reports:
     def __init__(self, node: Node, robot: Robot, service: DriverService) -> None:
         self._node, self._robot, self._service = node, robot, service
         self._driver, self._pace, self._port = service.driver, service.pace, service.port
-        self._joint_states = node.create_publisher(JointState, "joint_states", 10)
-        self._states = node.create_publisher(ArmStateMessage, "fomo/state", 1)
-        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._joint_states = quiet_publisher(node, JointState, "joint_states", 10)
+        self._states = quiet_publisher(node, ArmStateMessage, "fomo/state", 1)
+        self._diagnostics = quiet_publisher(node, DiagnosticArray, "/diagnostics", 10)
         self._calibration = self._driver.calibration
         self._units = Units.of(robot.profile, self._calibration)
         self._diagnosed_at = -math.inf

@@ -28,7 +28,14 @@ from fomo_ros.hosts.ros.g1.telemetry import ModelListener, Telemetry
 from fomo_ros.hosts.ros.g1.wire import RosWire
 from fomo_ros.hosts.ros.messages import build, interface, outcome, plain
 from fomo_ros.hosts.ros.parameters import declare
-from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.hosts.ros.runtime import (
+    NodeProgram,
+    awaitable,
+    quiet_publisher,
+    run,
+    steady_timer,
+)
+from fomo_ros.pulse import beat
 from fomo_ros.settings import state_folder
 from fomo_ros.store.g1_lock import G1LockFile
 from fomo_ros.store.log import Log
@@ -40,30 +47,34 @@ _FAREWELL = 1.5  # seconds for the last replies; the last commands are sent at o
 _SECOND_GATE = Refusal(Code.BUSY, f"Another {NAME} commands this robot. Only one may run.")
 
 
-class G1Gate(FomoNode):
+class G1Gate(NodeProgram):
     """Serves g1/<tool>, and for a person g1/lock and g1/resume."""
 
     def __init__(self) -> None:
         super().__init__(NAME)
-        values = declare(self, NAME)
+        values = declare(self.node, NAME)
         check_sport_service(values["sport_service"])
         check_odometry_topic(values["odometry_topic"])
         self._simulated = values["simulated"]
         if not self._simulated:
             check_profile(get_rmw_implementation_identifier())
         folder = state_folder(
-            values["home"], simulated=self._simulated, namespace=self.get_namespace(), robot="g1"
+            values["home"],
+            simulated=self._simulated,
+            namespace=self.node.get_namespace(),
+            robot="g1",
         )
         self._log = Log(folder)
         self._disk = futures.ThreadPoolExecutor(1)  # a slow one must not delay a stop
         self._loop = asyncio.new_event_loop()
         topics = Topics(self._simulated, values["sport_service"])
-        self._wire = RosWire(self, topics)
-        self._arm_topic = self.resolve_topic_name(topics.request("arm"))
+        self._wire = RosWire(self.node, topics)
+        self._arm_topic = self.node.resolve_topic_name(topics.request("arm"))
         if not self._simulated:
             self._refuse_a_second_gate(values["discovery_time"])
         sources = (
-            self.resolve_topic_name(topics.name(t)) for t in (values["odometry_topic"], BATTERY)
+            self.node.resolve_topic_name(topics.name(t))
+            for t in (values["odometry_topic"], BATTERY)
         )
         robot = Robot(Rpc(self._wire), *sources, walk_in_500=values["walk_in_500"])
         self._wire.listen(robot.rpc, self._loop)
@@ -73,23 +84,23 @@ class G1Gate(FomoNode):
             engaged=file.is_locked(),
         )
         self._gate = Gate(robot, lock, allow_stand_up=values["allow_stand_up"])
-        self._telemetry = Telemetry(self, robot, self._loop, publish_tf=values["publish_tf"])
-        ModelListener(self, topics, robot.hear_model)
+        self._telemetry = Telemetry(self.node, robot, self._loop, publish_tf=values["publish_tf"])
+        ModelListener(self.node, topics, robot.hear_model)
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         self._open_calls = 0
         group = ReentrantCallbackGroup()  # or a stop would wait for the walk that it is to end
         for name, entry in COMMANDS.items():
             kind = interface(f"fomo_msgs/srv/{entry.service_type}")
             serve = partial(self._serve, name)
-            self.create_service(kind, f"g1/{name}", serve, callback_group=group)
+            self.node.create_service(kind, f"g1/{name}", serve, callback_group=group)
         self._status = Status(
             instance=secrets.randbits(63),
             robot="g1",
             simulated=self._simulated,
             home=str(folder),
         )
-        self._heartbeat = self.create_publisher(Status, "g1/status", 1)
-        self.create_timer(_HEARTBEAT, self._beat)
+        self._heartbeat = quiet_publisher(self.node, Status, "g1/status", 1)
+        steady_timer(self.node, _HEARTBEAT, self._beat)
 
     def close(self) -> None:
         """Stop a walk, release the arm, and answer the calls that are open."""
@@ -97,7 +108,7 @@ class G1Gate(FomoNode):
         closing = asyncio.run_coroutine_threadsafe(self._gate.close(report), self._loop)
         deadline = time.monotonic() + _FAREWELL
         while (self._open_calls or not closing.done()) and time.monotonic() < deadline:
-            self.executor.spin_once(0.02)
+            self.node.executor.spin_once(0.02)
         if self._open_calls or not closing.done():
             report.fail(Refusal(Code.UNCONFIRMED, "The robot had not finished when the gate left."))
         if report.ending:
@@ -107,7 +118,7 @@ class G1Gate(FomoNode):
 
     def _refuse_a_second_gate(self, discovery_time: float) -> None:
         """Every namespace and host leads to the same real robot, and a mutex must be one."""
-        self._robot_claim = claim("g1_robot", self.context.get_domain_id(), "")
+        self._robot_claim = claim("g1_robot", self.node.context.get_domain_id(), "")
         try:
             self._robot_claim.acquire()
         except Timeout:
@@ -116,12 +127,12 @@ class G1Gate(FomoNode):
             time.sleep(discovery_time)
             rival = self._rival()
         if rival:
-            self.destroy_node()  # or the first gate would see this one until its lease ran out
+            self.node.destroy_node()  # or the first gate would see this one until its lease ran out
             raise rival
 
     def _rival(self) -> Refusal | None:
         """Discovery may be slow, and networks may be joined later, so every command asks again."""
-        writers = self.get_publishers_info_by_topic(self._arm_topic)
+        writers = self.node.get_publishers_info_by_topic(self._arm_topic)
         return _SECOND_GATE if [each.node_name for each in writers].count(NAME) > 1 else None
 
     async def _serve(self, name: str, request: Any, response: Any) -> Any:
@@ -129,7 +140,7 @@ class G1Gate(FomoNode):
         self._open_calls += 1
         self._gate.barred = self._rival()
         work = asyncio.run_coroutine_threadsafe(execute(self._gate, name, fields), self._loop)
-        report = await self.awaitable(work)
+        report = await awaitable(self.node, work)
         if COMMANDS[name].logged:
             self._record(name, fields, report)
         self._open_calls -= 1
@@ -138,10 +149,11 @@ class G1Gate(FomoNode):
     def _record(self, name: str, request: dict[str, Any], report: Report) -> None:
         ended = outcome(report.ending, self._simulated)
         result = {**plain(ended), "rc": None if report.rc == NONE else report.rc}
-        self.get_logger().info(f"{name}: {ended.text}")
+        self.node.get_logger().info(f"{name}: {ended.text}")
         self._log.write(f"g1/{name}", result, request)
 
     def _beat(self) -> None:
+        self._loop.call_soon_threadsafe(beat)
         holder = self._gate.mutex.holder
         self._status.ready = self._wire.is_heard("sport") and self._wire.is_heard("arm")
         self._status.gate_open = not self._gate.lock.engaged

@@ -20,6 +20,7 @@ from fomo_ros.g1.robot import Robot
 from fomo_ros.g1.topics import LOW_STATE, SLOW_LOW_STATE, Topics
 from fomo_ros.hosts.ros.g1.wire import unitree_types
 from fomo_ros.hosts.ros.messages import plain
+from fomo_ros.hosts.ros.runtime import quiet_publisher
 
 _SHORTEST_GAP = 0.015  # seconds between the samples that are decoded, of the robot's 500 a second
 _MODEL_GAP = 0.5  # seconds
@@ -35,9 +36,9 @@ class Telemetry:
         self._node, self._robot, self._loop = node, robot, loop
         self._types = types = unitree_types()
         self._decoded = -math.inf
-        self._odometry = node.create_publisher(Odometry, "g1/odom", 10)
-        self._battery = node.create_publisher(BatteryState, "g1/battery", 1)
-        self._tf = node.create_publisher(TFMessage, "/tf", _TF_DEPTH) if publish_tf else None
+        self._odometry = quiet_publisher(node, Odometry, "g1/odom", 10)
+        self._battery = quiet_publisher(node, BatteryState, "g1/battery", 1)
+        self._tf = quiet_publisher(node, TFMessage, "/tf", _TF_DEPTH) if publish_tf else None
         # Best effort matches a writer of either kind.
         qos = qos_profile_sensor_data
         source = robot.odometer.source

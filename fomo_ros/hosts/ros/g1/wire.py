@@ -11,6 +11,7 @@ from fomo_ros.g1.api import SERVICES
 from fomo_ros.g1.rpc import Reply, Request, Rpc
 from fomo_ros.g1.topics import Topics
 from fomo_ros.hosts.ros.messages import interface
+from fomo_ros.hosts.ros.runtime import quiet_publisher
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 RPC_DEPTH = 10  # reliable; replies to other clients pass through the same queue
@@ -51,7 +52,7 @@ class RosWire:
     def __init__(self, node: Node, topics: Topics) -> None:
         self._node, self._topics, self._types = node, topics, unitree_types()
         self._requests = {
-            service: node.create_publisher(self._types.request, topics.request(service), RPC_DEPTH)
+            service: quiet_publisher(node, self._types.request, topics.request(service), RPC_DEPTH)
             for service in SERVICES
         }
 

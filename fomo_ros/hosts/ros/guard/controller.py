@@ -25,9 +25,10 @@ from fomo_ros.control.guard.run import Run
 from fomo_ros.hosts.ros.guard.goals import cancelled, end, key, serve
 from fomo_ros.hosts.ros.guard.topic import TrajectoryTopic
 from fomo_ros.hosts.ros.guard.trajectories import read_order
-from fomo_ros.hosts.ros.runtime import FomoNode, awaitable
+from fomo_ros.hosts.ros.runtime import awaitable, soon
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.profile import Angles
+from fomo_ros.pulse import beat
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.errors import Code, Refusal
 
@@ -39,7 +40,7 @@ _FEEDBACK_PERIOD = 0.05  # seconds
 class Controller:
     """Goals are read on this thread, and run on the guard's."""
 
-    def __init__(self, guard_node: FomoNode, guard: Guard, simulated: bool) -> None:
+    def __init__(self, guard_node: Node, guard: Guard, simulated: bool) -> None:
         self._guard_node, self._guard = guard_node, guard
         self._label = "[simulated] " if simulated else ""
         self._runs: dict[bytes, Run] = {}  # for the guard's thread
@@ -81,6 +82,7 @@ class Controller:
     def _spin(self) -> None:
         while not self._closing:
             self._executor.spin_once(1.0)
+            beat()
 
     async def _execute(self, handle: Any) -> Any:
         ending: Refusal | str
@@ -127,8 +129,8 @@ class Controller:
     async def _run(self, handle: Any, begin: Callable[[], Run]) -> Refusal | str:
         ending: Future[Refusal | str] = Future()
         self.open_goals += 1
-        self._guard_node.soon(self._begin, handle, begin, ending)
-        result: Refusal | str = await awaitable(self._executor, ending)
+        soon(self._guard_node, self._begin, handle, begin, ending)
+        result: Refusal | str = await awaitable(self._node, ending)
         self.open_goals -= 1
         return result
 
@@ -160,7 +162,7 @@ class Controller:
                 run.cancel(cancelled())
                 self._guard.tick()
 
-        self._guard_node.soon(cancel)
+        soon(self._guard_node, cancel)
 
 
 class _Throttle:

@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 from fomo_msgs.msg import Leg as LegMessage
 from fomo_msgs.srv import StoreLimits, Torque
+from rclpy.node import Node
 
 from fomo_ros.hosts.ros.guard.markers import Markers
 from fomo_ros.hosts.ros.messages import failure
-from fomo_ros.hosts.ros.runtime import FomoNode
+from fomo_ros.hosts.ros.runtime import quiet_publisher, soon
 from fomo_ros.model.path import Leg
 from fomo_ros.model.profile import Angles
 
@@ -19,9 +20,9 @@ T = TypeVar("T")
 class GuardLink:
     """The guard's GuardHost. `wake` is run on the executor whenever an answer has come."""
 
-    def __init__(self, node: FomoNode, markers: Markers, wake: Callable[[], None]) -> None:
+    def __init__(self, node: Node, markers: Markers, wake: Callable[[], None]) -> None:
         self._node, self._markers, self._wake = node, markers, wake
-        self._legs = node.create_publisher(LegMessage, "fomo/driver/legs", 32)
+        self._legs = quiet_publisher(node, LegMessage, "fomo/driver/legs", 32)
         self._torque = node.create_client(Torque, "fomo/driver/torque")
         self._limits = node.create_client(StoreLimits, "fomo/driver/store_limits")
         self._planner = ThreadPoolExecutor(1, "planner")
@@ -54,7 +55,7 @@ class GuardLink:
     def compute(self, work: Callable[[], T]) -> "Future[T]":
         """Do slow work on the planner's thread."""
         future = self._planner.submit(work)
-        future.add_done_callback(lambda _: self._node.soon(self._wake))
+        future.add_done_callback(lambda _: soon(self._node, self._wake))
         return future
 
     def show_path(self, radians: Angles) -> None:

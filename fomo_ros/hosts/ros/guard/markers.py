@@ -10,6 +10,7 @@ from rclpy.publisher import Publisher
 from visualization_msgs.msg import Marker, MarkerArray
 
 from fomo_ros.hosts.ros.messages import LATCHED
+from fomo_ros.hosts.ros.runtime import quiet_publisher
 from fomo_ros.model.kinematics import BASE_FRAME, Chain, Pose, Vector, quaternion
 from fomo_ros.model.profile import Angles
 from fomo_ros.model.zones import TABLE, Zones
@@ -35,8 +36,8 @@ class Markers:
     def __init__(self, node: Node, chain: Chain) -> None:
         self._chain = chain
         self._frame = frame_prefix(node.get_namespace()) + BASE_FRAME
-        self._path = node.create_publisher(MarkerArray, PATH_TOPIC, LATCHED)
-        self._zones = node.create_publisher(MarkerArray, ZONES_TOPIC, LATCHED)
+        self._path = quiet_publisher(node, MarkerArray, PATH_TOPIC, LATCHED)
+        self._zones = quiet_publisher(node, MarkerArray, ZONES_TOPIC, LATCHED)
 
     def accepted(self, radians: Angles) -> None:
         """Draw the way that the camera or the gripper will take, for a path of N rows."""

@@ -26,7 +26,14 @@ from fomo_ros.hosts.ros.guard.link import GuardLink
 from fomo_ros.hosts.ros.guard.markers import Markers
 from fomo_ros.hosts.ros.messages import build, read
 from fomo_ros.hosts.ros.parameters import declare, declare_robot
-from fomo_ros.hosts.ros.runtime import FomoNode, run
+from fomo_ros.hosts.ros.runtime import (
+    NodeProgram,
+    awaitable,
+    quiet_publisher,
+    run,
+    soon,
+    steady_timer,
+)
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
@@ -48,37 +55,37 @@ _HEARTBEAT = 0.2  # seconds
 _LAST_WORDS = 0.8  # seconds, at shutdown, for the arm to brake and its callers to hear of it
 
 
-class GuardNode(FomoNode):
+class GuardNode(NodeProgram):
     """All of the guard's logic runs on this node's executor, and none of it waits."""
 
     def __init__(self) -> None:
         super().__init__("fomo_guard")
-        self._robot = robot = declare_robot(self)
-        self._markers = Markers(self, load_chain(robot.profile))
-        self._link = GuardLink(self, self._markers, self._tick)
+        self._robot = robot = declare_robot(self.node)
+        self._markers = Markers(self.node, load_chain(robot.profile))
+        self._link = GuardLink(self.node, self._markers, self._tick)
         self._arm = RemoteArm(robot.profile, robot.folder, self._link, time.monotonic)
         self._guard = Guard(self._arm)
-        self._settable = declare(self, "guard")
+        self._settable = declare(self.node, "guard")
         for name, value in self._settable.items():
             setattr(self._guard, name, value)
-        self.add_on_set_parameters_callback(self._set_parameters)
+        self.node.add_on_set_parameters_callback(self._set_parameters)
         self._plays: dict[bytes, Submission] = {}
         self._service = GuardService(self._guard, robot.simulated)
         self._announced: object = None
         self._zones: Zones | None = None
-        self._status = self.create_publisher(Status, "fomo/guard/status", 10)
-        self.create_subscription(ArmStateMessage, "fomo/state", self._on_state, 1)
-        self.create_timer(_HEARTBEAT, self._beat)
-        self._play_server = serve(self, Play, "fomo/play", self._play, self._cancel)
+        self._status = quiet_publisher(self.node, Status, "fomo/guard/status", 10)
+        self.node.create_subscription(ArmStateMessage, "fomo/state", self._on_state, 1)
+        steady_timer(self.node, _HEARTBEAT, self._beat)
+        self._play_server = serve(self.node, Play, "fomo/play", self._play, self._cancel)
         self._offer("torque", Torque, TorqueRequest)
         self._offer("calibrate", Calibrate, CalibrateRequest)
         self._offer("record", Record, RecordRequest)
-        self._controller = Controller(self, self._guard, robot.simulated)
+        self._controller = Controller(self.node, self._guard, robot.simulated)
 
     def open(self) -> None:
         """Begin to take foreign trajectories and streams."""
         self._controller.start()
-        self._endpoint = NodeEndpoint(self, "guard", self._robot, self._answer)
+        self._endpoint = NodeEndpoint(self.node, "guard", self._robot, self._answer)
 
     def close(self) -> None:
         """Brake the arm, and end every goal."""
@@ -90,7 +97,7 @@ class GuardNode(FomoNode):
                 quiet_at = time.monotonic() + 0.1  # for the results to go out
             if time.monotonic() >= quiet_at:
                 break
-            self.executor.spin_once(0.02)
+            self.node.executor.spin_once(0.02)
         self._controller.close()
         self._endpoint.close()
 
@@ -104,7 +111,7 @@ class GuardNode(FomoNode):
             except Refusal as refusal:
                 begun.set_exception(refusal)
 
-        self.soon(begin)
+        soon(self.node, begin)
         return begun.result().result.result()
 
     def _set_parameters(self, parameters: Sequence[Any]) -> Any:
@@ -114,7 +121,7 @@ class GuardNode(FomoNode):
             return SetParametersResult(successful=False, reason="The value is missing, or NaN.")
         for name, value in changes.items():
             setattr(self._guard, name, value)
-        self.soon(self._beat)
+        soon(self.node, self._beat)
         return SetParametersResult(successful=True)
 
     def _on_state(self, message: Any) -> None:
@@ -168,7 +175,7 @@ class GuardNode(FomoNode):
             self._plays[key(handle)] = started = self._service.submit(request, progress)
             if handle.is_cancel_requested:
                 started.cancel(cancelled())
-            result = await self.awaitable(started.result)
+            result = await awaitable(self.node, started.result)
             del self._plays[key(handle)]
         end(handle, result.outcome.refusal or "")
         return build(Play.Result, result)
@@ -194,18 +201,20 @@ class GuardNode(FomoNode):
     def _cancel(self, handle: Any) -> None:
         if started := self._plays.get(key(handle)):
             started.cancel(cancelled())
-            self.soon(self._tick)
+            soon(self.node, self._tick)
 
     def _offer(self, name: str, service: Any, kind: type[Request[Result]]) -> None:
         async def answer(message: Any, _: Any) -> Any:
             try:
-                result = await self.awaitable(self._service.submit(read(kind, message)).result)
+                result = await awaitable(
+                    self.node, self._service.submit(read(kind, message)).result
+                )
             except Refusal as refusal:
                 result = kind.result_type().refused(refusal).labelled(self._robot.simulated)
             return build(service.Response, result)
 
         group = ReentrantCallbackGroup()  # a second request is refused as busy, not queued
-        self.create_service(service, f"fomo/guard/{name}", answer, callback_group=group)
+        self.node.create_service(service, f"fomo/guard/{name}", answer, callback_group=group)
 
 
 def _kind(robot: str, simulated: bool) -> str:

@@ -11,7 +11,7 @@ from fomo_ros.control.guard.goals import SentTrajectory
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.topic import TopicStream
 from fomo_ros.hosts.ros.guard.trajectories import read_trajectory
-from fomo_ros.hosts.ros.runtime import FomoNode
+from fomo_ros.hosts.ros.runtime import soon
 from fomo_ros.vocabulary.errors import Refusal
 
 # Only the newest counts, and best effort hears reliable publishers too.
@@ -21,7 +21,7 @@ _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 class TrajectoryTopic:
     """Messages are read on `node`'s thread. A flood of them never queues up for the guard's."""
 
-    def __init__(self, node: Node, guard_node: FomoNode, guard: Guard) -> None:
+    def __init__(self, node: Node, guard_node: Node, guard: Guard) -> None:
         self._guard_node = guard_node
         self._stream = TopicStream(guard, guard_node.get_logger().warning)
         self._newest: deque[SentTrajectory | Refusal] = deque(maxlen=1)
@@ -37,7 +37,7 @@ class TrajectoryTopic:
             self._newest.append(refusal)
         if not self._announced:
             self._announced = True
-            self._guard_node.soon(self._hand_over)
+            soon(self._guard_node, self._hand_over)
 
     def _hand_over(self) -> None:
         self._announced = False
