@@ -23,6 +23,7 @@ from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.port import ServoPort
 from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.sim.servos.servo import SimServo
+from fomo_ros.sim.servos.supply import STEADY, Supply
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
@@ -58,6 +59,7 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
         "--seed-calibration", action="store_true", help="save the true calibration if none exists"
     )
     parser.add_argument("--physics", action="store_true", help="with weight, cubes and a bowl")
+    parser.add_argument("--volts", type=float, default=STEADY.volts, help="the servos' supply")
     return parser.parse_args(list(takewhile(lambda word: word != "--ros-args", words)))
 
 
@@ -70,7 +72,7 @@ def _serve(options: argparse.Namespace, ending: threading.Event) -> None:
     if options.seed_calibration:
         seed_calibration(folder, profile)
     simulate = _with_physics if options.physics else _plain
-    bus, view, save_things = simulate(profile, servos, folder)
+    bus, view, save_things = simulate(profile, servos, Supply.rated(options.volts), folder)
     nicla = SimNicla(profile, servos, options.camera_port, options.http_port, view=view, warm=False)
     with ExitStack() as devices:
         devices.enter_context(nicla)
@@ -93,17 +95,21 @@ def _serve(options: argparse.Namespace, ending: threading.Event) -> None:
         save_things()
 
 
-def _plain(profile: Profile, servos: Sequence[SimServo], folder: Path) -> _Simulation:
-    return SimBus(servos, record=0), None, lambda: None
+def _plain(
+    profile: Profile, servos: Sequence[SimServo], supply: Supply, folder: Path
+) -> _Simulation:
+    return SimBus(servos, supply=supply, record=0), None, lambda: None
 
 
-def _with_physics(profile: Profile, servos: Sequence[SimServo], folder: Path) -> _Simulation:
+def _with_physics(
+    profile: Profile, servos: Sequence[SimServo], supply: Supply, folder: Path
+) -> _Simulation:
     require_mujoco()
     from fomo_ros.sim.physics.view import WorldView
     from fomo_ros.sim.physics.world import World
     from fomo_ros.sim.physics.world_state import WorldStateFile
 
-    world = World(profile, servos, record=0)
+    world = World(profile, servos, supply=supply, record=0)
     things = WorldStateFile(folder, world)
     things.restore()
     things.save()

@@ -9,11 +9,10 @@ import pytest
 from fomo_ros.bus.registers import Register
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.path import Leg
-from fomo_ros.sim.physics.world import World
-from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.stream import OpenStream, StreamTarget
 from support import clearance
+from support.physics import physics_rig
 from support.rig import Rig
 from support.streams import Sender, lag
 
@@ -244,8 +243,8 @@ def test_the_table_is_assumed_unless_zones_yaml_denies_it(rig):
 
 
 def test_an_arm_that_sags_is_kept_off_the_table_too(tmp_path):
-    world = World(load_profile("so101"), cubes=[], bowl=None)
-    rig = Rig(tmp_path, "so101", bus=world.bus)
+    rig = physics_rig(tmp_path, volts=12)
+    world = rig.world
     rig.result(rig.move(90, **RAISED))
     sender = Sender(rig)
     sender.hold(0.2, **RAISED)

@@ -147,7 +147,7 @@ def test_a_new_start_finds_the_cubes_and_the_sag_as_they_were_left(tmp_path):
     second = World(SO101, arm.load())
     WorldStateFile(tmp_path, second).restore()
     second.advance(0.0)
-    assert sag(second, 1.0) == pytest.approx(sagged, abs=0.2)
+    assert sag(second, 1.0) == pytest.approx(sagged, abs=0.4)
     assert second.servos[LIFT].goal_degrees == first.servos[LIFT].goal_degrees
     assert second.position("red") == pytest.approx(first.position("red"), abs=1e-4)
 

@@ -3,13 +3,11 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 import yaml
 
-from fomo_ros.bus.registers import Register
 from fomo_ros.camera.pinhole import camera_matrix
 from fomo_ros.model.zones import Zone
 from fomo_ros.safety.collision_pairs import NEAR_FOLD
@@ -26,14 +24,15 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import Picture
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import MoveRequest, PhotoRequest
+from support.physics import GAINS, physics_world
 from support.rig import Rig, frame
 from support.streams import Sender
 from support.virtual_host import VirtualHost
 
 SO101 = load_profile("so101")
 PAN_AXIS = (0.0388, 0.0)
+_MOVED = 5.0  # degrees
 IN_THE_BOWL = (BOWL.x, BOWL.y, 0.02)
-LEROBOT_GAIN = 16
 
 
 class Table(VirtualHost):
@@ -95,34 +94,30 @@ class Session:
     The robot, the zone and the servos' gain change with the seed.
     """
 
-    def __init__(self, folder, seed, tally):
+    def __init__(self, folder, seed, tally, volts=7.4):
         self.seed, self.tally, self._random = seed, tally, np.random.default_rng(seed)
-        profile, zone = load_profile(("so101", "so101", "fomo")[seed % 3]), self._zone()
-        self.world = World(profile, cubes=(), bowl=None, zones=[zone], record=0)
-        for servo in self.world.servos if seed % 2 else ():
-            servo.set(Register.P_GAIN, LEROBOT_GAIN)
+        robot, zone = ("so101", "so101", "fomo")[seed % 3], self._zone()
+        self.world = physics_world(robot, volts=volts, gain=GAINS[seed % 2], zones=[zone], record=0)
         box = {"name": zone.name, "min": zone.low.tolist(), "max": zone.high.tolist()}
         (folder / "zones.yaml").write_text(yaml.dump({"table": {"z": TABLE}, "boxes": [box]}))
-        self.rig = Rig(folder, profile.name, bus=self.world.bus)
+        self.rig = Rig(folder, robot, bus=self.world.bus)
         self._home = self.rig.calibration.home
         self.rig.after_cycle = self._watch
         self._touched = {}
 
-    def run(self, commands):
+    def run(self, attempts):
+        """Try each kind in turn. How many the guard allows is up to the guard."""
         kinds = (self._move, self._graze, self._reach, self._stream)
-        wanted = self.tally.allowed.total() + commands
-        for number in count():
-            if self.tally.allowed.total() == wanted:
-                return
-            kind = kinds[self._random.integers(len(kinds))]
+        for number in range(attempts):
+            kind = kinds[number % len(kinds)]
             name, case = kind.__name__.strip("_"), f"seed {self.seed}, number {number}"
-            began, self._touched = self.rig.driver.state().command.id, {}
+            began, self._touched = self.rig.angles, {}
             try:
                 kind()
             except Refusal as refusal:
                 if refusal.code is Code.STALLED:
                     self.tally.stalls.append(f"{case}, {name}: {refusal.text}")
-            if self.rig.driver.state().command.id != began:
+            if np.abs(self.rig.angles - began).max() > _MOVED:
                 self.rig.run(0.2)
                 self.tally.allowed[name] += 1
             if self._touched:

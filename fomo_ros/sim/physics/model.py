@@ -1,6 +1,6 @@
 """The MuJoCo model of a profile's robot and its table, made from the URDF's primitives.
 
-The motor's and the contacts' figures are those of MuJoCo Menagerie's SO-101.
+The contacts' figures are those of MuJoCo Menagerie's SO-101.
 """
 
 import math
@@ -14,17 +14,19 @@ import numpy as np
 from fomo_ros.model.kinematics import BASE_FRAME, Chain, Pose, quaternion, transform
 from fomo_ros.model.profile import Angles, Profile
 from fomo_ros.model.zones import Zone
+from fomo_ros.sim.physics.deviations import BACKLASH, Deviations
+from fomo_ros.sim.physics.motor import INERTIA
 from fomo_ros.sim.physics.props import CUBE_COLOURS, TABLE, Bowl, Cube
 from fomo_ros.sim.scene.room import Colour
 from fomo_ros.store.files import damaged
 from fomo_ros.store.urdf import load_chain, urdf_text
 
 STEP = 0.005  # seconds
-STALL_TORQUE = 2.94  # N·m at full duty
-FRICTION = 0.052  # N·m
 # MuJoCo's geom groups: the camera sees all but the first.
 ARM_SHAPES, ARM_LOOKS, PROPS, UNSEEN = range(4)
 
+_SHAFT_INERTIA = 0.003  # kg·m² of the servo's, on the far side of its backlash
+# For a URDF that has no masses:
 _SERVO_MASS = 0.055  # kg
 # In kg for each metre of a link's length. That is within a tenth of the SO-101's masses.
 _PLASTIC, _THIN_PLASTIC = 0.3, 0.11  # of a link that bears a servo, and of a jaw
@@ -41,9 +43,11 @@ _SKELETON = f"""
           noslip_iterations="5"/>
   <default>
     <geom solref="0.01 1"/>
+    <joint solreflimit="0.01 1" solimplimit="0.99 0.99 0.001"
+           solreffriction="0.01 1" solimpfriction="0.999 0.999 0.001"/>
+    <tendon solreflimit="0.01 1" solimplimit="0.99 0.99 0.001"/>
     <default class="arm">
-      <joint damping="0.6" armature="0.028" frictionloss="{FRICTION}" solreflimit="0.01 1"
-             solreffriction="0.01 1" solimpfriction="0.999 0.999 0.001"/>
+      <joint armature="{_SHAFT_INERTIA}"/>
       <geom group="{ARM_SHAPES}" condim="6" friction="1 0.005 0.0005" priority="1"/>
     </default>
     <default class="look"><geom group="{ARM_LOOKS}" contype="0" conaffinity="0"/></default>
@@ -52,6 +56,7 @@ _SKELETON = f"""
   <worldbody>
     <geom name="table" type="plane" size="0 0 1" pos="0 0 {TABLE}" group="{UNSEEN}"/>
   </worldbody>
+  <tendon/>
   <actuator/>
   <contact/>
 </mujoco>
@@ -59,32 +64,46 @@ _SKELETON = f"""
 
 
 def build_model(
-    profile: Profile, fold: Angles, cubes: Sequence[Cube], bowl: Bowl | None, zones: Sequence[Zone]
+    profile: Profile,
+    fold: Angles,
+    deviations: Deviations,
+    cubes: Sequence[Cube],
+    bowl: Bowl | None,
+    zones: Sequence[Zone],
 ) -> mujoco.MjModel:
     """Joints, motors and bodies have the URDF's names. `fold` is in radians.
 
     A geom is named for its link or prop, with a slash and a number if that has several.
+    A motor turns the joint `NAME/rotor`, which takes the joint along once its backlash is used up.
     """
     root = ET.fromstring(_SKELETON)
-    _, _, _, world, motors, contacts = root
+    _, _, _, world, tendons, motors, contacts = root
     chain = load_chain(profile)
     try:
-        _add_arm(world, profile, chain)
+        _add_arm(world, profile, chain, deviations)
     except ValueError as error:
         raise damaged(profile.urdf, f"a link's geometry cannot be read ({error})") from error
     for name in profile.names:
-        _add(motors, "motor", name=name, joint=name, gear=STALL_TORQUE)
+        rotor, play = f"{name}/rotor", math.radians(deviations.backlash.get(name, BACKLASH)) / 2
+        body = _add(world, "body", name=rotor)
+        _add(body, "joint", name=rotor, armature=INERTIA - _SHAFT_INERTIA)
+        _add_mass(body, np.zeros(3), 0.001)
+        gears = _add(tendons, "fixed", range=(-play, play))
+        _add(gears, "joint", joint=name, coef=1)
+        _add(gears, "joint", joint=rotor, coef=-1)
+        _add(motors, "motor", name=name, joint=rotor)
     # MuJoCo lets neighbours overlap at their joint, but not if one of them is fixed to the world.
     fixed = [name for name in chain.names if all(k.column is None for k in chain.lineage(name))]
     for link in chain.links:
         if link.column is not None and link.parent in fixed:
             for name in fixed:
                 _add(contacts, "exclude", body1=name, body2=link.name)
+            _add(contacts, "exclude", body1="world", body2=link.name)  # it clears any real table
     for (first, second), depth in _overlaps(_compile(profile, root), profile, fold).items():
         margin = -depth - _FOLD_PLAY
         _add(contacts, "pair", geom1=first, geom2=second, margin=margin, solref="0.01 1")
     for cube in cubes:
-        _add_cube(world, cube)
+        _add_cube(world, cube, TABLE + deviations.table)
     if bowl:
         _add_bowl(world, bowl)
     for number, zone in enumerate(zones):
@@ -112,20 +131,24 @@ def _overlaps(
     depths: dict[tuple[str, str], float] = {}
     for (first, second), distance in zip(data.contact.geom, data.contact.dist, strict=True):
         pair = model.geom(first).name, model.geom(second).name
-        depths[pair] = max(depths.get(pair, 0.0), -float(distance))
+        if "table" not in pair:
+            depths[pair] = max(depths.get(pair, 0.0), -float(distance))
     return depths
 
 
-def _add_arm(world: ET.Element, profile: Profile, chain: Chain) -> None:
+def _add_arm(world: ET.Element, profile: Profile, chain: Chain, deviations: Deviations) -> None:
     urdf = ET.fromstring(urdf_text(profile))
+    weighed = urdf.find("link/inertial/mass") is not None
     bodies = {BASE_FRAME: _add(world, "body", name=BASE_FRAME, childclass="arm")}
     for link in chain.links:
         parent = bodies[link.parent]
         body = bodies[link.name] = _add(parent, "body", name=link.name, **_placed(link.origin))
         if link.column is not None:
             _add(body, "joint", name=profile.names[link.column], axis=link.axis, range="-9 9")
-            _add_mass(parent, link.origin[:3, 3], _SERVO_MASS)
-            _add_mass(body, np.zeros(3), 0.002)  # its horn; no moving body may be weightless
+            _add_mass(body, np.zeros(3), 0.0001)  # no moving body may be weightless
+            if not weighed:
+                factor = deviations.masses.get(link.parent, 1.0)
+                _add_mass(parent, link.origin[:3, 3], _SERVO_MASS * factor)
     numbers = count()
     bearing = {link.parent for link in chain.links if link.column is not None}
     for element in urdf.findall("link"):
@@ -135,12 +158,16 @@ def _add_arm(world: ET.Element, profile: Profile, chain: Chain) -> None:
             _add(bodies[name], "geom", name=f"{name}/{next(numbers)}", **shape)
         for shape, rgba in list(_primitives(urdf, element.findall("visual"))) or shapes:
             _add(bodies[name], "geom", rgba=rgba, **shape, **{"class": "look"})
-        if boxes := [shape for shape in chain.shapes if shape.link == name]:
+        factor = deviations.masses.get(name, 1.0)
+        if (mass := element.find("inertial/mass")) is not None:
+            centre = _numbers(element.find("inertial/origin"), "xyz")
+            _add_mass(bodies[name], centre, float(mass.get("value", 0)) * factor)
+        elif not weighed and (boxes := [shape for shape in chain.shapes if shape.link == name]):
             reaches = [(box.origin[:3, 3], np.abs(box.origin[:3, :3]) @ box.half) for box in boxes]
             low = np.min([centre - reach for centre, reach in reaches], axis=0)
             high = np.max([centre + reach for centre, reach in reaches], axis=0)
             plastic = _PLASTIC if name in bearing else _THIN_PLASTIC
-            _add_mass(bodies[name], (low + high) / 2, plastic * (high - low).max())
+            _add_mass(bodies[name], (low + high) / 2, plastic * (high - low).max() * factor)
 
 
 def _primitives(
@@ -174,9 +201,9 @@ def _add_mass(body: ET.Element, where: Iterable[float], kilograms: float) -> Non
     _add(body, "geom", pos=where, size=0.02, mass=kilograms, **{"class": "mass"})
 
 
-def _add_cube(world: ET.Element, cube: Cube) -> None:
+def _add_cube(world: ET.Element, cube: Cube, table: float) -> None:
     half = cube.side / 2
-    pose = transform((cube.x, cube.y, TABLE + half), (0, 0, math.radians(cube.yaw)))
+    pose = transform((cube.x, cube.y, table + half), (0, 0, math.radians(cube.yaw)))
     body = _add(world, "body", name=cube.name, **_placed(pose))
     _add(body, "freejoint", name=cube.name)
     look = {"group": PROPS, "rgba": _rgba(CUBE_COLOURS[cube.name])}
@@ -185,7 +212,7 @@ def _add_cube(world: ET.Element, cube: Cube) -> None:
 
 def _add_bowl(world: ET.Element, bowl: Bowl) -> None:
     """Shapes must be convex, so its wall is a ring of leaning staves."""
-    body = _add(world, "body", name="bowl", pos=(bowl.x, bowl.y, TABLE))
+    body = _add(world, "body", name="bowl", pos=(bowl.x, bowl.y, bowl.z))
     look = {"group": PROPS, "rgba": _rgba(_BOWL_COLOUR)}
     _add(body, "geom", name="bowl", type="cylinder", size=(bowl.floor_radius, 0.001), **look)
     flare = bowl.rim_radius - bowl.floor_radius

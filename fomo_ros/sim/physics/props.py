@@ -34,11 +34,12 @@ class Bowl(NamedTuple):
     floor_radius: float = 0.052
     rim_radius: float = 0.066
     height: float = 0.022
+    z: float = TABLE
 
     def holds(self, point: Sequence[float]) -> bool:
         """Whether a point is inside it, below its rim."""
         x, y, z = point
-        share = (z - TABLE) / self.height
+        share = (z - self.z) / self.height
         radius = self.floor_radius + share * (self.rim_radius - self.floor_radius)
         return 0 <= share <= 1 and math.hypot(x - self.x, y - self.y) < radius
 

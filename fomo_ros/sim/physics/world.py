@@ -4,8 +4,10 @@ world = World(profile)
 rig = Rig(folder, profile.name, bus=world.bus)  # or ServoPort(world.bus, link), in real time
 """
 
+import math
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -14,30 +16,30 @@ from fomo_ros.model.calibration import Units
 from fomo_ros.model.kinematics import Pose, Vector
 from fomo_ros.model.profile import Profile
 from fomo_ros.model.zones import Zone
-from fomo_ros.sim.physics.model import (
-    ARM_LOOKS,
-    ARM_SHAPES,
-    FRICTION,
-    PROPS,
-    STEP,
-    build_model,
-)
-from fomo_ros.sim.physics.props import BOWL, CUBES, Bowl, Cube
+from fomo_ros.sim.physics.deviations import Deviations
+from fomo_ros.sim.physics.model import ARM_LOOKS, ARM_SHAPES, PROPS, STEP, build_model
+from fomo_ros.sim.physics.motor import FRICTION, MOTOR_7V4, MOTOR_12V, VISCOSITY
+from fomo_ros.sim.physics.props import BOWL, CUBES, TABLE, Bowl, Cube
 from fomo_ros.sim.scene.room import Solids
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.robot import folded_servos, true_calibration
-from fomo_ros.sim.servos.servo import NOMINAL_VOLTAGE, SimServo
+from fomo_ros.sim.servos.servo import SimServo
+from fomo_ros.sim.servos.supply import HIGHEST_FOR_7V4, Supply
 
 _LIMP_FRICTION = 0.2  # N·m to turn a 1:345 gearbox backwards. A guess: a real fold stays put
+_SHAFT_SHARE = 0.35  # of the friction, on the far side of the backlash. A guess
 _JAM = 100.0  # N·m
 _AT_REST = 1e-3  # rad/s and m/s
-_SLEEP_AFTER = 20  # steps at rest
+_SLEEP_AFTER = 10  # turns of the firmware, at rest
+_STEPS_A_TURN = 2  # of the physics, for each of the firmware, which costs more
+_USUAL_SUPPLY = Supply.rated(7.4)
 
 
 class World:
     """The servos' firmware drives MuJoCo's motors, and reads its joints. For any thread.
 
-    Of a servo's mechanical switches, `jammed` and `move_by_hand` act here. `zones` become solid.
+    Of a servo's mechanical switches, `jammed`, `obstacle` and `move_by_hand` act here. `zones`
+    become solid.
     """
 
     def __init__(
@@ -45,40 +47,56 @@ class World:
         profile: Profile,
         servos: Sequence[SimServo] | None = None,
         *,
+        supply: Supply = _USUAL_SUPPLY,
+        deviations: Deviations | None = None,
         cubes: Sequence[Cube] = CUBES,
         bowl: Bowl | None = BOWL,
         zones: Sequence[Zone] = (),
         record: int | None = 100_000,
     ) -> None:
-        self.profile, self.cubes, self.bowl = profile, tuple(cubes), bowl
+        self.profile, self.cubes = profile, tuple(cubes)
+        self.deviations = actual = deviations or Deviations()
+        self.table = TABLE + actual.table
+        self.bowl = bowl and bowl._replace(z=self.table)
         self.servos = list(servos or folded_servos(profile))
-        self.bus: SimBus = _Bus(self.servos, self.advance, record)
-        truth = true_calibration(profile)
-        self._units = Units.of(profile, truth)
-        model = build_model(profile, self._units.radians(truth.fold), cubes, bowl, zones)
+        self.bus: SimBus = _Bus(self.servos, self.advance, supply, record)
+        self.calibration = true_calibration(profile)  # as its owner would have measured it
+        zeros = self.calibration.zero + [actual.zeros.get(name, 0.0) for name in profile.names]
+        self._units = Units(zeros, profile.signs)
+        fold = self._units.radians(self.calibration.fold)
+        model = build_model(profile, fold, actual, cubes, self.bowl, zones)
         self._model, self._data = model, mujoco.MjData(model)
-        joints = [model.joint(name) for name in profile.names]
-        self._positions = np.array([joint.qposadr[0] for joint in joints])
-        self._dofs = np.array([joint.dofadr[0] for joint in joints])
-        stops = self._units.radians(np.array([s.travel or (0, 360) for s in self.servos]).T)
-        model.jnt_range[[joint.id for joint in joints]] = np.sort(stops.T)
+        # The joints of the arm come first in the model, and then their rotors.
+        self._shafts = [int(model.joint(name).id) for name in profile.names]
+        self._rotors = slice(len(self._shafts), 2 * len(self._shafts))
+        self._signs: list[float] = profile.signs.tolist()
+        self._frictions = [FRICTION * actual.friction.get(name, 1.0) for name in profile.names]
+        motor = MOTOR_12V if supply.volts > HIGHEST_FOR_7V4 else MOTOR_7V4
+        self._motors = [motor] * len(self.servos)
+        model.dof_damping[self._rotors] = [each.braking + VISCOSITY for each in self._motors]
         self._owners = [model.geom(index).name.rsplit("/", 1)[0] for index in range(model.ngeom)]
-        self._of_arm = model.geom_group == ARM_SHAPES
+        self._of_arm: list[bool] = (model.geom_group == ARM_SHAPES).tolist()
         self._lock = threading.RLock()
         self._now: float | None = None
-        self._inputs: list[tuple[float, float]] = []
+        self._torques: list[float] = []
+        self._switches: list[tuple[bool, bool, float | None]] = []
         self._rested = 0
         self._contacts: dict[tuple[str, str], float] = {}
+        for servo in self.servos:
+            servo.delay = actual.delay
         self._place_arm()
+        if deviations:
+            self._lay_table()
 
     def advance(self, now: float) -> None:
         """Let time pass until `now`, in seconds."""
         with self._lock:
             if self._now is None:
                 self._now = now
-            while now - self._now > STEP * 0.999:
-                self._now += STEP
-                self._step()
+            while (due := int((now - self._now) / STEP + 0.001)) > 0:
+                steps = min(due, _STEPS_A_TURN)
+                self._now += steps * STEP
+                self._turn(steps)
 
     def position(self, name: str) -> Vector:
         """Where a cube's centre, or a link's origin, really is."""
@@ -136,60 +154,97 @@ class World:
             metres = mujoco.mj_ray(self._model, self._data, *ray, groups, True, -1, None)
         return float(metres) if metres >= 0 else np.inf
 
+    def _lay_table(self) -> None:
+        """Let the limp arm come to lie on its own table, and take that for its fold."""
+        data, table = self._data, self._model.geom("table")
+        things = slice(self._rotors.stop, None)
+        placed = data.qpos[things].copy()
+        for share in np.linspace(0, 3, 60).clip(max=1):
+            table.pos[2] = self.table - 0.05 * (1 - share)
+            self._rested = 0
+            self._turn(_STEPS_A_TURN)
+            data.qpos[things], data.qvel[things] = placed, 0
+        self._wake()
+        self._contacts.clear()
+        self.calibration = replace(self.calibration, fold=np.array(self._degrees))
+
     def _place_arm(self) -> None:
         """Put the joints where the servos say that they are."""
-        degrees = np.array([servo.degrees for servo in self.servos])
-        self._data.qpos[self._positions] = self._units.radians(degrees)
-        self._data.qvel[self._dofs] = 0
-        self._degrees: list[float] = degrees.tolist()
-        self._told = self._degrees
+        self._degrees = [servo.degrees for servo in self.servos]
+        radians = self._units.radians(np.array(self._degrees))
+        self._data.qpos[self._shafts] = self._data.qpos[self._rotors] = radians
+        self._data.qvel[: self._rotors.stop] = 0
         self._wake()
 
     def _wake(self) -> None:
         self._rested = 0
         mujoco.mj_forward(self._model, self._data)
 
-    def _step(self) -> None:
-        model, data, servos = self._model, self._data, self.servos
-        if any(abs(s.degrees - told) > 1e-6 for s, told in zip(servos, self._told, strict=True)):
+    def _turn(self, steps: int) -> None:
+        """One turn of the firmware, and the physics that follows."""
+        data, servos, dt = self._data, self.servos, steps * STEP
+        if any(abs(s.degrees - d) > 1e-6 for s, d in zip(servos, self._degrees, strict=True)):
             self._place_arm()  # a hand has turned one
-        self._told = self._degrees
-        inputs = [
-            (servo.drive(degrees, STEP) * servo.voltage / NOMINAL_VOLTAGE, _friction(servo))
-            for servo, degrees in zip(servos, self._told, strict=True)
-        ]
-        if self._rested >= _SLEEP_AFTER and inputs == self._inputs:
-            return  # nothing would move, and soft friction would let the arm creep
-        self._inputs = inputs
-        duties, model.dof_frictionloss[self._dofs] = zip(*inputs, strict=True)
-        data.ctrl = self._units.signs * duties
-        mujoco.mj_step(model, data)
-        self._degrees = self._units.degrees(data.qpos[self._positions]).tolist()
-        self._rested = self._rested + 1 if np.abs(data.qvel).max() < _AT_REST else 0
-        if data.ncon:
-            self._note_contacts()
+        torques, currents, switches = [], [], []
+        speeds = data.qvel[self._rotors].tolist()
+        for servo, motor, sign, speed in zip(
+            servos, self._motors, self._signs, speeds, strict=True
+        ):
+            duty, torque, amperes = servo.drive(dt), 0.0, 0.0
+            if duty is not None:
+                torque, amperes = motor.drive(duty, servo.voltage, sign * speed)
+                torque = sign * torque + motor.braking * speed  # MuJoCo brakes it, more stably
+            servo.temperature = motor.warmed(servo.temperature, amperes, dt)
+            torques.append(torque)
+            currents.append(amperes)
+            switches.append((duty is None, servo.jammed, servo.obstacle))
+        if switches != self._switches:
+            self._switch(switches)
+        # At rest nothing would move, and soft friction would let the arm creep.
+        if self._rested < _SLEEP_AFTER or math.dist(torques, self._torques) > 1e-3:
+            data.ctrl = self._torques = torques
+            mujoco.mj_step(self._model, data, steps)
+            self._degrees = self._units.degrees(data.qpos[self._shafts]).tolist()
+            resting = max(map(abs, data.qvel.tolist())) < _AT_REST
+            self._rested = self._rested + 1 if resting else 0
+            if data.ncon:
+                self._note_contacts()
+        for servo, degrees, amperes in zip(servos, self._degrees, currents, strict=True):
+            servo.sense(degrees, amperes, dt)
+        self.bus.sag()
+
+    def _switch(self, switches: list[tuple[bool, bool, float | None]]) -> None:
+        """Give each joint the friction and the end stops of its servo's present state."""
+        self._switches, self._rested, model = switches, 0, self._model
+        limp, jammed, _ = np.array(switches, dtype=float).T
+        on_shaft = np.multiply(self._frictions, _SHAFT_SHARE)
+        on_rotor = np.where(limp, _LIMP_FRICTION, self._frictions) - on_shaft
+        model.dof_frictionloss[self._shafts] = np.where(jammed, _JAM, on_shaft)
+        model.dof_frictionloss[self._rotors] = on_rotor
+        stops = np.array([servo.stops for servo in self.servos]).clip(0, 360)
+        model.jnt_range[self._shafts] = np.sort(self._units.radians(stops.T).T)
 
     def _note_contacts(self) -> None:
-        contacts = self._data.contact
-        geoms = contacts.geom
-        for index in np.flatnonzero(self._of_arm[geoms].any(axis=1)):
-            link, other = sorted(geoms[index], key=lambda geom: (not self._of_arm[geom], geom))
-            pair = self._owners[link], self._owners[other]
-            depth = float(contacts.includemargin[index] - contacts.dist[index])
-            self._contacts[pair] = max(self._contacts.get(pair, 0.0), depth)
-
-
-def _friction(servo: SimServo) -> float:
-    return _JAM if servo.jammed else FRICTION if servo.torque else _LIMP_FRICTION
+        contacts, of_arm = self._data.contact, self._of_arm
+        for index, (first, second) in enumerate(contacts.geom.tolist()):
+            if of_arm[first] or of_arm[second]:
+                link, other = sorted((first, second), key=lambda geom: (not of_arm[geom], geom))
+                pair = self._owners[link], self._owners[other]
+                depth = float(contacts.includemargin[index] - contacts.dist[index])
+                self._contacts[pair] = max(self._contacts.get(pair, 0.0), depth)
 
 
 class _Bus(SimBus):
     """A bus whose servos move only together."""
 
     def __init__(
-        self, servos: Sequence[SimServo], advance: Callable[[float], None], record: int | None
+        self,
+        servos: Sequence[SimServo],
+        advance: Callable[[float], None],
+        supply: Supply,
+        record: int | None,
     ) -> None:
-        super().__init__(servos, record=record)
+        super().__init__(servos, supply=supply, record=record)
         self._advance = advance
 
     def advance(self, now: float) -> None:

@@ -13,7 +13,8 @@ from fomo_ros.bus.packets import BROADCAST, OVERHEAD, Instruction, Packet, Parse
 from fomo_ros.bus.registers import Register
 from fomo_ros.sim.servos.memory import MEMORY_SIZE
 from fomo_ros.sim.servos.record import Read, Write
-from fomo_ros.sim.servos.servo import NOMINAL_VOLTAGE, RECENTRE, SimServo
+from fomo_ros.sim.servos.servo import RECENTRE, SimServo
+from fomo_ros.sim.servos.supply import HIGHEST_FOR_7V4, STEADY, Supply
 
 SAVE_TIME = 0.025  # seconds before a saved write is acknowledged
 _SLOT_GAP = 3  # byte times between the replies to a sync read
@@ -29,12 +30,15 @@ class SimBus:
         self,
         servos: Iterable[SimServo],
         *,
-        voltage: float = NOMINAL_VOLTAGE,
+        supply: Supply = STEADY,
         seed: int = 0,
         record: int | None = 100_000,
     ) -> None:
         self.servos = list(servos)
-        self.voltage = voltage
+        self.voltage, self.supply_ohms = supply
+        for servo in self.servos if supply.volts > HIGHEST_FOR_7V4 else ():
+            servo.set(Register.MAX_VOLTAGE, 140)  # as the 12 V variant leaves the factory
+            servo.set(Register.MAX_CURRENT, 310)
         self.corrupt_rate = 0.0  # share of replies with a flipped bit
         self.drop_rate = 0.0  # share of replies that are lost
         self.late_rate = 0.0  # share of replies that come `late_by` seconds late
@@ -61,7 +65,7 @@ class SimBus:
 
     @property
     def voltage(self) -> float:
-        """The supply, in volts. At 0 the servos are off, though the adapter still works."""
+        """The supply at rest, in volts. At 0 the servos are off, though the adapter still works."""
         return self._voltage
 
     @voltage.setter
@@ -111,6 +115,21 @@ class SimBus:
             self._now = now
             for servo in self.servos:
                 servo.advance(now)
+            if self.supply_ohms:
+                self.sag()
+
+    def sag(self) -> None:
+        """Lower the servos' voltage by what they draw."""
+        drop = self.supply_ohms * sum([servo.draw for servo in self.servos])
+        # Half the way at a time, as its capacitors allow; and in millivolts, so that it settles.
+        volts = round((self.servos[0].voltage + max(self._voltage - drop, 0.0)) / 2, 3)
+        for servo in self.servos:
+            servo.voltage = volts
+
+    def cut_cable(self, after: int) -> None:
+        """Silence every servo that is further along the chain than this one."""
+        for servo in self.servos[self.servos.index(self[after]) + 1 :]:
+            servo.silent = True
 
     def receive(self, data: bytes, now: float) -> None:
         """Take bytes from the host."""

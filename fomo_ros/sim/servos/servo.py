@@ -7,9 +7,11 @@ import math
 import random
 import struct
 import threading
+from collections import deque
 
 from fomo_ros.bus.registers import (
     ACCELERATION_UNIT,
+    AMPERES_PER_COUNT,
     DEGREES_PER_TICK,
     PHASE_COUNTS_TURNS,
     TICKS_PER_TURN,
@@ -25,7 +27,7 @@ BOOT_TIME = 0.05  # seconds of silence
 NO_LOAD_SPEED = 3400  # ticks/s
 RECENTRE = 128  # written to TORQUE
 
-_STALL_CURRENT = 385  # counts, at full duty and nominal voltage
+_STALL_CURRENT = 2.5  # amperes, at full duty and nominal voltage
 _NEARLY_STILL = 50  # ticks/s
 _MAX_STEP = 0.0101  # seconds; one step for each cycle of a 100 Hz host
 _SENSORS = struct.Struct("<HHHBBBBB2xH")  # POSITION to CURRENT
@@ -34,6 +36,7 @@ _VOLTAGE, _SENSOR, _HEAT, _CURRENT, _OVERLOAD = map(int, Fault)
 # Likewise the addresses of the one-byte registers that every cycle looks at.
 _ID, _BAUD_INDEX = Register.ID.address, Register.BAUD_INDEX.address
 _TORQUE, _MODE, _PHASE = Register.TORQUE.address, Register.MODE.address, Register.PHASE.address
+_P_GAIN, _DEAD_ZONE = Register.P_GAIN.address, Register.DEAD_ZONE_CW.address
 _MIN_VOLTAGE, _MAX_VOLTAGE = Register.MIN_VOLTAGE.address, Register.MAX_VOLTAGE.address
 
 
@@ -53,6 +56,7 @@ class SimServo(Shaft):
         self.temperature: float = 30  # °C
         self.voltage = NOMINAL_VOLTAGE
         self.lift_voltage = 0.0  # on less, the joint sinks to `rest_degrees` although driven
+        self.delay = 0.0  # seconds before it acts on a goal
         self.goal_turns_torque_on = True
         self.jumps_to_stale_goal = False
         self._memory = Memory(servo_id)
@@ -60,6 +64,8 @@ class SimServo(Shaft):
         self._random = random.Random(servo_id)
         self._lock = threading.RLock()
         self._now: float | None = None
+        self._age = 0.0  # seconds for which it has driven
+        self._coming: deque[tuple[float, float]] = deque()  # delayed aims, and when each is due
         self._parked = b""
         # The target ramps toward the aim, and the shaft trails the target. All in encoder ticks.
         self._aim = self._target = self._ticks
@@ -112,7 +118,13 @@ class SimServo(Shaft):
     @property
     def moving(self) -> bool:
         """Whether the shaft, or the target that it follows, is under way."""
-        return self._speed != 0 or (self.torque and self._target != self._aim)
+        ramping = self._target != self._aim or bool(self._coming)
+        return self._speed != 0 or (self.torque and ramping)
+
+    @property
+    def draw(self) -> float:
+        """The amperes that it takes from the supply: the motor's, while the bridge is on."""
+        return max(self._amperes * self._duty / 1000, 0.0)
 
     def get(self, register: Register) -> int:
         """Look at a register without using the wire."""
@@ -130,6 +142,8 @@ class SimServo(Shaft):
         with self._lock:
             self.set(Register.GOAL, round(self._ticks + self.sag_ticks) - self._zero)
             self.set(Register.TORQUE, 1)
+            if self._coming:
+                self._aim = self._coming.pop()[1]
             self._target = self._aim
 
     def move_by_hand(self, degrees: float) -> None:
@@ -177,7 +191,7 @@ class SimServo(Shaft):
                 memory[Register.WRITE_PARKED],
                 self.status,
                 self.torque and self.moving,
-                round(self._current),
+                round(abs(self._amperes) / AMPERES_PER_COUNT),
             )
             return bytes(memory.live[address : address + size])
 
@@ -212,26 +226,29 @@ class SimServo(Shaft):
                 if not (self.moving or self._straining or self._tripped != tripped):
                     break  # at rest: the remaining steps would change nothing
 
-    def drive(self, degrees: float, dt: float) -> float:
+    def drive(self, dt: float) -> float | None:
         """In place of `advance`, for a shaft that a physics engine turns: one step of the firmware.
 
-        Takes where the shaft is now, and returns the motor's duty, from -1 to 1.
+        Returns the motor's duty, from -1 to 1, or None while it drives nothing.
         """
         with self._lock:
             self._keep_power(dt)
-            start, self._ticks = self._ticks, degrees / DEGREES_PER_TICK
-            moved = self._ticks - start
-            self._speed = moved / dt if abs(moved) > dt else 0.0  # under a tick a second is rest
             limit = self._limit()
             if limit is None:
                 self._let_go()
                 self._regulate(0.0, 0.0, dt)
-            else:
-                self._ramp(dt)
-                # A guess: the D gain's scale is not published. This one damps the arm well.
-                damping = (self._target_speed - self._speed) * self._memory[Register.D_GAIN] / 100
-                self._regulate(self._demand() + damping, limit, dt)
+                return None
+            self._ramp(dt)
+            # The real loop is far faster than our steps, so take the error at mid-step.
+            self._regulate(self._demand(self._ticks + self._speed * dt / 2), limit, dt)
             return self._duty / 1000
+
+    def sense(self, degrees: float, amperes: float, dt: float) -> None:
+        """After `drive`: where the physics engine has left the shaft, and the motor's current."""
+        start, self._ticks = self._ticks, degrees / DEGREES_PER_TICK
+        moved = self._ticks - start
+        self._speed = moved / dt if abs(moved) > dt else 0.0  # under a tick a second is rest
+        self._amperes = amperes
 
     def _keep_power(self, seconds: float) -> None:
         self._booting -= seconds
@@ -244,7 +261,7 @@ class SimServo(Shaft):
         self._parked = b""
         self._tripped = 0
         self._straining: dict[int, float] = {}  # fault: seconds for which its cause has lasted
-        self._speed = self._duty = self._current = 0.0
+        self._speed = self._duty = self._amperes = 0.0
         self._find_zero()
         self._let_go()
 
@@ -256,12 +273,17 @@ class SimServo(Shaft):
     def _let_go(self) -> None:
         self._aim = self._target = self._ticks
         self._target_speed = 0.0
+        self._coming.clear()
 
     def _take_goal(self) -> None:
         memory = self._memory
         goal = memory[Register.GOAL]
         low, high = memory[Register.MIN_LIMIT], memory[Register.MAX_LIMIT]
-        self._aim = self._zero + (goal if low == high else min(max(goal, low), high))
+        aim = self._zero + (goal if low == high else min(max(goal, low), high))
+        if self.delay:
+            self._coming.append((self._age + self.delay, aim))
+        else:
+            self._aim = aim
 
     def _react(self, address: int, size: int, before: bytes) -> None:
         """Do what a write sets off, beyond changing the registers."""
@@ -300,8 +322,12 @@ class SimServo(Shaft):
                 self._fall(dt)
             else:
                 self._follow(self._target, NO_LOAD_SPEED * limit / 1000, dt)
-            demand = self._demand()
+            demand = self._demand(self._ticks)
         self._speed = (self._ticks - start) / dt
+        duty = clamp(demand, limit or 0.0) / 1000
+        stalled_share = max(abs(duty) - abs(self._speed) / NO_LOAD_SPEED, 0.0)
+        amperes = stalled_share * _STALL_CURRENT * self.voltage / NOMINAL_VOLTAGE
+        self._amperes = math.copysign(amperes, duty)
         self._regulate(demand, limit or 0.0, dt)
 
     def _cut(self) -> int:
@@ -316,13 +342,13 @@ class SimServo(Shaft):
         most = self._memory[Register.OVERLOAD_DUTY] * 10 if cut & _OVERLOAD else 1000
         return min(self._memory[Register.TORQUE_LIMIT], most, 1000)
 
-    def _demand(self) -> float:
-        """The duty that the position's error asks for, per mille."""
-        memory, error = self._memory, self._target - self._ticks
-        if not error or abs(error) <= memory[Register.DEAD_ZONE_CW]:
+    def _demand(self, ticks: float) -> float:
+        """The duty that a position's error asks for, per mille."""
+        error = self._target - ticks
+        if abs(error) <= self._live[_DEAD_ZONE]:
             return 0.0
-        start = math.copysign(memory[Register.START_DUTY], error)
-        return error * memory[Register.P_GAIN] / 4 + start
+        start = math.copysign(self._memory[Register.START_DUTY], error)
+        return error * self._live[_P_GAIN] / 4 + start
 
     def _regulate(self, demand: float, limit: float, dt: float) -> None:
         memory = self._memory
@@ -331,11 +357,12 @@ class SimServo(Shaft):
         ):
             self._tripped &= ~_OVERLOAD
         self._duty = clamp(demand, limit)
-        stalled_share = max(abs(self._duty) / 1000 - abs(self._speed) / NO_LOAD_SPEED, 0.0)
-        self._current = stalled_share * _STALL_CURRENT * self.voltage / NOMINAL_VOLTAGE
         self._protect(dt)
 
     def _ramp(self, dt: float) -> None:
+        self._age += dt
+        while self._coming and self._coming[0][0] <= self._age - dt / 2:
+            self._aim = self._coming.popleft()[1]
         if self._target == self._aim:
             return
         memory = self._memory
@@ -358,7 +385,8 @@ class SimServo(Shaft):
         memory = self._memory
         hot = self.temperature > memory[Register.MAX_TEMPERATURE]
         forcing = self._duty and abs(self._duty) > memory[Register.OVERLOAD_THRESHOLD] * 10
-        drawing = self._current and self._current > memory[Register.MAX_CURRENT]
+        counts = abs(self._amperes) / AMPERES_PER_COUNT
+        drawing = counts and counts > memory[Register.MAX_CURRENT]
         if not (hot or forcing or drawing or self._tripped or self._straining):
             return
         if self.temperature < memory[Register.MAX_TEMPERATURE] - 5:

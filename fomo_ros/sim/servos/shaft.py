@@ -40,6 +40,15 @@ class Shaft:
     def obstacle(self, degrees: float | None) -> None:
         self._obstacle = None if degrees is None else (degrees, degrees >= self.degrees)
 
+    @property
+    def stops(self) -> tuple[float, float]:
+        """The degrees between which it can turn."""
+        low, high = self.travel or (-math.inf, math.inf)
+        if obstacle := self._obstacle:
+            degrees, above = obstacle
+            return (low, min(high, degrees)) if above else (max(low, degrees), high)
+        return low, high
+
     def _follow(self, target: float, max_speed: float, dt: float) -> None:
         top_speed = self.top_speed
         if top_speed is not None:
@@ -58,11 +67,7 @@ class Shaft:
     def _turn(self, step: float) -> None:
         if self.jammed or abs(step) < 1e-9:
             return
-        low, high = self.travel or (-math.inf, math.inf)
-        if obstacle := self._obstacle:
-            degrees, above = obstacle
-            low, high = (low, min(high, degrees)) if above else (max(low, degrees), high)
-        here = self._ticks
+        (low, high), here = self.stops, self._ticks
         # A stop blocks the way; it never throws a shaft that is already past it.
         low, high = min(low / DEGREES_PER_TICK, here), max(high / DEGREES_PER_TICK, here)
         self._ticks = float(min(max(here + step, low), high))
