@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
 
+from fomo_ros.vocabulary.arguments import argument
 from fomo_ros.vocabulary.base import Request, Result, Role
+from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD
 from fomo_ros.vocabulary.steps import Step
 
 
@@ -111,10 +113,16 @@ class TorqueRequest(Request[TorqueResult]):
 class MotionFrame:
     """One ramp of a motion, and the rest after it. Joints that it leaves out stay."""
 
-    rel: Mapping[str, float]  # degrees from home
-    speed_dps: float = 0.0  # 0: the default for frames
-    hold_s: float = 0.0
-    pose: str = ""  # in a request: a saved pose, to which `rel` is added
+    rel: Mapping[str, float] = argument(
+        {},
+        'Degrees from home, as {"$outer_joint": 25}: an object with a number for each joint. '
+        "Joints left out stay.",
+    )
+    speed_dps: float = argument(
+        0.0, "Of the fastest joint, in °/s.", name="speed", least=0, shown=FRAME_SPEED
+    )
+    hold_s: float = argument(0.0, f"Rest afterwards, up to {MAX_FRAME_HOLD:g} s.")
+    pose: str = argument("", "A pose to go to; rel is then added to it.")
 
 
 @dataclass(frozen=True)

@@ -2,42 +2,62 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 from fomo_ros.vocabulary import limits
+from fomo_ros.vocabulary.arguments import argument, arguments
 from fomo_ros.vocabulary.limits import mistake
 
-StepKind = Literal["reach", "grip", "pick", "place", "home"]
 
-FURTHEST = 5.0  # metres along an axis: anything more was meant in other units
-_PLACES = {"reach": ("point", "by"), "pick": ("point", "pixel"), "place": ("point", "pixel")}
-_OPTIONS = {
-    "reach": ("pitch", "roll", "straight"),
-    "grip": ("open",),
-    "pick": ("pitch", "roll", "open"),
-    "place": ("pitch", "roll"),
-    "home": (),
+class StepKind(NamedTuple):
+    """An action, as its tool offers it."""
+
+    description: str
+    needs: str = "gripper"
+
+
+KINDS = {
+    "reach": StepKind("Take the $tip to a point.", needs=""),
+    "grip": StepKind("Open or close."),
+    "pick": StepKind("Open, come from above, close and lift."),
+    "place": StepKind("Lower what is held, as into a bowl, and let go."),
 }
+FURTHEST = 5.0  # metres along an axis: anything more was meant in other units
+_WAYS_TO_SAY_WHERE = ("point", "by", "pixel")
+_MIDDLE = "[x, y, z] of the thing's middle; z 0: on the table."
+_PIXEL = "Or [u, v] of it in the last photo."
 
 
 @dataclass(frozen=True)
 class Step:
-    """A reach, grip, pick or place, or the way home after one. Each takes only its own fields."""
+    """One of KINDS, or the way "home" after one. Each takes only the fields that name it."""
 
     kind: str
-    point: Sequence[float] = ()  # reach: the tip; pick, place: the middle of the thing
-    by: Sequence[float] = ()  # reach: from where the tip is
-    pixel: Sequence[float] = ()  # pick, place: in the last photo
-    pitch: float | None = None  # 0 is level, -90 is down, and beyond that it faces the base
-    roll: float | None = None  # the wrist's own angle, as ROS counts it
-    straight: bool = False  # reach: keep to the line
-    open: float | None = None  # per cent; pick: how far to open first
+    point: Sequence[float] = argument(
+        (), reach="[x, y, z] in metres: x forward, y left, z up.", pick=_MIDDLE, place=_MIDDLE
+    )
+    by: Sequence[float] = argument((), reach="Or [dx, dy, dz] from here, keeping the pitch.")
+    pixel: Sequence[float] = argument((), pick=_PIXEL, place=_PIXEL)
+    pitch: float | None = argument(  # beyond -90 it faces the base
+        None, reach="Degrees: 0 level, -90 down. Default: any.", pick="", place=""
+    )
+    roll: float | None = argument(  # the joint's own angle, as ROS counts it
+        None, needs="gripper", reach="Of the wrist, in degrees.", pick="", place=""
+    )
+    straight: bool = argument(False, shown=None, reach="Keep to the line.")
+    open: float | None = argument(
+        None,
+        required_by="grip",
+        grip="Per cent; 0 closes.",
+        pick="Per cent, for a thing over 4 cm wide.",
+    )
     speed_dps: float = 0.0  # 0: the default
 
     def __post_init__(self) -> None:
-        limits.check_choice("kind", self.kind or " ", StepKind)
-        for name in ("point", "by", "pixel"):  # a script may well give numpy's arrays
+        if self.kind not in (kinds := (*KINDS, "home")):
+            raise mistake("kind", f"{self.kind[:40]!r} is not one of {', '.join(kinds)}")
+        for name in _WAYS_TO_SAY_WHERE:  # a script may well give numpy's arrays
             object.__setattr__(self, name, tuple(getattr(self, name)))
         self._check_fields()
         limits.check_coordinates(f"{self.kind}.pixel", self.pixel, "u, v")
@@ -51,15 +71,15 @@ class Step:
         limits.check_between("speed", self.speed_dps, 0, math.inf)
 
     def _check_fields(self) -> None:
-        given = [name for name in ("point", "by", "pixel") if getattr(self, name)]
-        given += [name for name in ("pitch", "roll", "open") if getattr(self, name) is not None]
-        given += ["straight"] if self.straight else []
-        places = _PLACES.get(self.kind, ())
-        allowed = (*places, *_OPTIONS[self.kind])
+        allowed = arguments(Step, self.kind)
+        declared = (each for each in fields(self) if each.metadata)
+        given = [each.name for each in declared if getattr(self, each.name) != each.default]
+        places = [name for name in _WAYS_TO_SAY_WHERE if name in allowed]
         if foreign := [name for name in given if name not in allowed]:
             takes = ", ".join(allowed) or "only a speed"
             raise mistake(f"{self.kind}.{foreign[0]}", f"{self.kind} takes {takes}")
         if places and sum(name in given for name in places) != 1:
             raise mistake(self.kind, f"give either {' or '.join(places)}")
-        if self.kind == "grip" and self.open is None:
-            raise mistake("grip", "give open, in per cent; 0 closes")
+        for name, each in allowed.items():
+            if each.required_by == self.kind and name not in given:
+                raise mistake(self.kind, f"give {each.name or name}")

@@ -1,4 +1,4 @@
-"""The five verbs, each with one request and one result."""
+"""The five verbs, each with one request and one result. Arguments are in their tools' order."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fomo_ros.vocabulary import limits
+from fomo_ros.vocabulary.arguments import argument
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.commands import MotionFrame, PlayReport
 from fomo_ros.vocabulary.limits import MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mistake
@@ -22,6 +23,36 @@ _LOOKS = ("", "list", "show")
 MIN_TEMPO, MAX_TEMPO = 0.1, 10.0
 
 Degrees = Mapping[str, float]  # by a joint's name or id
+
+
+def _name() -> str:
+    return argument("", f"Which one: {limits.NAME_RULE}.", shown=None)
+
+
+def _description() -> str:
+    return argument("", f"For save: what it is, in up to {limits.MAX_DESCRIPTION} characters.")
+
+
+def _i_know() -> bool:
+    return argument(False, "Opens the gate for this call: a person has made sure the arm is clear.")
+
+
+def _dry_run() -> bool:
+    return argument(
+        False,
+        "Rehearse: check everything and report the duration, the legs and the margin to the "
+        "nearest limit. Nothing moves or is saved, and no gate is needed.",
+    )
+
+
+def _speed(
+    text: str = "Of the fastest joint, in °/s: 30 by default, lowered to $top_speed at most.",
+) -> float:
+    return argument(0.0, text, name="speed", least=0, shown=None)
+
+
+def _seconds() -> float:
+    return argument(0.0, "In place of a speed: how long the ramp should take. 0: not set.")
 
 
 @dataclass(frozen=True)
@@ -63,14 +94,41 @@ class CalibrateResult(Result):
 class CalibrateRequest(Request[CalibrateResult]):
     """Report the calibration, after any change to it."""
 
-    mode: str = "report"
-    i_know: bool = False
-    hold_seconds: float = 0.0
-    extremes: Sequence[JointRange] = ()
-    write_eeprom: bool = False
-    source: str = ""
-    pixel: Sequence[float] = ()  # where the fingertip is in the last photo
-    forget: str = ""
+    mode: str = argument(
+        "report",
+        "report: show the calibration. manual: a person moves the limp arm through its travel and "
+        "leaves it folded. import: take LeRobot's. reset: move it aside. touch: a person rests the "
+        "fingertips on the table in several places. camera: measure the webcam's place.",
+        choices=CalibrateMode,
+    )
+    i_know: bool = _i_know()
+    hold_seconds: float = argument(
+        0.0,
+        "For manual and touch: how long the person has, from 20 to 600 s. Less means 20; touch "
+        "ends by itself, and has 300 by default.",
+    )
+    extremes: Sequence[JointRange] = argument(
+        (),
+        "For manual, in place of moving the arm: the ends of each joint's travel in servo degrees, "
+        'as {"$first_joint": [66.4, 251.0]}: an object with a list of two numbers for each joint. '
+        "Other joints keep theirs.",
+    )
+    write_eeprom: bool = argument(
+        False, "For manual: also store the windows of servos 1 to 4 in the servos."
+    )
+    source: str = argument(
+        "", "For import: LeRobot's calibration file, or the robot's id in its cache.", shown=None
+    )
+    pixel: Sequence[float] = argument(
+        (), "For camera: [u, v] where the shut fingertips meet in the last photo.", needs="gripper"
+    )
+    forget: str = argument(
+        "",
+        "For camera: take back the last mark, or all.",
+        needs="gripper",
+        choices=ForgetMarks,
+        shown=None,
+    )
 
     def __post_init__(self) -> None:
         limits.check_choice("mode", self.mode, CalibrateMode)
@@ -115,9 +173,17 @@ class PhotoResult(Result):
 class PhotoRequest(Request[PhotoResult]):
     """Take one photo, and save it."""
 
-    source: str = "auto"
-    quality: int = 0  # 0: the default
-    with_image: bool = False
+    source: str = argument("auto", "$cameras", choices=PhotoSource)
+    quality: int = argument(
+        0,  # the default
+        "JPEG quality, for the sources that encode on request (usb and local).",
+        least=0,
+        most=100,
+        shown=60,
+    )
+    with_image: bool = argument(
+        False, "Also return the image, so that you can see it.", name="inline"
+    )
 
     def __post_init__(self) -> None:
         limits.check_choice("source", self.source, PhotoSource)
@@ -145,17 +211,21 @@ class MoveRequest(Request[MoveResult]):
     by: Degrees = field(default_factory=dict)  # from where the joint is
     rel: Degrees = field(default_factory=dict)  # from home
     look: Degrees = field(default_factory=dict)  # pan and tilt, from home
-    look_at_pixel: Sequence[float] = ()
-    look_at_point: Sequence[float] = ()
+    look_at_pixel: Sequence[float] = argument(
+        (), name="pixel", look_at="[u, v] in the last photo, from its top left corner."
+    )
+    look_at_point: Sequence[float] = argument(
+        (), name="point", look_at="[x, y, z] in metres from the base: x ahead, y left, z up."
+    )
     home: bool = False  # the joints without a target go home
     steps: Sequence[Step] = ()
     torque_on: bool = False
     torque_off: bool = False
     read: bool = False
-    speed_dps: float = 0.0
-    seconds: float = 0.0
-    i_know: bool = False
-    dry_run: bool = False
+    i_know: bool = _i_know()
+    seconds: float = _seconds()
+    speed_dps: float = _speed()
+    dry_run: bool = _dry_run()
 
     def __post_init__(self) -> None:
         for name in ("to", "by", "rel", "look"):
@@ -165,7 +235,7 @@ class MoveRequest(Request[MoveResult]):
         limits.check_count("steps", self.steps, MAX_TARGETS)
         limits.check_pace(self.speed_dps, self.seconds)
         if self.look_at_pixel and self.look_at_point:
-            raise mistake("look_at", "give a pixel or a point, not both")
+            raise mistake("look_at", "give either a pixel or a point, not both")
         if self.torque_on and self.torque_off:
             raise mistake("torque", "it cannot be both on and off")
         if self.dry_run and self.switches_torque:
@@ -228,14 +298,23 @@ class PoseResult(Result):
 class PoseRequest(Request[PoseResult]):
     """List, show, save, go to, nudge or delete a named place."""
 
-    action: str = "list"
-    name: str = ""
-    description: str = ""
-    nudge: Degrees = field(default_factory=dict)
-    speed_dps: float = 0.0
-    seconds: float = 0.0
-    i_know: bool = False
-    dry_run: bool = False
+    action: str = argument(
+        "list",
+        "save stores where the arm is now. goto and nudge move it. restore undoes a delete or a "
+        "save that replaced one.",
+        choices=PoseAction,
+    )
+    name: str = _name()
+    description: str = _description()
+    i_know: bool = _i_know()
+    seconds: float = _seconds()
+    nudge: Degrees = argument(
+        {},
+        'Degrees to add to the pose, as {"$outer_joint": 5}: an object with a number for each '
+        "joint. With action nudge and no name, they are added to where the arm is.",
+    )
+    speed_dps: float = _speed()
+    dry_run: bool = _dry_run()
 
     def __post_init__(self) -> None:
         limits.check_choice("action", self.action, PoseAction)
@@ -277,17 +356,32 @@ class MotionResult(Result):
 class MotionRequest(Request[MotionResult]):
     """List, show, run, save, record or delete a sequence of keyframes."""
 
-    action: str = "list"
-    name: str = ""
-    description: str = ""
-    frames: Sequence[MotionFrame] = ()
-    speed_dps: float = 0.0  # in place of every frame's own
-    tempo: float = 0.0  # a factor for every frame's pace, and its hold's; 0 means 1
-    stay: bool = False
+    action: str = argument(
+        "list",
+        "run plays one. save stores frames. record lets the folded arm go limp, and stores what a "
+        "person shows by hand. restore undoes a delete or a save that replaced one.",
+        choices=MotionAction,
+    )
+    name: str = _name()
+    i_know: bool = _i_know()
+    speed_dps: float = _speed(
+        "For run: one °/s for every frame. To play it slower or faster, use tempo."
+    )
+    stay: bool = argument(
+        False,
+        "true: end in the last frame. false: end at home. Unset: as it was saved.",
+        shown=None,
+    )
     go_home: bool = False  # even if the motion says stay
-    seconds: float = 0.0
-    i_know: bool = False
-    dry_run: bool = False
+    frames: Sequence[MotionFrame] = argument(
+        (),
+        f"Up to {limits.MAX_FRAMES} keyframes, in order: to save, or to run unsaved.",
+        most=limits.MAX_STORED_FRAMES,
+    )
+    description: str = _description()
+    seconds: float = argument(0.0, "For record: how long the person has. 0 means 10.")
+    dry_run: bool = _dry_run()
+    tempo: float = argument(0.0, "For run: 0.5 is half as fast, 2 twice. 0 means 1.", least=0)
 
     def __post_init__(self) -> None:
         limits.check_choice("action", self.action, MotionAction)

@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from jsonschema import Draft202012Validator
 import fomo.tools
 import fomo_ros.tools
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.tools.arm.derived import derive
+from fomo_ros.tools.arm.move import MoveArguments
 from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool
 from fomo_ros.tools.policy import Policy
 from fomo_ros.tools.reference import markdown
@@ -18,7 +21,9 @@ from fomo_ros.tools.results import from_json, to_json
 from fomo_ros.tools.robot_words import RobotWords
 from fomo_ros.tools.schemas import plain_schema, tool_schemas
 from fomo_ros.verbs.descriptions import of_profile
+from fomo_ros.vocabulary.arguments import argument
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.verbs import MoveRequest
 from support.bench import running_bench
 from support.models import SENTENCE
 
@@ -49,6 +54,21 @@ def test_a_schema_takes_good_calls_and_a_typo_is_named():
     typo = {"actions": [{"look": {"tlit": 5}}]}
     with pytest.raises(Refusal, match="tlit"):
         find_tool("move").parse(typo)
+
+
+def test_a_field_that_a_request_declares_is_an_argument_with_nothing_else_written():
+    @dataclass(frozen=True)
+    class Wider(MoveRequest):
+        patience_s: float = argument(0.0, "How long to wait.", name="patience", least=0)
+
+    tool = replace(find_tool("move"), arguments=derive(MoveArguments, Wider))
+    shown = plain_schema(tool)["properties"]["patience"]
+    assert (shown["type"], shown["description"]) == ("number", "How long to wait.")
+    assert tool.parse(LOOK | {"patience": 2}).request() == Wider(
+        look={"pan": 10}, steps=[], patience_s=2
+    )
+    with pytest.raises(Refusal, match="patience"):
+        tool.parse({"patience": -1})
 
 
 def test_every_tool_is_exported_under_both_names():

@@ -99,7 +99,6 @@ MISTAKES = [
     (posing("nudge", "up", nudge={"tilt": 5, 6: 2}), "two targets"),
     (posing("fly", "up"), "action"),
     (saving({**FRAME, "speed": nan}), "frames.0.speed"),
-    (saving({**FRAME, "speed": None}), "frames.0.speed"),
     (saving({**FRAME, "speed": -1}), "frames.0.speed"),
     (saving({**FRAME, "hold": 2}), "frames.0.hold"),
     (saving({**FRAME, "hold_s": inf}), "frames.0.hold_s"),

@@ -1,21 +1,20 @@
 """The actions that `move` takes, and how a list of them becomes one request."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, StrictBool, create_model, model_validator
 
-from fomo_ros.tools.arm.fields import FromJson, Joint, Number, needs
-from fomo_ros.tools.arm.steps import Grip, Pick, Place, Reach
+from fomo_ros.tools.arm.derived import Derived, derive, offered
+from fomo_ros.tools.arm.fields import FromJson, Joint, Number
 from fomo_ros.tools.definition import Arguments
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.limits import each_once, mistake
-from fomo_ros.vocabulary.steps import Step
+from fomo_ros.vocabulary.steps import KINDS, Step
 from fomo_ros.vocabulary.verbs import MoveRequest
 
 _WAYS = ("to", "by", "rel")
-_STEPS = ("reach", "grip", "pick", "place")
+_STEPS = ", ".join(KINDS)
 
 
 class Look(Arguments):
@@ -29,42 +28,22 @@ class Look(Arguments):
         return self
 
 
-class LookAt(Arguments):
-    pixel: Annotated[list[Number] | None, FromJson] = Field(
-        None, description="[u, v] in the last photo, from its top left corner."
-    )
-    point: Annotated[list[Number] | None, FromJson] = Field(
-        None, description="[x, y, z] in metres from the base: x ahead, y left, z up."
-    )
-
-    @model_validator(mode="after")
-    def _one(self) -> "LookAt":
-        if bool(self.pixel) == bool(self.point):
-            raise ValueError("give either a pixel or a point")
-        return self
-
-
 class Action(Arguments):
+    """fomo-the-arm's words, which a request spells in its own way. ACTION has the others too."""
+
     joint: Joint | None = Field(None, description="A name or an id, with one of to, by and rel.")
     to: Number | None = Field(None, description="Servo degrees; 180 is the servo's centre.")
     by: Number | None = Field(None, description="Degrees from where the joint is.")
     rel: Number | None = Field(None, description="Degrees from home.")
-    look: Annotated[Look | None, FromJson, needs("head", "Turn the head.")] = None
+    look: Annotated[Look | None, FromJson] = Field(
+        None, description="Turn the head.", json_schema_extra={"needs": "head"}
+    )
     home: StrictBool | None = Field(None, description="true: fold everything.")
     stop: StrictBool | None = Field(None, description="true: halt at once, and hold.")
     torque: StrictBool | None = Field(
         None, description="true: hold still. false: go limp, which only a folded arm may."
     )
     read: StrictBool | None = Field(None, description="true: report angles, and where the $tip is.")
-    look_at: Annotated[LookAt | None, FromJson, needs("head", "Aim the camera.")] = None
-    reach: Annotated[Reach | None, FromJson] = Field(None, description="Take the $tip to a point.")
-    grip: Annotated[Grip | None, FromJson, needs("gripper", "Open or close.")] = None
-    pick: Annotated[
-        Pick | None, FromJson, needs("gripper", "Open, come from above, close and lift.")
-    ] = None
-    place: Annotated[
-        Place | None, FromJson, needs("gripper", "Lower what is held, as into a bowl, and let go.")
-    ] = None
 
     @model_validator(mode="after")
     def _clear(self) -> "Action":
@@ -75,30 +54,50 @@ class Action(Arguments):
             raise ValueError(f"{ways[0]} needs a joint")
         if self.joint is not None and not ways:
             raise ValueError("joint needs a number in one of to, by and rel")
-        motions = [kind for kind in (*_STEPS, "home") if getattr(self, kind)]
+        if self.aim is not None and not any(self.aim.values()):
+            raise ValueError("look_at: give either a pixel or a point")
+        motions = [kind for kind in (*KINDS, "home") if getattr(self, kind)]
         if self.step_kind and len(motions) > 1:
             raise ValueError(f"{' and '.join(motions)} need an order; make each its own action")
         if not (motions or self.has_target or self.stop or self.read or self.torque is not None):
             raise ValueError(
-                "this asks for nothing; give joint, reach, grip, pick, place, look, look_at or "
-                "torque, or set home, stop or read to true"
+                f"this asks for nothing; give joint, {_STEPS}, look, look_at or torque, or set "
+                "home, stop or read to true"
             )
         return self
 
     @property
+    def aim(self) -> dict[str, Any] | None:
+        """Its look_at, as the request's fields."""
+        look_at: Derived[MoveRequest] | None = vars(self)["look_at"]
+        return None if look_at is None else look_at.values()
+
+    @property
     def has_target(self) -> bool:
         """Whether it sends a joint somewhere other than home."""
-        return not (self.joint is None and self.look is None and self.look_at is None)
+        return not (self.joint is None and self.look is None and self.aim is None)
 
     @property
     def step_kind(self) -> str:
         """Which step it is; empty if it is none."""
-        return next((kind for kind in _STEPS if getattr(self, kind)), "")
+        return next((kind for kind in KINDS if getattr(self, kind)), "")
 
 
-def merged(actions: Sequence[Action], request: MoveRequest) -> MoveRequest:
-    """A request with what these actions do together. A stop among them has run already."""
-    aims = [action.look_at for action in actions if action.look_at]
+def _object(kind: type, name: str, description: str, needs: str) -> Any:
+    return offered(Annotated[derive(Derived, kind, name), FromJson], description, needs)
+
+
+ACTION = create_model(
+    "Action",
+    __base__=Action,
+    look_at=_object(MoveRequest, "look_at", "Aim the camera.", "head"),
+    **{name: _object(Step, name, *kind) for name, kind in KINDS.items()},
+)
+
+
+def merged(actions: Sequence[Action]) -> dict[str, Any]:
+    """What these actions do together, as a request's fields. A stop among them has run already."""
+    aims = [action.aim for action in actions if action.aim]
     if len(aims) > 1:
         raise mistake("actions", "there is more than one look_at")
     in_ramp = next((index for index, each in enumerate(actions) if each.step_kind), len(actions))
@@ -116,14 +115,12 @@ def merged(actions: Sequence[Action], request: MoveRequest) -> MoveRequest:
         return each_once("actions", (target for target in given if target[1] is not None))
 
     looks = (each.look.model_dump(exclude_none=True).items() for each in actions if each.look)
-    return replace(
-        request,
+    return dict(
+        *aims,
         to=targets("to"),
         by=targets("by"),
         rel=targets("rel"),
         look=each_once("actions", (offset for look in looks for offset in look)),
-        look_at_pixel=[value for aim in aims for value in aim.pixel or ()],
-        look_at_point=[value for aim in aims for value in aim.point or ()],
         home=any(action.home for action in actions[:in_ramp]),
         steps=_steps(actions, in_ramp),
         torque_on=any(action.torque is True for action in actions),
@@ -139,12 +136,12 @@ def _steps(actions: Sequence[Action], first: int) -> list[Step]:
         if action.has_target:
             raise mistake(
                 f"actions.{index}",
-                "joint targets make one ramp, which runs before any reach, grip, pick or place. "
-                "Put it first, or send it as a second move",
+                f"joint targets make one ramp, which runs before any of {_STEPS}. Put it first, "
+                "or send it as a second move",
             )
         if kind := action.step_kind:
             try:
-                steps.append(getattr(action, kind).step(kind))
+                steps.append(getattr(action, kind).filled(kind=kind))
             except Refusal as refusal:
                 raise Refusal(refusal.code, f"actions.{index}.{refusal.text}") from None
         elif action.home:

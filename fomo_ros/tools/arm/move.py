@@ -8,22 +8,16 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from fomo_ros.tools.arm.actions import Action, merged
-from fomo_ros.tools.arm.fields import (
-    MAX_JSON_TEXT,
-    DryRun,
-    FromJson,
-    IKnow,
-    Seconds,
-    Speed,
-    VerbArguments,
-    decoded,
-)
+from fomo_ros.tools.arm.actions import ACTION, merged
+from fomo_ros.tools.arm.derived import VerbArguments, derive
+from fomo_ros.tools.arm.fields import MAX_JSON_TEXT, FromJson, decoded
 from fomo_ros.tools.arm.results import Extras, ramp, rounded, tip
 from fomo_ros.tools.definition import Given, Graph, Tool, ToolResult, from_outcome
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.limits import MAX_TARGETS
 from fomo_ros.vocabulary.verbs import MoveRequest, MoveResult
+
+_Action = Annotated[ACTION, FromJson]  # type: ignore[valid-type]
 
 
 def _listed(value: object) -> object:
@@ -31,21 +25,17 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, Mapping) else value
 
 
-class MoveArguments(VerbArguments):
+class MoveArguments(VerbArguments[MoveRequest]):
     actions: Annotated[
-        Annotated[list[Annotated[Action, FromJson]], Field(max_length=MAX_TARGETS)] | None,
+        Annotated[list[_Action], Field(max_length=MAX_TARGETS)] | None,
         BeforeValidator(_listed),
     ] = Field(
         None,
         description='What to do, such as [{"joint": "$first_joint", "by": -20}]. None means read.',
     )
-    i_know: IKnow = False
-    seconds: Seconds = 0.0
-    speed: Speed = None
-    dry_run: DryRun = False
 
     def request(self) -> MoveRequest:
-        return merged(self.actions or (), self.filled(MoveRequest))
+        return self.filled(**merged(self.actions or ()))
 
 
 def _beside_stop(given: Given) -> Given | None:
@@ -125,7 +115,7 @@ MOVE: Tool[MoveArguments] = Tool(
     "joints of $robot, with their ids and which way + goes: $joints. From the fold, some can "
     "go only one way.",
     robot="arm",
-    arguments=MoveArguments,
+    arguments=derive(MoveArguments, MoveRequest),
     run=_run,
     only_reads=lambda arguments: not arguments.request().acts,
     beside_stop=_beside_stop,
