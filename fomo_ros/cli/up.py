@@ -32,6 +32,9 @@ def up(
         bool, typer.Option("--lan", help="Let every host of the network command the arm.")
     ] = False,
     params_file: Annotated[str, _text("FILE", "ROS parameters for the nodes.")] = "",
+    volts: Annotated[
+        str, _text("VOLTS", "A simulated supply: 5, 7.4 or 12. Default: FOMO_SIM_VOLTS, or 7.4.")
+    ] = "",
 ) -> None:
     """Run the arm's host until Ctrl-C, restarting what dies."""
     target = Target.from_environment(cockpit=False)
@@ -55,6 +58,7 @@ def up(
         params_file=params_file,
         physics=target.physics,
         no_ros=not connection.uses_ros,
+        volts=volts,
     )
     plan, environment = composed(arm_plan(options)), lan_environment() if lan else {}
     supervisor = Supervisor(plan, lan=lan, output=_say, environment=environment)

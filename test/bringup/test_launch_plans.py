@@ -117,3 +117,17 @@ def test_a_real_g1_starts_only_on_a_named_interface_and_outside_a_simulation(mon
 def test_only_a_refusal_to_start_ends_the_launch():
     assert "driver refused to start" in reason_to_end("driver", REFUSED_TO_START)
     assert [reason_to_end("driver", code) for code in (0, 1, -9)] == [""] * 3
+
+
+def test_the_simulated_supply_is_the_argument_or_else_the_variable(monkeypatch):
+    monkeypatch.setenv("FOMO_SIM_VOLTS", "12")
+    assert arm(sim="true")[0]["sim_arm"].arguments[-2:] == ("--volts", "12")
+    assert arm(physics="true", volts="4.7")[0]["sim_arm"].arguments[-2:] == ("--volts", "4.7")
+    with pytest.raises(Refusal, match="for a simulated arm"):
+        arm(volts="5")
+
+
+@pytest.mark.parametrize("volts", ["0", "24", "nan", "7,4", "-5"])
+def test_a_supply_that_no_servo_runs_on_is_refused(volts):
+    with pytest.raises(Refusal, match=f"supply is '{volts}'"):
+        arm(sim="true", volts=volts)

@@ -138,3 +138,12 @@ def test_two_robots_take_turns_in_one_folder(tmp_path):
         servos[0].move_by_hand(degrees)
         state.save(servos)
     assert ArmStateFile(tmp_path, FOMO).load()[0].degrees == pytest.approx(150)
+
+
+@pytest.mark.parametrize(
+    ("options", "reading"), [(("--volts", "4.7"), 47), (("--physics", "--volts", "12"), 120)]
+)
+def test_the_servos_read_the_chosen_supply_and_are_made_for_it(start, tmp_path, options, reading):
+    start(*options)
+    servos = servos_at(tmp_path / "servos")
+    assert servos.read1ByteTxRx(PAN, Register.VOLTAGE.address) == (reading, 0, 0)

@@ -33,6 +33,7 @@ class ForeignNode:
 ARM_ARGUMENTS = {
     "sim": Argument(False, "Simulate the servos and the camera. FOMO_SIM=1 does so too."),
     "physics": Argument(False, "Simulate the arm in MuJoCo. FOMO_PHYSICS=1 does so too."),
+    "volts": Argument("", "The simulated supply: 5, 7.4 or 12. Empty: FOMO_SIM_VOLTS, or 7.4."),
     "i_know": Argument(False, "Open the gate for every client."),
     "lan": Argument(False, "Let other machines reach the arm, as your ROS settings say. No login."),
     "rviz": Argument(False, "Open RViz on the model, the camera and the guard's markers."),

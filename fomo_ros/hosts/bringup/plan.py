@@ -20,6 +20,7 @@ REFUSED_TO_START = 3  # the exit code after which a restart would not help
 RESTART_DELAY = 0.2  # seconds
 
 _SIMULATOR_PATIENCE = 2.0  # seconds; on a busy host it answers late, as no real servo does
+_SIMULATED_VOLTS = (4.0, 12.6)
 
 Parameters = Mapping[str, str | bool | int | float]
 
@@ -60,6 +61,7 @@ class ArmOptions:
     params_file: str = ""
     physics: bool = False  # the simulated arm is MuJoCo's
     no_ros: bool = False  # the local host, in place of the nodes
+    volts: str = ""  # the simulated arm's supply
 
 
 def child_environment(plan: Plan) -> dict[str, str]:
@@ -105,8 +107,11 @@ def arm_plan(arm: ArmOptions) -> Plan:
             *("--camera-port", f"{link}-camera", "--http-port", str(http_port)),
             *([] if home else ["--seed-calibration"]),
             *(["--physics"] if arm.physics else []),
+            *_supply(arm.volts or variable("FOMO_SIM_VOLTS")),
         )
         simulators = [Process("sim_arm", "fomo_ros.sim.arm", arguments=arguments, simulator=True)]
+    elif arm.volts:
+        raise Refusal(Code.BAD_ARGUMENT, "volts is for a simulated arm. A real one reads its own.")
     own: dict[str, Parameters] = {
         "driver": {"port": wires["port"], "silent_after": _SIMULATOR_PATIENCE if arm.sim else 0},
         "guard": {"i_know": arm.i_know},
@@ -122,6 +127,18 @@ def arm_plan(arm: ArmOptions) -> Plan:
     ]
     params_file = _checked_params_file(arm) if arm.params_file else ""
     return Plan((*simulators, *nodes), namespace, params_file=params_file)
+
+
+def _supply(volts: str) -> tuple[str, ...]:
+    """The simulator's arguments for a supply, if one was chosen."""
+    low, high = _SIMULATED_VOLTS
+    if volts and not (re.fullmatch(r"\d+\.?\d*", volts) and low <= float(volts) <= high):
+        raise Refusal(
+            Code.BAD_ARGUMENT,
+            f"The simulated supply is {volts[:40]!r}. Give {low:g} to {high:g} volts, such as 5, "
+            "7.4 or 12.",
+        )
+    return ("--volts", volts) if volts else ()
 
 
 def _local_host(arm: ArmOptions, namespace: str, parts: Mapping[str, Parameters]) -> Process:
