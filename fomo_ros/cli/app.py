@@ -30,6 +30,7 @@ _COMMANDS = {
     "setup": "setup",
     "up": "up",
     "doctor": "doctor",
+    "check": "check",
     "stop": "stopping",
     "resume": "stopping",
     "release": "stopping",

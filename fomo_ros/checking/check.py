@@ -1,0 +1,71 @@
+"""The whole check of a data set, an episode at a time on each core."""
+
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from multiprocessing.pool import AsyncResult
+from pathlib import Path
+
+from fomo_ros.checking.arms import RecordedArm, check_options, recorded_arms
+from fomo_ros.checking.dataset import Dataset
+from fomo_ros.checking.episode import Verdict, judge
+from fomo_ros.checking.faults import Fault, dataset_faults, narrow_ranges
+from fomo_ros.checking.survey import Survey
+
+_MOST_JOBS = 8
+_WORTH_A_JOB = 30.0  # seconds of episodes that repay the start of a process
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the owner knows of the arm. The rest is assumed."""
+
+    calibrations: Sequence[Path] = ()  # LeRobot's files, left first
+    volts: float | None = None
+    robot: str = ""
+
+
+class Check:
+    """Making one reads the data set through once; `run` plays it."""
+
+    def __init__(self, folder: Path, options: Options = Options()) -> None:
+        self.dataset = Dataset(folder)
+        check_options(self.dataset, options.robot, options.calibrations)
+        self.survey = Survey(self.dataset)
+        self.arms, self.assumed = recorded_arms(
+            self.dataset, self.survey, options.robot, options.calibrations, options.volts
+        )
+        self.notes = list(narrow_ranges(self.arms, self.survey))
+        self.verdicts: list[Verdict] = []
+
+    @property
+    def faults(self) -> list[Fault]:
+        """Those of the whole, and then each episode's."""
+        whole = dataset_faults(self.dataset, self.survey, self.arms)
+        return [*whole, *(fault for verdict in self.verdicts for fault in verdict.faults)]
+
+    def run(self, jobs: int = 0, progress: Callable[[int], object] = lambda _: None) -> None:
+        """Judge every episode. `progress` is told the frames of each that is done."""
+        useful = min(self.survey.episodes, int(self.survey.seconds / _WORTH_A_JOB), _MOST_JOBS)
+        jobs = jobs or min(os.cpu_count() or 1, useful)
+        for verdict in _judged(self.dataset, self.arms, jobs):
+            self.verdicts.append(verdict)
+            progress(verdict.frames)
+
+
+def _judged(dataset: Dataset, arms: Sequence[RecordedArm], jobs: int) -> Iterator[Verdict]:
+    if jobs <= 1:
+        yield from (judge(episode, arms) for episode in dataset.episodes())
+        return
+    # Ctrl-C is for this process, which ends the others.
+    deaf = (signal.SIGINT, signal.SIG_IGN)
+    with multiprocessing.get_context("spawn").Pool(jobs, signal.signal, deaf) as pool:
+        waiting: deque[AsyncResult[Verdict]] = deque()  # not imap, which would read all at once
+        for episode in dataset.episodes():
+            waiting.append(pool.apply_async(judge, (episode, arms)))
+            if len(waiting) > 2 * jobs:
+                yield waiting.popleft().get()
+        yield from (result.get() for result in waiting)
