@@ -167,7 +167,7 @@ class Dataset:
         if len(gaps) and ((gaps >= 0) & (gaps <= _LONGEST_GAP)).all() and gaps.any():
             since_start: Angles = stamps - stamps[0]
             return since_start
-        return np.arange(len(stamps), dtype=float) / self.fps
+        return np.linspace(0, (len(stamps) - 1) / self.fps, len(stamps), dtype=np.float64)
 
 
 def _read_info(folder: Path) -> dict[str, Any]:

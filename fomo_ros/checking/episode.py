@@ -101,7 +101,8 @@ def _missed_mm(arm: RecordedArm, times: Angles, actions: Angles, goals: Angles) 
         along = ((wanted - start) * way).sum(axis=1) / np.maximum((way**2).sum(axis=1), 1e-12)
         passing = start + along.clip(0, 1)[:, np.newaxis] * way
         nearest = np.minimum(nearest, np.linalg.norm(wanted - passing, axis=1))
-    return np.nan_to_num(nearest * 1000)
+    missed: Angles = np.nan_to_num(nearest * 1000)
+    return missed
 
 
 def _tips(arm: RecordedArm, rows: Angles) -> Angles:

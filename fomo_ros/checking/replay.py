@@ -58,17 +58,17 @@ def replay(arm: RecordedArm, times: Angles, actions: Angles, start: Angles) -> R
     played = Replay(np.empty((math.ceil((times[-1] + GRACE) / STEP) + 1, len(start))))
     # A cycle takes the newest frame that has come, as a host's does.
     newest = np.searchsorted(times, (np.arange(len(played.goals)) + 0.5) * STEP).tolist()
-    valid, taken = np.isfinite(actions).all(axis=1), 0
+    targets, taken = actions.tolist(), 0
     with TemporaryDirectory(prefix="fomo-check-") as folder:
         host = _IdealHost(arm, np.clip(start, arm.low, arm.high), Path(folder))
         stream = host.guard.stream("check", math.inf)
         while not (stream.opened.done() or stream.run.future.done()):
             host.cycle()
         for step, frames in enumerate(newest):
-            if frames > taken and valid[frames - 1]:
+            if frames > taken and math.isfinite(sum(target := targets[frames - 1])):
                 if stream.run.future.done():
                     stream = host.guard.stream("check", math.inf)
-                stream.aim(dict(enumerate(actions[frames - 1].tolist())))
+                stream.aim(dict(enumerate(target)))
             taken, ended = frames, stream.run.future.done()
             played.goals[step] = host.cycle()
             now = min(step * STEP, float(times[-1]))
@@ -101,7 +101,8 @@ class _IdealHost:
         file = CalibrationFile(folder, profile)
         file.save(arm.calibration, "recorded", range(len(profile.joints)))
         self._calibration = file.load()
-        self._goals = self._positions = start.tolist()
+        self._goals: list[float] = start.tolist()
+        self._positions = self._goals
         self._fixed = list(zip(profile.joints, arm.low.tolist(), arm.high.tolist(), strict=True))
         self._legs: list[Leg] = []
         self._command: Command | None = None

@@ -47,8 +47,8 @@ def as_json(check: Check) -> dict[str, Any]:
 
 def as_text(check: Check) -> str:
     """What was checked, the worst episodes, the faults, and the sum of it."""
-    parts = [_heading(check), _table(worst_first(check.verdicts)), _faults(check.faults)]
-    parts += [check.notes, _summary(check)]
+    table = _table(worst_first(check.verdicts))
+    parts = _heading(check), table, _faults(check.faults), check.notes, _summary(check)
     return "\n\n".join(text for part in parts if (text := "\n".join(part)))
 
 

@@ -46,9 +46,7 @@ class Survey:
         self._saturates = False
         for episode in dataset.episodes():
             self._take(episode)
-        self.steps = np.ma.median(
-            np.ma.masked_invalid(self._steps or [self.low * np.nan]), axis=0
-        ).filled(np.nan)
+        self.steps = np.apply_along_axis(_usual, 0, np.array([*self._steps, self.low * np.nan]))
         self.units, self.evidence = self._decide(dataset)
 
     def _take(self, episode: Episode) -> None:
@@ -109,3 +107,8 @@ def foreign_units(values: Angles) -> str:
     # An arm may also stay within 6° of mid-range, and then its values are a tick or more apart.
     gaps = np.concatenate([np.diff(np.unique(joint)) for joint in joints.T])
     return "radians" if len(gaps) and gaps.min() < _RANGE_STEPS[0] else ""
+
+
+def _usual(estimates: Angles) -> float:
+    known = estimates[np.isfinite(estimates)]
+    return float(np.median(known)) if len(known) else np.nan
