@@ -23,6 +23,16 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+# What may be read beyond loopback without the token: the pages' own files, and the state.
+_PUBLIC = (
+    *("/", "/g1", "/ws", "/api/auth/me", "/api/health", "/api/state"),
+    *("/api/servos", "/api/nicla", "/api/telemetry", "/api/g1"),
+)
+_PAGE_FILES = "/page/"
+_HOW_TO_SHOW_IT = (
+    "Open the link that `fomo dash` printed, set FOMO_TOKEN, or send `Authorization: Bearer "
+    "TOKEN`. Stop needs none."
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +93,19 @@ class Access:
         given = bearer if scheme.lower() == "bearer" else connection.query_params.get("token", "")
         return not self.token or secrets.compare_digest(given.strip().encode(), self.token.encode())
 
+    def may_watch(self, connection: HTTPConnection) -> bool:
+        """Whether it may see more than the state: the camera, the log and what is stored."""
+        return not self.beyond_loopback or self.has_token(connection)
+
+    def check_watching(self, connection: HTTPConnection) -> None:
+        """Refuse unless `may_watch`."""
+        if not self.may_watch(connection):
+            raise Rejection(
+                HTTPStatus.UNAUTHORIZED,
+                Code.NOT_ALLOWED,
+                f"Without its token this cockpit shows only the state. {_HOW_TO_SHOW_IT}",
+            )
+
     def may_command(self, connection: HTTPConnection) -> bool:
         """Whether `check_command` would pass."""
         return self.has_token(connection) and not self._is_from_elsewhere(connection)
@@ -97,8 +120,7 @@ class Access:
             raise Rejection(
                 HTTPStatus.UNAUTHORIZED,
                 Code.NOT_ALLOWED,
-                "This cockpit takes commands only with its token. Open the link that `fomo dash` "
-                "printed, set FOMO_TOKEN, or send `Authorization: Bearer TOKEN`. Stop needs none.",
+                f"This cockpit takes commands only with its token. {_HOW_TO_SHOW_IT}",
             )
 
     def _is_from_elsewhere(self, connection: HTTPConnection) -> bool:
@@ -118,7 +140,10 @@ class Access:
 
 
 class Doorkeeper:
-    """Holds every request and socket to the Host and Origin rules, before any route sees it."""
+    """Holds every request and socket to the rules for senders and watchers, before any route.
+
+    A POST may hold a stop, so its route checks the token.
+    """
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
@@ -141,6 +166,9 @@ class Doorkeeper:
         answer = self._app
         try:
             self._access.check_sender(connection)
+            is_public = scope["path"] in _PUBLIC or scope["path"].startswith(_PAGE_FILES)
+            if not (is_public or scope.get("method") == "POST"):
+                self._access.check_watching(connection)
         except Rejection as rejection:
             answer = refused(connection, rejection) if scope["type"] == "http" else WebSocketClose()
         return await answer(scope, receive, send_with_headers)

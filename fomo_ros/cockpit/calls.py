@@ -36,9 +36,10 @@ MAX_CALLS = 32  # at once, stops aside
 _HERE = "this cockpit"
 _PRESSES = 256  # of STOP, that are remembered
 _BRAKING = 1.0  # seconds for which a jog waits for the last one to come to rest
+_STATE = (reads.StateRequest, reads.DriverStateRequest, reads.IdleRequest)
 _WATCHING = (
-    *(reads.StateRequest, reads.DriverStateRequest, reads.DescriptionRequest, reads.IdleRequest),
-    *(reads.LogRequest, reads.AlbumRequest, reads.SavedPhotoRequest, reads.FrameRequest),
+    *(reads.DescriptionRequest, reads.LogRequest, reads.FrameRequest),
+    *(reads.AlbumRequest, reads.SavedPhotoRequest),
 )
 
 T = TypeVar("T")
@@ -93,7 +94,9 @@ class Calls:
             self._check_not_real("arm", wanted.simulated)
             self._client.connection.stops += 1
             return await on_own_thread(partial(self._send, request))
-        if not isinstance(request, _WATCHING):
+        if not isinstance(request, _STATE):
+            self._access.check_watching(caller)
+        if not isinstance(request, _STATE + _WATCHING):
             self._access.check_command(caller)
         if isinstance(request, ReleaseRequest) or request.role == "asker":
             raise Rejection(

@@ -64,18 +64,21 @@ async def resume(request: Request) -> Response:
 
 @router.post("/api/decision")
 async def decide(request: Request) -> Response:
-    """Allow or decline one call that `fomo mcp --ask` holds."""
+    """Allow or decline one call that `fomo mcp` holds, or withdraw an Allow."""
     cockpit = cockpit_of(request)
     cockpit.access.check_command(request)
     match await read_object(request):
-        case {"id": str(question), "allow": bool(allow)}:
-            decision, target = Decision(allow, [question]), cockpit.client.connection.target
+        case {"id": str(number), "allow": bool(allow)}:
+            decision, target = Decision(allow, [number]), cockpit.client.connection.target
         case _:
             raise Refusal(Code.BAD_ARGUMENT, "Give the question's id, and allow: true or false.")
     answers = await cockpit.calls.in_turn(lambda: ask_servers(target, decision))
-    if not (settled := [question.call for answer in answers for question in answer.waiting]):
-        raise Refusal(Code.NOT_FOUND, "That call is no longer waiting.")
-    return as_result(success(f"{'Allowed' if allow else 'Declined'}: {settled[0]}"))
+    for answer in answers:
+        for question in answer.waiting:
+            return as_result(success(f"{'Allowed' if allow else 'Declined'}: {question.call}."))
+        for question in () if allow else answer.allowed:
+            return as_result(success(f"Withdrawn: {question.call}."))
+    raise Refusal(Code.NOT_FOUND, "That call is no longer waiting.")
 
 
 @router.post("/api/control/move")

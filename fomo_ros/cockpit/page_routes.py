@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import FileResponse
 from pydantic import ValidationError
 from starlette.datastructures import QueryParams
 
@@ -35,12 +35,6 @@ async def g1_page() -> Response:
     return FileResponse(PAGE / "g1.html")
 
 
-@router.get("/twin/")
-async def twin_page() -> Response:
-    """The twin has no page of its own."""
-    return RedirectResponse("../#twin-panel")
-
-
 @router.websocket("/ws")
 async def state_socket(socket: WebSocket) -> None:
     """The state. The one word that it listens for is "stop", with the query of the stop's route."""
@@ -49,7 +43,7 @@ async def state_socket(socket: WebSocket) -> None:
     async def talk() -> None:
         while True:
             now = await cockpit.monitor.look()
-            document = cockpit.state(now)
+            document = cockpit.state(socket, now)
             await socket.send_text(encoded(document).decode())
             moving = document["previewing"] or any(abs(s.speed_dps) > 0 for s in now.robot.servos)
             await asyncio.sleep(_MOVING_PERIOD if moving or now.robot.busy else _PERIOD)

@@ -44,20 +44,23 @@ class Cockpit:
         """The document of /api/health."""
         return state.health(now) | self._own()
 
-    def state(self, now: Snapshot) -> Document:
-        """The robots' state, and the cockpit's own."""
-        row = self._preview.row(now.last_event) if self._preview else None
+    def state(self, watcher: HTTPConnection, now: Snapshot) -> Document:
+        """The robots' state, and as much of the cockpit's own as this watcher may see."""
+        watching = self.access.may_watch(watcher)
+        row = self._preview.row(now.last_event) if self._preview and watching else None
         limits = now.robot.limits + (jog.limits if (jog := self.calls.jogging) else ())
-        return {
+        document = {
             **state.state(now, self.policy.gate_open),
             **self._own(),
             "g1": self.g1.glance(),
-            "questions": self._questions.glance(),
+            "watching": watching,
+            "questions": self._questions.glance() if watching else [],
             "previewing": row is not None,
             "preview": row,
             "stream_limits": [asdict(limit) for limit in limits],
             "allow_calibration": self.policy.allow_calibration,
         }
+        return document if watching else document | {"revisions": {}}
 
     async def served(self) -> Snapshot:
         """A snapshot in which the verbs and the reads are served, or a refusal."""
@@ -82,9 +85,14 @@ class Cockpit:
         return result
 
     def _waiting_calls(self) -> list[Document]:
-        """Those of models that may move a robot only with a person's word."""
+        """Those of models that wait for a person's word, or have it and are not yet made."""
         answers = ask_servers(self.client.connection.target, QuestionsRequest())
-        return [asdict(question) for answer in answers for question in answer.waiting]
+        return [
+            asdict(question) | {"allowed": allowed}
+            for answer in answers
+            for allowed, questions in ((False, answer.waiting), (True, answer.allowed))
+            for question in questions
+        ]
 
     def _own(self) -> Document:
         namespace = self.client.connection.target.namespace

@@ -37,8 +37,8 @@ async def who(request: Request) -> Response:
 async def whole_state(request: Request) -> Response:
     cockpit = cockpit_of(request)
     now = await cockpit.monitor.look()
-    document = cockpit.state(now) | {"poses": {}}
-    if now.robot.bridge:
+    document = cockpit.state(request, now) | {"poses": {}}
+    if now.robot.bridge and cockpit.access.may_watch(request):
         with suppress(Refusal):  # /api/poses says why
             document["poses"] = json.loads((await cockpit.listings.get("poses")).whole)
     return reply(document)
@@ -111,7 +111,8 @@ async def photo(request: Request, name: str) -> Response:
         if refusal.code is Code.NOT_FOUND:
             raise Rejection(HTTPStatus.NOT_FOUND, refusal.code, refusal.text) from None
         raise
-    return Response(saved.jpeg, headers={"Cache-Control": "max-age=3600"}, media_type="image/jpeg")
+    headers = {"Cache-Control": "private, max-age=3600"}
+    return Response(saved.jpeg, headers=headers, media_type="image/jpeg")
 
 
 @router.get("/api/camera/snapshot.jpg")

@@ -46,7 +46,7 @@ def serve(
         _find_or_start(client, kind)
         cockpit = Cockpit(client, access, policy)
         config = uvicorn.Config(
-            Doorkeeper(_app(cockpit), access),
+            Doorkeeper(routed(cockpit), access),
             log_level="warning",  # and so no access log, which would show the token
             proxy_headers=False,
             ws_max_size=MAX_BODY_BYTES,
@@ -59,7 +59,7 @@ def serve(
         ):
             say(f"{'and' if number else 'The cockpit is'} at {link}")
         if access.beyond_loopback:
-            say("Anyone who can reach it may watch and stop the arm. The token lets them move it.")
+            say("Without the token in that link, anyone may see the arm's state and stop it.")
         # A stop must wait neither 5 ms at each turn for a busy thread, nor for a full collection.
         sys.setswitchinterval(0.001)
         gc.freeze()
@@ -94,7 +94,8 @@ class _Server(uvicorn.Server):
         self._stop_commands()
 
 
-def _app(cockpit: Cockpit) -> FastAPI:
+def routed(cockpit: Cockpit) -> FastAPI:
+    """Every route, with no Doorkeeper before them."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     for failure in (Refusal, HTTPException, RequestValidationError):
         app.add_exception_handler(failure, _explain)

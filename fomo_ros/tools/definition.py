@@ -59,6 +59,8 @@ class Tool(Generic[A]):
     beside_stop: Callable[[Given], Given | None] = lambda _: None
     # A call that changes something, but moves nothing and needs no person's word:
     only_stores: Callable[[A], bool] = lambda _: False
+    # What a call will do, for a person who is asked about it, where its arguments do not say:
+    in_words: Callable[[A], str] | None = None
 
     def needs_person(self, arguments: A) -> bool:
         """Whether a call may move a robot, or change its limits."""

@@ -5,7 +5,7 @@ import json
 import os
 import threading
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -43,10 +43,12 @@ class ToolServer:
     """Each call runs on a thread of its own, so a stop never waits behind a move."""
 
     def __init__(self, tools: Iterable[AnyTool], policy: Policy, ask: bool = False) -> None:
-        self._approvals = Approvals() if ask else None
         self._policy = replace(policy, caller_opens_gate=False) if ask else policy
         self._sockets = ExitStack()
         self._tools = list(tools)
+        robots = sorted({tool.robot for tool in self._tools if not tool.has_stop({})})
+        asks = not (policy.gate_open or policy.read_only)
+        self._approvals = Approvals(robots, each_call=ask) if asks else None
         self._named = {shown.name: shown.tool for shown in tool_schemas(self._tools, policy)}
         self._open: dict[asyncio.Future[ToolResult], threading.Event] = {}
 
@@ -82,24 +84,26 @@ class ToolServer:
         arguments, session = request.arguments or {}, context.session
         if not (approvals := self._approvals):
             return _answer(await self._run(session, tool, arguments, self._policy))
-        questions: list[Question] = []
+        with suppress(Refusal):
+            if tool.only_stores(tool.parse(arguments)):
+                approvals.forget_single_calls()
+        decisions, questions = mcp_gate.decisions(request), list[Question]()
 
-        def approve(tool: AnyTool, given: Given) -> None:
+        def approve(tool: AnyTool, given: Given) -> bool:
+            while decisions:  # only now, since a stop within the call would take them back
+                approvals.handle(decisions.pop())
             try:
-                approvals.check(tool, given)
+                return approvals.check(tool, given)
             except Unanswered as unanswered:
                 questions.append(unanswered.question)
                 raise
 
-        for answered in mcp_gate.decisions(request):
-            approvals.handle(answered)
         policy = replace(self._policy, approve=approve)
         result = await self._run(session, tool, arguments, policy)
-        if questions and mcp_gate.can_elicit(session):
+        if questions and mcp_gate.can_elicit(session) and not request.input_responses:
             if not session.can_send_request:
                 return mcp_gate.input_required(questions[0])
-            if decision := await mcp_gate.elicit(session, questions[0]):
-                approvals.handle(decision)
+            if decisions := await mcp_gate.elicit(session, questions[0]):
                 result = await self._run(session, tool, arguments, policy)
         return _answer(result)
 

@@ -18,8 +18,8 @@ class Policy:
     allow_calibration: bool = True
     caller_opens_gate: bool = True  # false: `i_know` is not an argument
     gate_open: bool = False  # the person has said i_know for every call
-    # Called for each call that may move a robot. It raises unless the person has allowed that one.
-    approve: Callable[[AnyTool, Given], None] | None = None
+    # Called for each call that may move a robot: whether the person opens the gate. It may refuse.
+    approve: Callable[[AnyTool, Given], bool] | None = None
 
     def admit(self, tool: AnyTool, given: Given) -> tuple[Given, Arguments]:
         """The arguments to pass on, as given and as parsed; or a refusal."""
@@ -38,10 +38,7 @@ class Policy:
                 "The calibration sets the arm's limits, so only a person changes it: with "
                 "`fomo calibrate`, or by starting this server with --allow-calibration.",
             )
-        approved = False
-        if self.approve and tool.needs_person(arguments):
-            self.approve(tool, given)
-            approved = True
+        approved = bool(self.approve and tool.needs_person(arguments) and self.approve(tool, given))
         if GATE in tool.arguments.model_fields:
             opened = approved or self.gate_open or switch("FOMO_I_KNOW")
             if opened or not self.caller_opens_gate:

@@ -1,4 +1,4 @@
-"""A model's calls that wait for a person's word, under `fomo mcp --ask`."""
+"""A model's calls that wait for a person's word, under `fomo mcp`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,15 +12,23 @@ MAX_MINUTES = 240.0
 
 @dataclass(frozen=True)
 class Question:
-    """One call that a model would like to make."""
+    """What a model would like to do, or has been allowed to."""
 
     id: str
-    call: str  # as Python would write it
+    call: str  # in plain words, with its defaults
+    forecast: str = ""  # what its dry run found
+    standing: bool = False  # a yes is for every later call too
+    seconds_left: float | None = None  # None: for as long as the server runs
+    preview_deg: Sequence[Sequence[float]] = ()  # an arm's path: rows of servo degrees
+    duration_s: float = 0.0
 
 
 @dataclass(frozen=True)
 class Questions(Result):
-    waiting: Sequence[Question] = ()  # oldest first
+    """Oldest first."""
+
+    waiting: Sequence[Question] = ()
+    allowed: Sequence[Question] = ()  # and not used up
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class QuestionsRequest(Request[Questions]):
 
 @dataclass(frozen=True)
 class Decision(Request[Questions]):
-    """The person's answer. Its result is the questions that it settled."""
+    """The person's answer; a no also withdraws a yes. Its result is the questions as they were."""
 
     role: ClassVar[Role] = "asker"
 

@@ -196,7 +196,7 @@ def test_a_models_call_waits_for_the_persons_word_in_the_page(page, arm):
     with session(arm.variables, "--ask") as mcp:
         for word, moves in (("Decline", False), ("Allow", True)):
             assert mcp.call("move", **look).is_error
-            expect(banner).to_contain_text("'pan': 7")
+            expect(banner).to_contain_text("pan 7")
             press(page, word)
             expect(banner).to_be_hidden()
             assert not goals(arm)

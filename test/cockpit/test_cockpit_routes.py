@@ -62,10 +62,6 @@ def test_the_originals_other_readings(cockpit, host):
     wait_for(lambda: cockpit.get("/api/nicla").json().get("mounted"), "the head's senses")
 
 
-def test_the_twins_address_leads_to_the_page(cockpit):
-    assert cockpit.get("/twin/", follow_redirects=True).text == cockpit.get("/").text
-
-
 def test_the_gate_holds_for_http(cockpit, arm):
     response = cockpit.post("/api/control/look", {"pan": 10})
     assert (response.status_code, response.json()["code"]) == (422, "gate_closed")

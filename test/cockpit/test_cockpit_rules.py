@@ -1,13 +1,28 @@
 """The rules beyond loopback, and the printed links. No socket is opened to a network."""
 
+import re
 import socket
 
 import pytest
 from starlette.requests import HTTPConnection
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
 
-from fomo_ros.cockpit.access import Access
+from fomo_ros.cockpit import control_routes, page_routes, reading_routes
+from fomo_ros.cockpit.access import Access, Doorkeeper
 from fomo_ros.cockpit.address import links
+from fomo_ros.cockpit.parts import Cockpit
+from fomo_ros.cockpit.server import routed
+from fomo_ros.link.envelope import Envelope
+from fomo_ros.tools.policy import Policy
+from fomo_ros.vocabulary import reads
 from fomo_ros.vocabulary.errors import Refusal
+from support.virtual_host import virtual_host
+
+OPEN_TO_ALL = {
+    *("/", "/g1", "/ws", "/api/auth/me", "/api/health", "/api/state", "/api/servos"),
+    *("/api/nicla", "/api/telemetry", "/api/g1", "/api/control/stop", "/api/tools/stop"),
+}
 
 
 def request(**headers):
@@ -50,6 +65,34 @@ def test_beyond_loopback_the_host_is_an_address_or_this_machines_name():
         access.check_sender(request(host="other.test:8091", origin="http://other.test:8091"))
     with pytest.raises(Refusal, match="may not"):
         access.check_sender(request(host="192.0.2.7:8091", origin="http://192.0.2.8:8091"))
+
+
+def test_beyond_loopback_a_stranger_gets_the_state_and_stop_and_no_more(tmp_path):
+    def answers(route):
+        path = re.sub(r"\{\w+\}", "photo", route.path)
+        if not hasattr(route, "methods"):
+            try:
+                with web.websocket_connect(f"ws://localhost{path}"):
+                    return True
+            except WebSocketDisconnect:
+                return False
+        (method,) = route.methods
+        body = Envelope(reads.LogRequest()).encoded() if path == "/api/call" else b""
+        return web.request(method, path, content=body).status_code != 401
+
+    access = Access.of("0.0.0.0", "0.0.0.0")
+    routes = [
+        r for each in (control_routes, reading_routes, page_routes) for r in each.router.routes
+    ]
+    with virtual_host(tmp_path) as host:
+        app = Doorkeeper(routed(Cockpit(host.client, access, Policy())), access)
+        with TestClient(app, "http://localhost") as web:
+            assert {route.path for route in routes if answers(route)} == OPEN_TO_ALL
+            seen, bearer = web.get("/api/state").json(), {"Authorization": f"Bearer {access.token}"}
+            assert len(seen["joints"]) == 6
+            assert not (seen["poses"] or seen["revisions"] or seen["watching"])
+            assert web.get("/api/state", headers=bearer).json()["poses"]
+            assert web.get("/api/log", headers=bearer).json()[-1]["route"] == "stop"
 
 
 def test_a_name_given_as_host_is_answered():

@@ -31,7 +31,8 @@ export function setUpToken() {
   onSubmit(byId("token-form"), async () => {
     localStorage.setItem(TOKEN_KEY, byId("token").value.trim());
     await checkToken();
-    answer(hasToken ? "" : "That is not the token.", "bad");
+    if (hasToken) location.reload();
+    else answer("That is not the token.", "bad");
   });
   let connected = false;
   onState((now) => {

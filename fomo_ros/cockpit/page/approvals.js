@@ -16,7 +16,7 @@ export function setUpApprovals() {
   allow.onclick = () => send("api/decision", { id: shown, allow: true });
   decline.onclick = () => send("api/decision", { id: shown, allow: false });
   onState((now) => {
-    const [question] = now?.questions ?? [];
+    const question = now?.questions.find(({ allowed }) => !allowed);
     if (question?.id !== shown) [shown, since, call.textContent] = [question?.id, performance.now(), question?.call];
     banner.hidden = !question;
     allow.disabled = !hasToken || performance.now() < since + READING_MS;

@@ -1,6 +1,6 @@
 // The live picture, the recent photos, and a click in the picture: to aim, pick, place or mark.
 
-import { mayCommand } from "./access.js";
+import { mayCommand, token } from "./access.js";
 import { isMarking } from "./calibration.js";
 import { watchForStop } from "./cancelling.js";
 import { command, move, read } from "./commands.js";
@@ -29,7 +29,7 @@ export function setUpCamera() {
 }
 
 function draw(state) {
-  if (!state) socket?.close();
+  if (!state?.watching) socket?.close();
   else if (!socket || socket.readyState === WebSocket.CLOSED) watch();
   const live = Boolean(state?.camera.ok && frame.src);
   action = live && mayCommand() && state.ok && state.calibrated && !state.busy ? actionOf(state) : null;
@@ -79,5 +79,5 @@ async function act({ offsetX, offsetY }) {
 async function drawPhotos() {
   const photos = await read("api/photos?limit=12");
   byId("photos").replaceChildren(...photos.map(({ url, name }) =>
-    make("a", { href: `.${url}`, target: "_blank", title: name }, make("img", { src: `.${url}`, alt: name }))));
+    make("a", { href: `.${url}?token=${encodeURIComponent(token())}`, target: "_blank", title: name }, make("img", { src: `.${url}?token=${encodeURIComponent(token())}`, alt: name }))));
 }

@@ -26,7 +26,9 @@ export function onRevision(key, refresh) {
 }
 
 export function openSocket(path) {
-  return new WebSocket(new URL(path, location.href).href.replace(/^http/, "ws"));
+  const url = new URL(path, location.href);
+  url.searchParams.set("token", localStorage.getItem("fomo-token") ?? "");
+  return new WebSocket(url.href.replace(/^http/, "ws"));
 }
 
 export function sendBySocket(text) {

@@ -1,5 +1,6 @@
 """g1_move_velocity, g1_walk_forward, g1_turn and g1_stop."""
 
+import math
 from typing import Any
 
 from pydantic import ConfigDict, Field
@@ -81,6 +82,11 @@ def _walked(response: Any, dry_run: bool) -> ToolResult:
     )
 
 
+def _way(amount: float, unit: str, positive: str, negative: str) -> str:
+    space = "" if unit.startswith("°") else " "
+    return f"{abs(amount):.3g}{space}{unit} {negative if amount < 0 else positive}"
+
+
 def _move_velocity(arguments: MoveVelocity, graph: Graph) -> ToolResult:
     return _walked(ask(graph, "move_velocity", "G1MoveVelocity", arguments), arguments.dry_run)
 
@@ -104,6 +110,11 @@ MOVE_VELOCITY = Tool(
     robot="g1",
     arguments=MoveVelocity,
     run=_move_velocity,
+    in_words=lambda call: (
+        f"walk for {call.duration:g} s at {_way(call.vx, 'm/s', 'forward', 'backward')} and "
+        f"{_way(call.vy, 'm/s', 'left', 'right')}, turning "
+        f"{_way(math.degrees(call.vyaw), '°/s', 'left', 'right')}"
+    ),
     only_reads=lambda arguments: arguments.dry_run,
 )
 WALK_FORWARD = Tool(
@@ -112,6 +123,9 @@ WALK_FORWARD = Tool(
     robot="g1",
     arguments=WalkForward,
     run=_walk_forward,
+    in_words=lambda call: (
+        f"walk {_way(call.distance, 'm', 'forward', 'backward')} at {call.speed:g} m/s"
+    ),
     only_reads=lambda arguments: arguments.dry_run,
 )
 TURN = Tool(
@@ -120,6 +134,7 @@ TURN = Tool(
     robot="g1",
     arguments=Turn,
     run=_turn,
+    in_words=lambda call: f"turn {_way(math.degrees(call.angle_rad), '°', 'left', 'right')}",
     only_reads=lambda arguments: arguments.dry_run,
 )
 STOP = Tool(
