@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from time import monotonic, sleep
 from typing import Generic, TypeVar
 
@@ -17,6 +18,13 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
             return False
         sleep(0.01)
     return True
+
+
+def completed(value: T) -> "Future[T]":
+    """A future for what is known already."""
+    future: Future[T] = Future()
+    future.set_result(value)
+    return future
 
 
 class Latest(Generic[T]):

@@ -1,5 +1,6 @@
 """What goes straight to the driver, past every gate and queue."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -30,9 +31,32 @@ class ResumeRequest(Request[StopResult]):
 
     role: ClassVar[Role] = "driver"
 
+    @property
+    def acts(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True)
 class ReleaseRequest(Request[StopResult]):
     """Switch torque off wherever the arm is: a person is holding it."""
 
     role: ClassVar[Role] = "driver"
+
+    @property
+    def acts(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class Epoch(Result):
+    epoch: int = 0
+    age_s: float = math.inf  # since the last stop
+
+
+@dataclass(frozen=True)
+class EpochRequest(Request[Epoch]):
+    """The stop count, for a motion to carry."""
+
+    role: ClassVar[Role] = "driver"
+
+    of_g1: bool = False  # tells a cockpit which of its robots is meant

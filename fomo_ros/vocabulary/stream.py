@@ -19,6 +19,10 @@ class OpenStream(Request[RobotState]):
     i_know: bool = False
     label: str = "stream"
 
+    @property
+    def acts(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True)
 class StreamTarget(Request[RobotState]):

@@ -86,3 +86,10 @@ def test_a_lock_that_crosses_a_resume_wins(rig):
     assert rig.refusal(resume).code is Code.LOCKED and "locked" in rig.result(stop)
     rig.start_driver()
     assert rig.state.locked
+
+
+def test_a_lock_that_was_only_stored_brakes_a_running_driver(rig):
+    run = rig.move(10, base=60)
+    rig.run(0.5)
+    (rig.folder / "locked").touch()
+    assert rig.refusal(run).code is Code.LOCKED and rig.offset("base") < 20

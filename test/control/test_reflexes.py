@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from fomo_ros.vocabulary.commands import PlayRequest
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import Origin
 from support.rig import Rig, frame
 
 
@@ -115,14 +117,33 @@ def test_without_the_guard_the_arm_brakes_and_stays_at_rest(rig, speed, fate):
     assert stays(rig)
 
 
-def test_a_request_that_waited_out_a_frozen_guard_is_refused(rig):
+def test_what_was_asked_before_a_stop_never_begins_though_the_guard_missed_the_stop(rig):
+    asked, turn = Origin(epoch=rig.state.epoch), PlayRequest([frame(pan=30)])
     rig.frozen = {"guard"}
-    rig.run(3)
+    rig.result(rig.stop())
     rig.frozen = set()
-    assert "held up" in rig.refusal(rig.move(pan=30)).text
+    for _ in range(2):  # before it has heard of the stop, and after
+        assert rig.refusal(rig.guard.play(turn, origin=asked)).code is Code.STOPPED
     assert rig.bus.writes == ()
-    rig.run(0.6)
-    assert "Moved" in rig.result(rig.move(pan=30))
+
+
+def test_what_was_asked_after_a_stop_waits_for_the_guard_to_hear_of_it(rig):
+    earlier = rig.move(base=60)
+    rig.run(0.5)
+    rig.frozen = {"guard"}
+    rig.result(rig.stop())
+    later = rig.guard.play(PlayRequest([frame(pan=10)]), origin=Origin(epoch=rig.state.epoch))
+    rig.frozen = set()
+    assert "Moved" in rig.result(later) and rig.refusal(earlier).code is Code.STOPPED
+
+
+def test_a_command_dies_with_its_caller_only_until_it_has_begun(rig):
+    rig.thinking = 0.3
+    for patience in (0.5, 1.5):
+        origin = Origin(given_up=lambda until=rig.now + patience: rig.now > until)
+        run = rig.guard.play(PlayRequest([frame(10, pan=20)]), origin=origin)
+        rig.until(run.future.done)
+        assert bool(run.future.exception()) == (rig.bus.writes == ()) == (patience < 1)
 
 
 @pytest.mark.parametrize("fate", ["dies", "freezes"])

@@ -1,13 +1,12 @@
 """The driver's files, read and written on another thread so that no cycle waits for a disk."""
 
 import math
-from collections.abc import Callable
+import os
 from concurrent.futures import Executor, Future
-from functools import partial
 
 from fomo_ros.model.calibration import Calibration
 from fomo_ros.store.calibration import CalibrationFile
-from fomo_ros.store.lock import is_locked, store_lock
+from fomo_ros.store.lock import FILE, is_locked, store_lock
 from fomo_ros.vocabulary.errors import Refusal
 
 _CALIBRATION_AGE = 0.5  # seconds
@@ -21,7 +20,6 @@ class DriverFiles:
         self._folder = calibration_file.path.parent
         self.calibration = calibration_file.load_if_valid()
         self.locked = is_locked(self._folder)
-        self._locks = 0  # how often it has been locked
         self._refreshing: Future[Calibration] | None = None
         self._refreshed_at = -math.inf
 
@@ -30,24 +28,24 @@ class DriverFiles:
         return self._worker.submit(self._read)
 
     def refresh(self, now: float) -> None:
-        """Keep `calibration` from growing old."""
+        """Keep `calibration` from growing old, and heed a lock whose stop has not reached us."""
         free = self._refreshing is None or self._refreshing.done()
         if free and now - self._refreshed_at > _CALIBRATION_AGE:
+            self._worker.submit(self._look_for_lock)
             self._refreshing, self._refreshed_at = self.read_calibration(), now
 
     def lock(self) -> "Future[None]":
         """Lock now, and begin to store that."""
         self.locked = True
-        self._locks += 1
         return self._worker.submit(store_lock, self._folder, True)
 
-    def unlock(self) -> tuple["Future[None]", Callable[[], None]]:
-        """Begin to remove the stored lock. Once that is done, the function lifts this one."""
-        removal = self._worker.submit(store_lock, self._folder, False)
-        return removal, partial(self._lift, self._locks)
+    def remove_lock(self) -> "Future[None]":
+        """Begin to remove the stored lock. `locked` stays as it is."""
+        return self._worker.submit(store_lock, self._folder, False)
 
-    def _lift(self, locks: int) -> None:
-        self.locked &= locks != self._locks  # a lock that came meanwhile stands
+    def _look_for_lock(self) -> None:
+        if os.path.lexists(self._folder / FILE):
+            self.locked = True
 
     def _read(self) -> Calibration:
         try:

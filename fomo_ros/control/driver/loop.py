@@ -1,6 +1,5 @@
 """One cycle of the driver: read, react, follow the legs, write."""
 
-import random
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -20,6 +19,7 @@ from fomo_ros.model.state import ArmState
 from fomo_ros.safety.rules import FOLD_TOLERANCE, IDLE_AFTER, windows
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import first_epoch
 from fomo_ros.vocabulary.state import CommandState
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class Driver:
         self.servos = self.wiring.servos
         self.clock = clock
         self.files = DriverFiles(calibration_file, file_worker or ThreadPoolExecutor(1, "files"))
-        self.epoch = _new_epoch()
+        self.epoch = first_epoch()
         self._legs: deque[_Arrival] = deque()
         self._requests: deque[Callable[[], bool]] = deque()
         self._jobs: list[Callable[[], bool]] = []
@@ -91,6 +91,7 @@ class Driver:
         now = self.clock()
         elapsed, self._cycled_at = now - self._cycled_at, now
         self._react(dropped, elapsed)
+        self.files.refresh(now)
         while self._legs and self._accept(self._legs[0]):
             self._legs.popleft()
         while self._requests:
@@ -193,7 +194,7 @@ class Driver:
 
     def _react(self, dropped: Sequence[Servo], elapsed: float) -> None:
         if elapsed > MAX_GAP:
-            self.epoch = _new_epoch()
+            self.epoch = first_epoch()
             self._fail(Refusal(Code.INTERRUPTED, "The driver was held up, so the arm holds."))
         if dropped:
             named = " and ".join(str(servo.state()) for servo in dropped)
@@ -301,15 +302,9 @@ class Driver:
 
     def _idle(self) -> None:
         now = self.clock()
-        self.files.refresh(now)
         for servo in self.servos:
             servo.rest()
         powered = [servo for servo in self.servos if servo.may_idle]
         if powered and now >= self._idle_at and self.may_go_limp:
             for servo in powered:
                 servo.want = Want.LIMP
-
-
-def _new_epoch() -> int:
-    """Far from the last, so that the guard can tell a stop, which adds one, from a restart."""
-    return random.SystemRandom().randrange(1, 2**31)

@@ -32,13 +32,13 @@ def stop(driver: Driver, why: str = "Stopped", lock: bool = False) -> Task[str]:
 
 def resume(driver: Driver) -> Task[str]:
     """Lift the lock. It stands if its file cannot be removed, as the next driver would find it."""
-    was_locked = driver.files.locked
-    removal, lift = driver.files.unlock()
-    if failure := (yield from _failure(driver, removal)):
+    was_locked, epoch = driver.files.locked, driver.epoch
+    if failure := (yield from _failure(driver, driver.files.remove_lock())):
         raise Refusal(Code.STORAGE, f"The arm stays locked. {failure}")
-    lift()
-    if driver.files.locked:
-        raise Refusal(Code.LOCKED, "Another stop has locked the arm meanwhile.")
+    if driver.epoch != epoch and driver.files.locked:
+        driver.files.lock()
+        raise Refusal(Code.LOCKED, "A stop came meanwhile, so the arm stays locked.")
+    driver.files.locked = False
     yield  # so that the guard hears of it before the caller does
     return "Resumed; the arm takes commands again." if was_locked else "The arm was not locked."
 

@@ -21,9 +21,18 @@ from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot
 from fomo_ros.vocabulary.base import Outcome, Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import NOW, Origin
 from fomo_ros.vocabulary.reads import DriverStateRequest
 from fomo_ros.vocabulary.state import RobotState
-from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest, StopRequest, StopResult
+from fomo_ros.vocabulary.stop import (
+    Epoch,
+    EpochRequest,
+    ReleaseRequest,
+    ResumeRequest,
+    StopRequest,
+    StopResult,
+)
+from fomo_ros.waiting import completed
 
 T = TypeVar("T")
 
@@ -36,6 +45,8 @@ _LAST_STOP = 1.0
 
 class DriverService:
     """Its methods are for any thread."""
+
+    _stopped_at = -math.inf
 
     def __init__(self, robot: Robot, port: str, rate: float, silent_after: float) -> None:
         calibration = CalibrationFile(robot.folder, robot.profile)
@@ -76,24 +87,38 @@ class DriverService:
         if not self.driver.running:
             self._wake()
 
-    def run(self, task: Task[T]) -> "Future[T]":
-        """Start one of `requests`' tasks at once."""
-        future = self.driver.request(task)
+    def run(self, task: Task[T], origin: Origin = NOW) -> "Future[T]":
+        """Start one of `requests`' tasks at once, unless a stop has come since its origin."""
+
+        def checked() -> Task[T]:
+            origin.check(self.driver.epoch, "the request")
+            return (yield from task)
+
+        future = self.driver.request(checked())
         self._wake()
         return future
 
-    def handle(self, request: Request[Result]) -> Result:
-        """Answer a request, and block until the servos have confirmed it."""
+    def submit(self, request: Request[Result], origin: Origin) -> "Future[Result]":
+        """Begin a request. Its result comes once the servos have confirmed it."""
+        driver = self.driver
         match request:
-            case StopRequest():
-                return self._halt("stop", requests.stop(self.driver, lock=request.lock))
+            case StopRequest():  # nothing bars it, not even that its caller has left
+                stop = requests.stop(driver, lock=request.lock)
+                return self.run(self._answered("stop", stop, Origin(origin.caller)))
             case ReleaseRequest():
-                return self._halt("release", requests.release(self.driver))
+                return self.run(self._answered("release", requests.release(driver), origin))
             case ResumeRequest():
-                return self._halt("resume", requests.resume(self.driver))
+                return self.run(self._answered("resume", requests.resume(driver), origin))
+            case EpochRequest():
+                epoch = driver.epoch  # first: a stop's time is noted before its number
+                return completed(Epoch(epoch=epoch, age_s=time.monotonic() - self._stopped_at))
             case DriverStateRequest():
-                return RobotState(robot=self._robot.profile.name, driver=self.state)
+                return completed(RobotState(robot=self._robot.profile.name, driver=self.state))
         raise Refusal(Code.BAD_ARGUMENT, f"The driver takes no {type(request).__name__}.")
+
+    def handle(self, request: Request[Result]) -> Result:
+        """Wait for the result of a request."""
+        return self.submit(request, NOW).result()
 
     def _wake(self) -> None:
         self._asked_at = time.monotonic()
@@ -105,16 +130,16 @@ class DriverService:
             return False
         return all(servo.still and not servo.torque for servo in self.driver.servos)
 
-    def _halt(self, route: str, task: Task[str]) -> StopResult:
-        def observed() -> Task[tuple[Outcome, ArmState]]:
-            try:
-                outcome = Outcome.of((yield from task))
-            except Refusal as refusal:
-                outcome = Outcome.of(refusal)
-            return outcome, self.driver.state()
-
-        outcome, state = self.run(observed()).result()
-        self._log.write(route, {"ok": outcome.ok, "code": outcome.code, "text": outcome.text})
+    def _answered(self, route: str, task: Task[str], origin: Origin) -> Task[Result]:
+        try:
+            origin.check(self.driver.epoch, f"the {route}")
+            if route != "resume":
+                self._stopped_at = time.monotonic()
+            outcome = Outcome.of((yield from task))
+        except Refusal as refusal:
+            outcome = Outcome.of(refusal)
+        state, said = self.driver.state(), {"code": outcome.code, "text": outcome.text}
+        self._log.write(route, {"ok": outcome.ok, **said, "caller": origin.caller})
         name, namespace = self._robot.profile.name, self._robot.namespace
         result = StopResult(outcome, name, namespace, state.powered, state.folded, state.epoch)
         return result.labelled(self._robot.simulated)

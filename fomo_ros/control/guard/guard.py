@@ -12,21 +12,21 @@ from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.gripping import Gripping
 from fomo_ros.control.guard.heat import COOLING_SPEED, Cooling
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
-from fomo_ros.control.guard.run import Run
+from fomo_ros.control.guard.run import TAKE_LIMIT, Run
 from fomo_ros.control.guard.stream import Stream
-from fomo_ros.control.tasks import Job, Task
+from fomo_ros.control.tasks import Job, Task, until
 from fomo_ros.model.calibration import Units
 from fomo_ros.safety.rules import PathRefusal, check_unlocked, hot_servos, overheated
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.commands import Keyframe, PlayRequest
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import check_between
+from fomo_ros.vocabulary.origin import NOW, Origin
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 T = TypeVar("T")
 
 MIN_SPEED_SCALE = 0.05
-_WAKING = 0.5  # seconds after a freeze in which what was queued meanwhile arrives
 
 
 class Guard:
@@ -39,13 +39,12 @@ class Guard:
         self.i_know = i_know  # opens the gate. Taking it back ends the command that it let in
         self.on_epoch: list[Callable[[], None]] = []  # told of each stop, and restart of the driver
         self._epoch: int | None = None
-        self._stream: Stream | None = None
+        self._streams: list[Stream] = []
         self._gripping: Run | None = None
         self._log = Log(arm.folder)
         self._jobs: list[tuple[Run, Job[object]]] = []
         self._let_in: set[Run] = set()  # by `i_know` alone
         self._ticked_at = math.inf
-        self._awake_at = -math.inf
         self._cooling = Cooling(arm, self._fold)
 
     @property
@@ -66,7 +65,7 @@ class Guard:
     @property
     def streaming(self) -> Stream | None:
         """The stream whose turn it is."""
-        return self._stream if self._stream and self._stream.run is self.current else None
+        return next((each for each in self._streams if each.run is self.current), None)
 
     def tick(self) -> None:
         """Let every run go on. Call it after each state of the driver, and often anyway."""
@@ -79,7 +78,7 @@ class Guard:
         for _, job in list(self._jobs):  # an answer may bring the next request
             job.step()
         self._jobs = [(run, job) for run, job in self._jobs if not job.future.done()]
-        if self.arm.heard and not self._waking:
+        if self.arm.heard:
             self._cooling.tick(self.current)
 
     def notice_epoch(self) -> None:
@@ -94,14 +93,19 @@ class Guard:
         for run, _ in self._jobs:
             run.cancel(reason)
 
-    def play(self, request: PlayRequest, progress: playing.Progress = lambda *_: None) -> Run:
+    def play(
+        self,
+        request: PlayRequest,
+        progress: playing.Progress = lambda *_: None,
+        origin: Origin = NOW,
+    ) -> Run:
         """Play keyframes and steps. A dry run needs neither the gate nor a turn."""
         label = request.label[:80] or "play"
         if not request.dry_run:
-            run = Run(self.arm, label)
+            run = Run(self.arm, label, origin)
             task = playing.play(run, request, progress)
             return self._start(run, self._in_turn(run, task, request.i_know))
-        run = Run(self.arm, f"{label} (dry run)")
+        run = Run(self.arm, f"{label} (dry run)", Origin(origin.caller))
 
         def rehearsal() -> Task[str]:
             run.files = yield from self.arm.read_files()
@@ -109,11 +113,16 @@ class Guard:
 
         return self._start(run, rehearsal())
 
-    def follow(self, goal: TrajectoryGoal, feedback: following.Feedback = lambda *_: None) -> Run:
+    def follow(
+        self,
+        goal: TrajectoryGoal,
+        feedback: following.Feedback = lambda *_: None,
+        origin: Origin = NOW,
+    ) -> Run:
         """Follow a foreign trajectory, in place of an earlier one if it is valid."""
         if goal.trajectory.joints == [self.gripper]:
-            return self.grip(goal, feedback)
-        run = Run(self.arm, "trajectory", foreign=True)
+            return self.grip(goal, feedback, origin)
+        run = Run(self.arm, "trajectory", origin, foreign=True)
         running = self.current if self.current and self.current.foreign else None
 
         def take_over(rest_step: int) -> None:
@@ -129,10 +138,13 @@ class Guard:
         return self._start(run, self._in_turn(run, task, False, queued=running is not None))
 
     def grip(
-        self, goal: TrajectoryGoal | float, feedback: following.Feedback = lambda *_: None
+        self,
+        goal: TrajectoryGoal | float,
+        feedback: following.Feedback = lambda *_: None,
+        origin: Origin = NOW,
     ) -> Run:
         """Move the gripper alone, along a trajectory or to degrees as the URDF counts them."""
-        run = Run(self.arm, "gripper")
+        run = Run(self.arm, "gripper", origin)
 
         def displace() -> Run | None:
             earlier, self._gripping = self._gripping, run
@@ -159,18 +171,22 @@ class Guard:
         return Refusal(Code.BUSY, f"Rule 11: the arm is busy with {label}. Wait, or stop it.")
 
     def stream(
-        self, label: str, patience: float, i_know: bool = False, lends: bool = False
+        self,
+        label: str,
+        patience: float,
+        i_know: bool = False,
+        lends: bool = False,
+        origin: Origin = NOW,
     ) -> Stream:
         """Open a stream, which ends after `patience` seconds without a word from its sender."""
-        stream = Stream(Run(self.arm, label[:80] or "stream"), patience, lends)
+        stream = Stream(Run(self.arm, label[:80] or "stream", origin), patience, lends)
         self._start(stream.run, self._in_turn(stream.run, stream.task(), i_know))
-        if stream.run is self.current:
-            self._stream = stream
+        self._streams = [each for each in (*self._streams, stream) if not each.run.future.done()]
         return stream
 
-    def set_torque(self, on: bool, i_know: bool = False) -> Run:
+    def set_torque(self, on: bool, i_know: bool = False, origin: Origin = NOW) -> Run:
         """Hold the arm where it is, or let a folded one go limp."""
-        run = Run(self.arm, f"torque {'on' if on else 'off'}")
+        run = Run(self.arm, f"torque {'on' if on else 'off'}", origin)
 
         def task() -> Task[str]:
             yield from run.at_rest()
@@ -181,9 +197,11 @@ class Guard:
 
         return self._start(run, self._in_turn(run, task(), i_know or not on, powers=on))
 
-    def calibrate(self, request: CalibrateRequest, eeprom: list[int], i_know: bool) -> Run:
+    def calibrate(
+        self, request: CalibrateRequest, eeprom: list[int], i_know: bool, origin: Origin = NOW
+    ) -> Run:
         """Change the calibration."""
-        run = Run(self.arm, f"calibrate {request.mode}")
+        run = Run(self.arm, f"calibrate {request.mode}", origin)
         resets = request.mode == "reset"
 
         def task() -> Task[str]:
@@ -194,13 +212,13 @@ class Guard:
 
         return self._start(run, self._in_turn(run, task(), i_know or resets, powers=False))
 
-    def record(self, seconds: float, i_know: bool) -> Run:
+    def record(self, seconds: float, i_know: bool, origin: Origin = NOW) -> Run:
         """Be shown a motion."""
-        run = Run(self.arm, "record")
+        run = Run(self.arm, "record", origin)
         return self._start(run, self._in_turn(run, by_hand.record(run, seconds), i_know))
 
     def _fold(self, refused_before: str) -> Run:
-        run = Run(self.arm, "home (too hot)")
+        run = Run(self.arm, "home (too hot)", Origin("the guard"))
         request = PlayRequest([Keyframe(home=True, speed=COOLING_SPEED)])
         task = self._in_turn(run, playing.play(run, request, lambda *_: None), i_know=True)
         return self._start(run, task, lambda refusal: refusal.code != refused_before)
@@ -208,15 +226,18 @@ class Guard:
     def _in_turn(
         self, run: Run, task: Task[T], i_know: bool, *, queued: bool = False, powers: bool = True
     ) -> Task[T]:
+        yield from run.catch_up()
+        if run.origin.epoch:  # what a stop has cut short may need a moment to notice
+            yield from until(
+                lambda: not self.current or self.current.epoch == run.epoch,
+                self.arm.clock,
+                TAKE_LIMIT,
+            )
         if powers and self.arm.heard:
             check_unlocked(self.arm.state)
-        if self._waking or (self.current and not queued):
+        if self.current and not queued:
             if not (i_know or self.i_know):
                 usable(self.arm.files.bench)
-            if self._waking:
-                raise Refusal(
-                    Code.INTERRUPTED, "The guard was held up, and this request may be old."
-                )
             raise self.busy()
         if not queued:
             self.current = run
@@ -283,17 +304,12 @@ class Guard:
         if report.refused_deg:
             pose = [round(angle, 2) for angle in report.refused_deg]
             result |= {"refused_deg": pose, "refused_links": list(report.refused_links)}
-        self._log.write(run.label, result, targets)
-
-    @property
-    def _waking(self) -> bool:
-        return self.arm.clock() < self._awake_at
+        self._log.write(run.label, {**result, "caller": run.origin.caller}, targets)
 
     def _notice_freeze(self) -> None:
-        """After a freeze, callers have given up and may have sent a stop: nothing may resume."""
+        """The driver has braked meanwhile, so nothing may resume."""
         now = self.arm.clock()
         if now - self._ticked_at > STALE_AFTER:
-            self._awake_at = now + _WAKING
             self.cancel_all(Refusal(Code.INTERRUPTED, "The guard was held up, so the arm holds."))
         self._ticked_at = now
 

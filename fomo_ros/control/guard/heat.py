@@ -6,10 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from fomo_ros.control.guard.remote import RemoteArm
-from fomo_ros.control.guard.run import Run, stopped_since
+from fomo_ros.control.guard.run import Run
 from fomo_ros.model.state import ArmState
 from fomo_ros.safety.rules import HOT, hot_servos, near_home, overheated
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import stopped_between
 
 COOLING_SPEED = 10.0  # °/s
 _COOLED = HOT - 3  # °C below which a spell of heat is over: a reading wavers
@@ -48,7 +49,7 @@ class Cooling:
     def _note_endings(self, state: ArmState) -> None:
         if self._epoch is None:  # a stop is final for a guard that has restarted, too
             self._forbidden = state.command.code == Code.STOPPED
-        elif stopped_since(self._epoch, state):
+        elif stopped_between(self._epoch, state.epoch):
             self._forbidden = bool(hot_servos(state)) or self._forbidden
         self._epoch = state.epoch
         if self._fold and self._fold.future.done():

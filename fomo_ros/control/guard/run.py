@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from fomo_ros.control.guard.remote import RemoteArm
+from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
 from fomo_ros.control.tasks import Task, until
 from fomo_ros.model.path import BRAKING_STEPS, LEG_STEPS, MAX_QUEUED_STEPS, STEP, Leg
 from fomo_ros.model.profile import Angles
@@ -13,10 +13,10 @@ from fomo_ros.model.state import ArmState
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import PlayReport
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import NOW, Origin, overtaken, stopped_between
 
 TAKE_LIMIT = 2.0  # seconds for the driver to take up a command, or to end an earlier one
 _REST_AHEAD = 2 * BRAKING_STEPS  # from the last known step: time for a message, and to brake
-_MOST_STOPS = 1000  # between two states; an epoch further on than that is a restarted driver
 
 
 class Run:
@@ -24,8 +24,11 @@ class Run:
 
     future: "Future[object]"
 
-    def __init__(self, arm: RemoteArm, label: str, foreign: bool = False) -> None:
+    def __init__(
+        self, arm: RemoteArm, label: str, origin: Origin = NOW, foreign: bool = False
+    ) -> None:
         self.arm = arm
+        self.origin = origin
         self.label = label
         self.foreign = foreign
         self.done_s = self.total_s = 0.0
@@ -35,7 +38,8 @@ class Run:
         self.ending: Refusal | None = None
         self.files = arm.files  # the guard reads them anew before it lets the run begin
         self.lent: set[int] = set()  # the joints that another goal has taken over
-        self._epoch = arm.state.epoch if arm.heard else None
+        self.epoch = origin.epoch or (arm.state.epoch if arm.heard else 0)
+        self._begun = False  # to send legs. From then on it goes on without its caller
         self._rows: Angles | None = None
         self._sent = self._rest_step = 0
 
@@ -88,6 +92,17 @@ class Run:
         """Wait for the arm to meet a condition, and say whether it did in time."""
         return until(lambda: condition(self.state()), self.arm.clock, timeout)
 
+    def catch_up(self) -> Task[None]:
+        """Wait for the state with its epoch, of which its caller may have heard before we did."""
+
+        def seen() -> bool:
+            now = self.arm.state.epoch if self.arm.heard else 0
+            return now == self.epoch or stopped_between(self.epoch, now)
+
+        if self.origin.epoch:
+            yield from until(seen, self.arm.clock, STALE_AFTER)
+            self.origin.check(self.arm.state.epoch, self.label)
+
     def at_rest(self) -> Task[None]:
         """Wait for the driver to finish with any earlier command."""
         if not (yield from self.until(lambda state: not state.command.running, TAKE_LIMIT)):
@@ -100,6 +115,9 @@ class Run:
         silent, no more are sent and the driver brakes.
         """
         epoch, command = self.state().epoch, new_command()
+        if not self._begun:
+            self.origin.check(epoch, self.label)
+        self._begun = True
         send, last = self.arm.host.send, len(rows) - 1
         self._rows, self._sent, self.step, self.total_s = rows, 0, 0.0, last * STEP
         began, braking = self.arm.clock(), False
@@ -138,14 +156,10 @@ class Run:
     def unless_stopped(self) -> ArmState:
         """The arm as it is now, for a run that has to brake before it heeds a cancel."""
         state = self._latest()
-        if self._epoch is None or state.epoch == self._epoch:
-            self._epoch = state.epoch
-            return state
-        if stopped_since(self._epoch, state):
-            raise Refusal(Code.STOPPED, f"Stopped before {self.label} had finished.")
-        raise Refusal(
-            Code.INTERRUPTED, f"The driver restarted or was held up during {self.label}; it holds."
-        )
+        self.epoch = self.epoch or state.epoch
+        if state.epoch != self.epoch:
+            raise overtaken(self.epoch, state.epoch, self.label)
+        return state
 
 
 def new_command() -> int:
@@ -156,11 +170,6 @@ def new_command() -> int:
 def not_taken() -> Refusal:
     """The ending of a command of which the driver says nothing."""
     return Refusal(Code.INTERRUPTED, "The driver did not take up the command.")
-
-
-def stopped_since(epoch: int, state: ArmState) -> bool:
-    """Whether a stop has changed the epoch, rather than nothing or a restart."""
-    return 0 < state.epoch - epoch < _MOST_STOPS
 
 
 def never_began(run: Run, refusal: Refusal) -> bool:

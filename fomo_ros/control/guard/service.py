@@ -24,6 +24,7 @@ from fomo_ros.vocabulary.commands import (
 )
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import each_once
+from fomo_ros.vocabulary.origin import NOW, Origin
 from fomo_ros.vocabulary.state import RobotState, Status
 from fomo_ros.vocabulary.stream import CloseStream, OpenStream, StreamTarget
 from fomo_ros.vocabulary.verbs import CalibrateRequest, CalibrateResult
@@ -49,26 +50,32 @@ class GuardService:
         self._streams: dict[int, Stream] = {}
 
     def submit(
-        self, request: Request[Result], progress: playing.Progress = lambda *_: None
+        self,
+        request: Request[Result],
+        origin: Origin = NOW,
+        progress: playing.Progress = lambda *_: None,
     ) -> Submission:
         """Begin a request."""
         guard = self.guard
         match request:
             case PlayRequest():
-                run = guard.play(request, progress)
+                run = guard.play(request, progress, origin)
                 return self._answered(run, lambda outcome: PlayResult(outcome, run.report))
             case TorqueRequest():
-                ids, run = guard.arm.profile.ids, guard.set_torque(request.on, request.i_know)
+                ids, run = (
+                    guard.arm.profile.ids,
+                    guard.set_torque(request.on, request.i_know, origin),
+                )
                 return self._answered(run, lambda outcome: TorqueResult(outcome, ids * outcome.ok))
             case CalibrateRequest():
                 eeprom: list[int] = []
-                run = guard.calibrate(request, eeprom, request.i_know)
+                run = guard.calibrate(request, eeprom, request.i_know, origin)
                 return self._answered(run, lambda outcome: CalibrateResult(outcome, eeprom=eeprom))
             case RecordRequest():
-                run = guard.record(request.seconds, request.i_know)
+                run = guard.record(request.seconds, request.i_know, origin)
                 return self._answered(run, lambda outcome: _recorded(run, outcome))
             case OpenStream():
-                return self._open(request)
+                return self._open(request, origin)
             case StreamTarget() | CloseStream():
                 return self._go_on(request)
         raise Refusal(Code.BAD_ARGUMENT, f"The guard takes no {type(request).__name__}.")
@@ -92,12 +99,14 @@ class GuardService:
         limits = stream.limits if (stream := self.guard.streaming) else ()
         return replace(words, done_s=float(run.done_s), total_s=float(run.total_s), limits=limits)
 
-    def _open(self, request: OpenStream) -> Submission:
+    def _open(self, request: OpenStream, origin: Origin) -> Submission:
         if not (stream := self._streams.get(request.stream)):
             ended = [key for key, each in self._streams.items() if each.run.future.done()]
             for key in ended[:-_REMEMBERED]:
                 del self._streams[key]
-            stream = self.guard.stream(request.label, _STREAM_PATIENCE, request.i_know)
+            stream = self.guard.stream(
+                request.label, _STREAM_PATIENCE, request.i_know, origin=origin
+            )
             self._streams[request.stream] = stream
         answer: Future[Result] = Future()
 

@@ -172,7 +172,7 @@ class GuardNode(NodeProgram):
             result: Result = PlayResult.refused(refusal).labelled(self._robot.simulated)
         else:
             request = request if handle.request.degrees else self._in_degrees(request)
-            self._plays[key(handle)] = started = self._service.submit(request, progress)
+            self._plays[key(handle)] = started = self._service.submit(request, progress=progress)
             if handle.is_cancel_requested:
                 started.cancel(cancelled())
             result = await awaitable(self.node, started.result)
