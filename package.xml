@@ -32,7 +32,9 @@
   <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-serial</exec_depend>
+  <exec_depend>python3-urllib3</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <!-- Only the G1's nodes import unitree_api, unitree_go and unitree_hg. rosdep has no keys for

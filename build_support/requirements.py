@@ -15,12 +15,15 @@ CORE = [
     "pydantic>=2,<3",
     "pyserial>=3.5",
     "PyYAML>=5.4",
+    "ruamel.yaml>=0.17.16",
     "strands-agents>=1.70,<2",
     "typer>=0.16",
+    "urllib3>=1.26",
 ]
 
 EXTRAS = {
     "agent": ["strands-agents[anthropic,ollama,openai]"],
+    "meshes": ["trimesh>=4", "scipy>=1.8"],
     "mcp": ["mcp>=2,<3"],
     "cockpit": [
         "fastapi>=0.115",

@@ -2,13 +2,13 @@
 
 import json
 import select
-from base64 import b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from http.client import HTTPException, HTTPResponse
 from time import monotonic
-from urllib.parse import unquote, urlsplit
+from typing import cast
+from urllib.parse import unquote
 
 from fomo_ros.camera.jpeg import failed
 from fomo_ros.camera.mjpeg import Splitter
@@ -18,7 +18,6 @@ from fomo_ros.vocabulary.errors import Refusal
 _CHUNK = 65536
 _MAX_BEHIND = 0.5  # seconds of reading without once catching up
 _MAX_DAMAGED = 10  # frames in a row
-_CONNECTIONS = {"http": HTTPConnection, "https": HTTPSConnection}
 
 
 def with_scheme(address: str) -> str:
@@ -35,27 +34,28 @@ def shown(url: str) -> str:
 @contextmanager
 def get(url: str, headers: Mapping[str, str] | None = None) -> Iterator[HTTPResponse]:
     """A reply of 200, open for reading. Any failure, then or later, names the URL."""
+    import urllib3  # slow to import, and most cameras are not on the network
+
     try:
-        parts = urlsplit(url)
-        if parts.scheme not in _CONNECTIONS or not parts.hostname:
-            raise ValueError("it is not an http:// address")
-        sent = dict(headers or {})
-        if parts.username:
-            login = unquote(f"{parts.username}:{parts.password or ''}")
-            sent["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
-        host = parts.netloc.rpartition("@")[2]
-        with closing(_CONNECTIONS[parts.scheme](host, timeout=SILENCE)) as connection:
-            target = parts._replace(scheme="", netloc="").geturl() or "/"
-            connection.request("GET", target, headers=sent)
-            with connection.getresponse() as reply:
-                if reply.status != HTTPStatus.OK:
-                    raise failed(f"{shown(url)} answered {reply.status} ({_complaint(reply)})")
-                yield reply
-    except TimeoutError as error:
+        login = urllib3.util.parse_url(url).auth
+        sent = {**(headers or {}), **urllib3.make_headers(basic_auth=login and unquote(login))}
+        with (
+            urllib3.PoolManager(headers=sent, timeout=SILENCE, retries=False) as pool,
+            pool.request("GET", url, redirect=False, preload_content=False) as opened,
+        ):
+            # Before urllib3 2.2, only the reply inside it can give what has come without waiting.
+            reply = cast(HTTPResponse, vars(opened)["_fp"])
+            if reply.status != HTTPStatus.OK:
+                raise failed(f"{shown(url)} answered {reply.status} ({_complaint(reply)})")
+            yield reply
+    except (TimeoutError, urllib3.exceptions.ReadTimeoutError) as error:
         raise failed(f"{shown(url)} sent nothing for {SILENCE:g} s") from error
-    except (OSError, HTTPException, ValueError) as error:
-        cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:100]
-        raise failed(f"cannot read {shown(url)} ({cause or type(error).__name__})") from error
+    except urllib3.exceptions.LocationValueError as error:  # whose text may hold the password
+        raise failed(f"cannot read {shown(url)} (it is not an http:// address)") from error
+    except (OSError, HTTPException, ValueError, urllib3.exceptions.HTTPError) as error:
+        first = error.__context__ or error
+        cause = getattr(first, "strerror", None) or " ".join(str(first).split())[:100]
+        raise failed(f"cannot read {shown(url)} ({cause or type(first).__name__})") from error
 
 
 def read_body(reply: HTTPResponse, limit: int) -> bytes:

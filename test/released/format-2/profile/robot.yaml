@@ -1,0 +1,35 @@
+# A stock SO-101 follower, with LeRobot's joint names and mid-range zeros.
+name: so101
+urdf: robot.urdf
+builtins: builtins.yaml
+joints:
+  - {name: shoulder_pan, id: 1, window: measured, zero: mid_range, plus: right, folds: true,
+     speed: 90, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 180, sim_travel: [70, 290]}
+  - {name: shoulder_lift, id: 2, window: measured, zero: mid_range, plus: forward, folds: true,
+     lifts: true, speed: 90, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 80.5, sim_travel: [80, 280]}
+  - {name: elbow_flex, id: 3, window: measured, zero: mid_range, plus: down, folds: true,
+     lifts: true, speed: 90, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 269, sim_travel: [83.5, 276.5]}
+  - {name: wrist_flex, id: 4, window: measured, zero: mid_range, plus: down, folds: true,
+     speed: 90, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 220, sim_travel: [85, 275]}
+  # LeRobot stores no range for the roll, so the reach is the URDF's.
+  - {name: wrist_roll, id: 5, window: about_zero, reach: 157, zero: mid_range,
+     plus: anticlockwise from behind, speed: 90, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 180}
+  # Wherever the servo has its shut end, that is the published model's lower limit.
+  - {name: gripper, id: 6, window: measured, zero: {shut: -10}, plus: opens, grips: true,
+     speed: 45, stream_speed: 240, stream_acceleration: 3000,
+     sim_rest: 180, sim_travel: [178.5, 290]}
+
+# The fingers taper inside their collision boxes. These ends fit the published meshes, in metres.
+fingertips:
+  gripper_link: {xyz: [-0.01015, -0.0002, -0.1032], size: [0.0035, 0.0028, 0.002]}
+  moving_jaw_link: {xyz: [-0.00995, -0.0807, 0.0189], size: [0.0039, 0.002, 0.0026]}
+
+# GUESSES: a common webcam, on a stand to the right of the base. Metres and degrees.
+field_of_view: 65  # across the image's width
+mounts:
+  camera_mount: {xyz: [-0.15, -0.5, 0.3], rpy: [0, 12, 55]}
