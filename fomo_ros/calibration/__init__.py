@@ -1,1 +1,1 @@
-"""Measuring an arm: its home and windows, its zeros, its table and its webcam."""
+"""Measuring an arm: its home, windows and zeros, its table, its zones and its webcam."""

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from fomo_ros.calibration.imports import fitting_files
 from fomo_ros.cli.options import aimed
 from fomo_ros.cli.output import result_of
 from fomo_ros.cli.setup_servos import check_servos, choose_port
@@ -16,7 +17,6 @@ from fomo_ros.client.target import Target
 from fomo_ros.model.profile import Profile
 from fomo_ros.settings import variable
 from fomo_ros.store.calibration import CalibrationFile
-from fomo_ros.store.lerobot import fitting_files
 from fomo_ros.store.preferences import Preferences, load_preferences, real_folder, save_preferences
 from fomo_ros.store.profiles import load_profile, shipped_robots
 from fomo_ros.tools.results import text_of

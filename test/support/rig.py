@@ -13,6 +13,7 @@ import numpy as np
 
 from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK
+from fomo_ros.calibration.modes import calibrate
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.guard import goals
@@ -96,7 +97,8 @@ class Rig:
         self.driver = Driver(self.profile, file, self._open_wire, self.clock, file_worker=self.disk)
 
     def start_guard(self):
-        self.guard = Guard(RemoteArm(self.profile, self.folder, self, self.clock), self.i_know)
+        arm = RemoteArm(self.profile, self.folder, self, self.clock)
+        self.guard = Guard(arm, self.i_know, calibrate)
 
     def clock(self):
         return self.now

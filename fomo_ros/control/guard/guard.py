@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from fomo_ros.control.guard import by_hand, following, playing
+from fomo_ros.control.guard import following, playing, teaching
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.gripping import Gripping
@@ -25,6 +25,7 @@ from fomo_ros.vocabulary.origin import NOW, Origin
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 T = TypeVar("T")
+Calibrator = Callable[[Run, CalibrateRequest, list[int]], Task[str]]
 
 MIN_SPEED_SCALE = 0.05
 
@@ -32,8 +33,11 @@ MIN_SPEED_SCALE = 0.05
 class Guard:
     """For one thread. Each request returns its Run, whose future gives a result or a Refusal."""
 
-    def __init__(self, arm: RemoteArm, i_know: bool = False) -> None:
+    def __init__(
+        self, arm: RemoteArm, i_know: bool = False, calibrator: Calibrator | None = None
+    ) -> None:
         self.arm = arm
+        self._calibrator = calibrator
         self.current: Run | None = None
         self.gripper = next((i for i, joint in enumerate(arm.profile.joints) if joint.grips), None)
         self.i_know = i_know  # opens the gate. Taking it back ends the command that it let in
@@ -205,8 +209,9 @@ class Guard:
         resets = request.mode == "reset"
 
         def task() -> Task[str]:
-            work = by_hand.reset(run) if resets else by_hand.calibrate(run, request, eeprom)
-            text = yield from work
+            if self._calibrator is None:
+                raise Refusal(Code.NOT_ALLOWED, "This guard's calibration cannot be changed.")
+            text = yield from self._calibrator(run, request, eeprom)
             yield from self.arm.read_files()  # whoever hears the answer finds the status true
             return text
 
@@ -215,7 +220,7 @@ class Guard:
     def record(self, seconds: float, i_know: bool, origin: Origin = NOW) -> Run:
         """Be shown a motion."""
         run = Run(self.arm, "record", origin)
-        return self._start(run, self._in_turn(run, by_hand.record(run, seconds), i_know))
+        return self._start(run, self._in_turn(run, teaching.record(run, seconds), i_know))
 
     def _fold(self, refused_before: str) -> Run:
         run = Run(self.arm, "home (too hot)", Origin("the guard"))

@@ -1,5 +1,9 @@
 """Letting the arm go limp for a person's hands, and reading it while it is."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Task
 from fomo_ros.model.profile import Angles
@@ -22,3 +26,20 @@ def limp_reading(run: Run) -> Angles:
     if state.powered:
         raise Refusal(Code.INTERRUPTED, "A servo took torque while the arm was meant to be limp.")
     return state.measured
+
+
+def sample(
+    run: Run, seconds: float, show: Callable[[Angles], None] = lambda _: None
+) -> Task[tuple[Angles, Angles]]:
+    """The times and the readings of so many seconds. `show` is given each reading."""
+    began, run.total_s = run.arm.clock(), seconds
+    times: list[float] = []
+    rows: list[Angles] = []
+    while run.done_s < seconds:
+        row, run.done_s = limp_reading(run), min(run.arm.clock() - began, seconds)
+        if not rows or row is not rows[-1]:
+            times.append(run.done_s)
+            rows.append(row)
+            show(row)
+        yield
+    return np.array(times), np.array(rows)

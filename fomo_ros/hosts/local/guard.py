@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar, cast
 
+from fomo_ros.calibration.modes import calibrate
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.control.guard.guard import Guard
@@ -34,7 +35,8 @@ class LocalGuard:
         self._planner = ThreadPoolExecutor(1, "planner")
         self._woken = threading.Lock()  # held while a tick waits for its turn
         self._seen: object = None
-        self._guard = Guard(RemoteArm(robot.profile, robot.folder, self, time.monotonic))
+        arm = RemoteArm(robot.profile, robot.folder, self, time.monotonic)
+        self._guard = Guard(arm, calibrator=calibrate)
         self._service = GuardService(self._guard, robot.simulated)
         for name, value in parameters.items():
             setattr(self._guard, name, value)

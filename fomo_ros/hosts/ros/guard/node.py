@@ -16,6 +16,7 @@ from fomo_msgs.srv import Calibrate, Record, Torque
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import ReentrantCallbackGroup
 
+from fomo_ros.calibration.modes import calibrate
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.control.guard.service import GuardService, Submission
@@ -64,7 +65,7 @@ class GuardNode(NodeProgram):
         self._markers = Markers(self.node, load_chain(robot.profile))
         self._link = GuardLink(self.node, self._markers, self._tick)
         self._arm = RemoteArm(robot.profile, robot.folder, self._link, time.monotonic)
-        self._guard = Guard(self._arm)
+        self._guard = Guard(self._arm, calibrator=calibrate)
         self._settable = declare(self.node, "guard")
         for name, value in self._settable.items():
             setattr(self._guard, name, value)
