@@ -10,10 +10,11 @@ from multiprocessing.pool import AsyncResult
 from pathlib import Path
 
 from fomo_ros.checking.arms import RecordedArm, check_options, recorded_arms
-from fomo_ros.checking.dataset import Dataset
+from fomo_ros.checking.dataset import Dataset, Episode
 from fomo_ros.checking.episode import Verdict, judge
 from fomo_ros.checking.faults import Fault, dataset_faults, narrow_ranges
 from fomo_ros.checking.survey import Survey
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 _MOST_JOBS = 8
 _WORTH_A_JOB = 30.0  # seconds of episodes that repay the start of a process
@@ -26,6 +27,7 @@ class Options:
     calibrations: Sequence[Path] = ()  # LeRobot's files, left first
     volts: float | None = None
     robot: str = ""
+    episode: int | None = None  # the only one to play
 
 
 class Check:
@@ -40,6 +42,16 @@ class Check:
         )
         self.notes = list(narrow_ranges(self.arms, self.survey))
         self.verdicts: list[Verdict] = []
+        self._only = options.episode
+        self.frames = self.survey.frames  # that will be played
+        if self._only is not None:
+            if (chosen := next(self.episodes(), None)) is None:
+                raise Refusal(Code.BAD_ARGUMENT, f"{folder} has no episode {self._only}.")
+            self.frames = len(chosen.times)
+
+    def episodes(self) -> Iterator[Episode]:
+        """Those that are to be played."""
+        return (each for each in self.dataset.episodes() if self._only in (None, each.index))
 
     @property
     def faults(self) -> list[Fault]:
@@ -50,21 +62,23 @@ class Check:
     def run(self, jobs: int = 0, progress: Callable[[int], object] = lambda _: None) -> None:
         """Judge every episode. `progress` is told the frames of each that is done."""
         useful = min(self.survey.episodes, int(self.survey.seconds / _WORTH_A_JOB), _MOST_JOBS)
-        jobs = jobs or min(os.cpu_count() or 1, useful)
-        for verdict in _judged(self.dataset, self.arms, jobs):
+        jobs = jobs or min(os.cpu_count() or 1, useful if self._only is None else 1)
+        for verdict in _judged(self.episodes(), self.arms, jobs):
             self.verdicts.append(verdict)
             progress(verdict.frames)
 
 
-def _judged(dataset: Dataset, arms: Sequence[RecordedArm], jobs: int) -> Iterator[Verdict]:
+def _judged(
+    episodes: Iterator[Episode], arms: Sequence[RecordedArm], jobs: int
+) -> Iterator[Verdict]:
     if jobs <= 1:
-        yield from (judge(episode, arms) for episode in dataset.episodes())
+        yield from (judge(episode, arms) for episode in episodes)
         return
     # Ctrl-C is for this process, which ends the others.
     deaf = (signal.SIGINT, signal.SIG_IGN)
     with multiprocessing.get_context("spawn").Pool(jobs, signal.signal, deaf) as pool:
         waiting: deque[AsyncResult[Verdict]] = deque()  # not imap, which would read all at once
-        for episode in dataset.episodes():
+        for episode in episodes:
             waiting.append(pool.apply_async(judge, (episode, arms)))
             if len(waiting) > 2 * jobs:
                 yield waiting.popleft().get()

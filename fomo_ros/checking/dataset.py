@@ -1,5 +1,6 @@
 """A LeRobot data set's folder (v2.0 to v3.0), read an episode at a time."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ MAX_EPISODE_S = 4 * 3600.0
 
 _VERSIONS = ("v2.0", "v2.1", "v3.0")
 _LONGEST_GAP = 10.0  # seconds between frames: timestamps with more are not in seconds
+_ABSURD = 1e9
+_LFS, _PARQUET = b"version https://git-lfs", b"PAR1"
 _BATCH = 256  # rows; a data set without videos has its pictures in them
 _JOINT = re.compile(rf"(.*?)({'|'.join(MOTORS)})(\.pos)?", re.IGNORECASE)
 _FEATURE = {
@@ -135,6 +138,7 @@ class Dataset:
                     )
 
     def _batches(self, file: Path) -> Iterator[tuple[Angles, Angles, Angles, Angles]]:
+        _check_whole(file)
         try:
             reader = read_parquet(file, batch_size=_BATCH)
             columns = reader.schema.names
@@ -148,8 +152,10 @@ class Dataset:
                 times = _numbers(batch["timestamp"]) if timed else indexes * np.nan
                 actions, states = (self._joints(batch[name], name) for name in (ACTION, STATE))
                 yield indexes, times, actions, states
-        except Exception as error:  # the reader has no exception of its own
-            raise _damaged(file, _why_unreadable(file, error)) from error
+        except (GeneratorExit, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # the reader panics, and a panic is no Exception
+            raise _damaged(file, " ".join(str(error).split())[:200].rstrip(".")) from error
 
     def _joints(self, lists: Array, column: str) -> Angles:
         width = self._widths[column]
@@ -159,6 +165,7 @@ class Dataset:
             raise ValueError(f"{column!r} has {min(odd)} values, and meta/info.json says {width}")
         rows = np.full((len(lengths), width), np.nan)
         rows[lengths > 0] = _numbers(list_flatten(lists)).reshape(-1, width)
+        rows[np.abs(rows) > _ABSURD] = np.nan
         return np.stack([rows[:, places] for places in self._places[column].values()])
 
     def _times(self, stamps: Angles) -> Angles:
@@ -190,6 +197,8 @@ def _read_info(folder: Path) -> dict[str, Any]:
             f"{folder} is in LeRobot's format {info['codebase_version']!r:.20}. The formats that "
             f"can be checked: {', '.join(_VERSIONS)}.",
         )
+    if math.isnan(info["fps"]):  # which passes any bound of a schema
+        raise _damaged(folder / "meta" / "info.json", "fps is not a number")
     return info
 
 
@@ -209,11 +218,14 @@ def _numbers(values: Array) -> NDArray[np.float64]:
     return np.array(values.to_pylist() if values.null_count else values.to_numpy(), dtype=float)
 
 
-def _why_unreadable(file: Path, error: Exception) -> str:
+def _check_whole(file: Path) -> None:
+    """Name what a download commonly leaves behind."""
     with storing(file), file.open("rb") as content:
-        if content.read(40).startswith(b"version https://git-lfs"):
-            return "it is a pointer of Git LFS, not the data. Run `git lfs pull` there"
-    return " ".join(str(error).split())[:200].rstrip(".")
+        if content.read(len(_LFS)) == _LFS:
+            raise _damaged(file, "it is a pointer of Git LFS, not the data. Run `git lfs pull`")
+        content.seek(max(file.stat().st_size - len(_PARQUET), 0))
+        if content.read() != _PARQUET:
+            raise _damaged(file, "it was cut short, as when a recording or a download is killed")
 
 
 def _damaged(path: Path, reason: str) -> Refusal:

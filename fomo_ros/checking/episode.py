@@ -63,22 +63,31 @@ def judge(episode: Episode, arms: Sequence[RecordedArm]) -> Verdict:
     return examine(episode, arms)[0]
 
 
-def examine(episode: Episode, arms: Sequence[RecordedArm]) -> tuple[Verdict, list[Trace]]:
-    """The verdict, and what it rests on."""
-    times, traces, faults = episode.times, [], []
+def faults_of(episode: Episode, arms: Sequence[RecordedArm]) -> list[Fault]:
+    """What is wrong with the recording itself."""
+    faults = []
     for arm, told, read in zip(arms, episode.actions, episode.states, strict=True):
         if fault := units_fault(arm, told, read):
             faults.append(fault)
+        else:
+            faults += joint_faults(arm, episode.times, arm.degrees(told), arm.degrees(read))
+    return [replace(fault, episode=episode.index) for fault in faults]
+
+
+def examine(episode: Episode, arms: Sequence[RecordedArm]) -> tuple[Verdict, list[Trace]]:
+    """The verdict, and what it rests on."""
+    times, traces = episode.times, []
+    for arm, told, read in zip(arms, episode.actions, episode.states, strict=True):
+        if units_fault(arm, told, read):
             continue
         actions, states = arm.degrees(told), arm.degrees(read)
-        faults += joint_faults(arm, times, actions, states)
         poses = np.vstack([states, actions])
         if len(known := poses[np.isfinite(poses).all(axis=1)]):
             played = replay(arm, times, actions, known[0])
             missed = _missed_mm(arm, times, actions, played.goals)
             traces.append(Trace(arm, times, actions, states, played, missed))
     verdict = Verdict(episode.index, len(times), float(times[-1]), len(traces) == len(arms))
-    verdict.faults = [replace(fault, episode=episode.index) for fault in faults]
+    verdict.faults = faults_of(episode, arms)
     if traces:
         missed = np.max([trace.missed_mm for trace in traces], axis=0)
         verdict.altered_frames = int((missed > ALTERED_MM).sum())

@@ -18,6 +18,7 @@ _SPIKE = 20.0  # degrees out in one frame and back in the next
 _SAG = 8.0  # degrees by which a healthy joint may stand off its action
 _IGNORED = 20.0  # degrees of its action that a frozen joint has not followed
 _FROZEN_S = 1.0
+_LAG = 0.3  # seconds that a healthy joint may take to set off
 _LEADERS_PLAY = 5.0  # degrees by which a leader arm's range passes its follower's
 
 
@@ -68,9 +69,8 @@ def dataset_faults(
 def units_fault(arm: RecordedArm, actions: Angles, states: Angles) -> Fault | None:
     """Values that are in neither of LeRobot's units, so that nothing more can be said of them."""
     told, read = foreign_units(actions), foreign_units(states)
-    if told == "radians" and not read and np.nanmedian(np.abs(actions - states)[:, ARM]) < _SAG:
-        near = np.abs(np.nanmedian(actions - states, axis=0)[ARM]).max() < _SAG
-        told = "" if near else told  # a script that hovers about mid-range, and is followed
+    if told == "radians" and not read and not (np.abs(actions - states)[:, ARM] > 2 * _SAG).any():
+        return None  # a script that hovers about mid-range, and is followed
     if not (told or read):
         return None
     which = {(True, True): "actions and states", (True, False): "actions", (False, True): "states"}
@@ -143,7 +143,8 @@ class _Joint:
     def standstill(self) -> Fault | None:
         """A reading that does not change by a tick, though a blocked joint's would."""
         for first, last in _unchanged(self.times, self.read):
-            lead = self.told[first:last] - self.read[first]
+            due = np.searchsorted(self.times, self.times[last - 1] - _LAG, side="right")
+            lead = self.told[first:due] - self.read[first]
             whole, seconds = (
                 last - first == len(self.read),
                 self.times[last - 1] - self.times[first],

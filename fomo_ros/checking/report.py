@@ -33,7 +33,7 @@ def as_json(check: Check) -> dict[str, Any]:
             "volts": check.arms[0].volts,
             "assumed": check.assumed,
             "notes": check.notes,
-            "frames": check.survey.frames,
+            "frames": check.frames,
             "altered_frames": sum(verdict.altered_frames for verdict in check.verdicts),
             "faults": [
                 asdict(fault) | {"code": fault.code.value, "text": _sentence(fault)}

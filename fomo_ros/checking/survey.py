@@ -55,7 +55,7 @@ class Survey:
         self.seconds += float(episode.times[-1])
         if any(map(foreign_units, episode.states)):
             return
-        states = np.where(np.isfinite(episode.states), episode.states, np.nan)
+        states = episode.states
         self.low = np.fmin(self.low, np.fmin.reduce(states, axis=1))
         self.high = np.fmax(self.high, np.fmax.reduce(states, axis=1))
         self._saturates |= bool((np.abs([states, episode.actions])[..., ARM] == 100).any())
