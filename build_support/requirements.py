@@ -25,6 +25,7 @@ EXTRAS = {
     "agent": ["strands-agents[anthropic,ollama,openai]"],
     "meshes": ["trimesh>=4", "scipy>=1.8"],
     "mcp": ["mcp>=2,<3"],
+    "check": ["arro3-io>=0.6", "matplotlib>=3.7", "mcap>=1.2"],
     "cockpit": [
         "fastapi>=0.115",
         "psutil",
