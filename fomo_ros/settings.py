@@ -8,6 +8,7 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 
 CONFIG = Path(__file__).parent / "config"
 DEFAULT_ROBOT = "fomo"
+SIDES = ("left", "right")  # of a pair of arms, each in a namespace of that name
 
 _NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)*")
 _MAX_NAMESPACE = 100  # characters: it is part of topic and file names
@@ -67,6 +68,11 @@ def ros_namespace(name: str = "") -> str:
             "digits and underscores, starting with a letter.",
         )
     return namespace
+
+
+def side_namespace(side: str, name: str = "") -> str:
+    """The namespace of one arm of the pair that is in `name`, or else in FOMO_NAMESPACE."""
+    return ros_namespace(f"{ros_namespace(name)}/{side}")
 
 
 def ros_domain() -> int:

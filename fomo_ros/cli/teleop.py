@@ -1,14 +1,15 @@
-"""`fomo teleop`: the arm mirrors a leader arm, through the guard."""
+"""`fomo teleop`: the arm, or each of a pair, mirrors a leader arm, through the guard."""
 
 import math
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic, sleep
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -24,14 +25,41 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 _PERIOD = 1 / 60  # seconds
 
 
-def _port(description: str) -> object:
+class _Pairing(NamedTuple):
+    """A leader's port, and its follower's. Either may be empty."""
+
+    side: str  # empty for a single arm
+    leader: str
+    port: str
+
+    @property
+    def subject(self) -> str:
+        """How a line about it begins."""
+        return f"{self.side.title()} arm: " if self.side else ""
+
+
+class _Mirror(NamedTuple):
+    subject: str
+    leader: Leader
+    stream: Stream
+    notices: LimitNotices
+
+
+def _ports(description: str) -> object:
     return typer.Option(metavar="PORT", help=description, show_default=False)
 
 
 @aimed
 def teleop(
-    leader: Annotated[str, _port("The leader's adapter. With --sim it may be left out.")] = "",
-    port: Annotated[str, _port("The follower's, if no host runs. Default: FOMO_PORT.")] = "",
+    leader: Annotated[
+        list[str] | None, _ports("The leader's adapter; twice for two, left first. Or --sim.")
+    ] = None,
+    port: Annotated[
+        list[str] | None, _ports("The follower's likewise, if no host runs. Default: FOMO_PORT.")
+    ] = None,
+    pair: Annotated[
+        bool, typer.Option("--pair", help="Two arms, in the namespaces left and right.")
+    ] = False,
     from_fold: Annotated[
         bool, typer.Option("--from-fold", help="The leader lies folded, as the follower's home.")
     ] = False,
@@ -41,57 +69,86 @@ def teleop(
     i_know: IKnowOption = False,
 ) -> None:
     """Mirror a leader arm until Ctrl-C. The leader is only read, and the guard's rules hold."""
-    simulated = settings.wants_simulation()
-    _check(leader, port, seconds, simulated)
-    if port:
-        os.environ["FOMO_PORT"] = port
+    if not seconds > 0:
+        raise Refusal(Code.BAD_ARGUMENT, f"--seconds is {seconds}, and must be more than 0.")
+    pairings = _pairings(leader or [], port or [], pair)
     with ExitStack() as stack:
         # Taken first, so that a host which looks for an adapter cannot take it for the follower's.
-        wire = stack.enter_context(_opened(leader)) if leader else None
-        arm = connect()
-        follower = arm.describe()
-        if not follower.calibrated:
-            raise Refusal(Code.NOT_CALIBRATED, "The follower is not calibrated. Run `fomo setup`.")
-        if wire is None:
-            link = stack.enter_context(_simulated_leader(follower.robot))
-            wire = stack.enter_context(_opened(link))
-        hand = Leader(wire, follower.joints, from_fold)
+        wires = {each: stack.enter_context(_opened(each.leader)) for each in pairings if leader}
+        arms = {each: _follower(each) for each in pairings}
+        hands = {}
+        for each, arm in arms.items():
+            follower = arm.describe()
+            if each not in wires:
+                link = stack.enter_context(_simulated_leader(follower.robot))
+                wires[each] = stack.enter_context(_opened(link))
+            hands[each] = Leader(wires[each], follower.joints, from_fold)
         # Only a simulated arm is ever given a simulated leader, and that needs no gate.
-        stream = arm.stream(i_know=i_know or not leader, label="teleop")
-        tag = "[simulated] " if (guard := stream.state.guard) and guard.simulated else ""
-        whom = f"the leader on {leader}" if leader else "a simulated leader"
-        print(f"{tag}{follower.robot} follows {whom}. Ctrl-C ends it.", flush=True)
-        try:
-            with stream:
-                _mirror(hand, stream, seconds)
-        finally:
-            print(f"{tag}Teleoperation has ended. {_whereabouts(arm)}".strip(), flush=True)
+        mirrors = [
+            stack.enter_context(_mirroring(each, arm, hands[each], i_know or not leader))
+            for each, arm in arms.items()
+        ]
+        _follow(mirrors, seconds)
 
 
-def _check(leader: str, port: str, seconds: float, simulated: bool) -> None:
+def _pairings(leaders: list[str], ports: list[str], pair: bool) -> list[_Pairing]:
+    sides = settings.SIDES if pair or len(leaders) > 1 else ("",)
+    simulated, named = settings.wants_simulation(), [*leaders, *ports]
+    if not (ports or sides[0]):
+        named.append(settings.variable("FOMO_PORT", os.devnull))
+    devices = [os.path.realpath(each) for each in named]
+    twice = next((name for name in named if devices.count(os.path.realpath(name)) > 1), "")
     for wrong, text in (
-        (not (leader or simulated), "Name the leader's adapter with --leader, or try --sim."),
-        (not seconds > 0, f"--seconds is {seconds}, and must be more than 0."),
-        (port and simulated, "A simulated arm brings its own port. Leave --port out."),
+        (not (leaders or simulated), "Name the leader's adapter with --leader, or try --sim."),
+        (ports and simulated, "A simulated arm brings its own port. Leave --port out."),
         (
-            leader and os.path.realpath(leader) == os.path.realpath(port or _follower_port()),
-            f"{leader} is the follower's port. --leader takes the other arm's.",
+            {len(leaders), len(ports)} - {0, len(sides)},
+            "Give --leader and --port once each for one arm, or twice each for two, left first.",
         ),
+        (twice and sides[0], f"{twice} is named twice. Each arm has a port of its own."),
+        (twice, f"{twice} is the follower's port. --leader takes the other arm's."),
     ):
         if wrong:
             raise Refusal(Code.BAD_ARGUMENT, text)
+    return [_Pairing(*each) for each in zip_longest(sides, leaders, ports, fillvalue="")]
 
 
-def _follower_port() -> str:
-    return settings.variable("FOMO_PORT", os.devnull)
+def _follower(pairing: _Pairing) -> Client:
+    namespace = settings.side_namespace(pairing.side) if pairing.side else ""
+    arm = connect(namespace=namespace, port=pairing.port)
+    if not arm.describe().calibrated:
+        setup = f"fomo setup --namespace {namespace}" if namespace else "fomo setup"
+        text = f"{pairing.subject}The follower is not calibrated. Run `{setup}`."
+        raise Refusal(Code.NOT_CALIBRATED, text)
+    return arm
 
 
-def _mirror(leader: Leader, stream: Stream, seconds: float) -> None:
-    ending, notices, began = threading.Event(), LimitNotices(), monotonic()
+@contextmanager
+def _mirroring(pairing: _Pairing, arm: Client, hand: Leader, i_know: bool) -> Iterator[_Mirror]:
+    """Leaving it brakes the arm, so whatever ends one of a pair holds the other too."""
+    stream = arm.stream(i_know=i_know, label="teleop")
+    guard = stream.state.guard
+    begins = ("[simulated] " if guard and guard.simulated else "") + pairing.subject
+    whom = f"the leader on {pairing.leader}" if pairing.leader else "a simulated leader"
+    print(f"{begins}{stream.state.robot} follows {whom}. Ctrl-C ends it.", flush=True)
+    try:
+        with stream:
+            yield _Mirror(pairing.subject, hand, stream, LimitNotices())
+    finally:
+        print(f"{begins}Teleoperation has ended. {_whereabouts(arm)}".strip(), flush=True)
+
+
+def _follow(mirrors: Sequence[_Mirror], seconds: float) -> None:
+    ending, began = threading.Event(), monotonic()
     with on_interrupt(ending.set):
         while not ending.is_set() and (now := monotonic() - began) < seconds:
-            for notice in notices.update(stream.send(leader.targets()).limits, now):
-                print(f"{now:6.1f} s  {notice}", flush=True)
+            for subject, leader, stream, notices in mirrors:
+                try:
+                    limits = stream.send(leader.targets()).limits
+                except Refusal as refusal:
+                    raise Refusal(refusal.code, subject + refusal.text) from refusal
+                for notice in notices.update(limits, now):
+                    print(f"{now:6.1f} s  {subject}{notice}", flush=True)
             sleep(_PERIOD - (monotonic() - began) % _PERIOD)
 
 

@@ -6,6 +6,7 @@ from time import monotonic
 
 from fomo_ros.bus.link import ATTEMPTS, Bus, LinkError, Settings, Telemetry, Wire
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
+from fomo_ros.model.turns import TurnCounter
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import JointDescription
 from fomo_ros.vocabulary.state import Limit
@@ -22,15 +23,15 @@ class _Joint:
     """One joint of the leader, and the line that takes its angle to the follower's."""
 
     name: str
-    degrees: float  # its last reading, counted on past 0 and 360
+    turns: TurnCounter
     origin: float  # the reading that is the follower's `anchor`
     anchor: float
     scale: float
     heard_at: float
 
     def follow(self, ticks: int) -> float:
-        self.degrees += (ticks * DEGREES_PER_TICK - self.degrees + 180) % 360 - 180
-        return self.anchor + (self.degrees - self.origin) * self.scale
+        degrees = self.turns.follow(ticks * DEGREES_PER_TICK)
+        return self.anchor + (degrees - self.origin) * self.scale
 
 
 class Leader:
@@ -62,7 +63,9 @@ class Leader:
                 if from_fold
                 else _by_range(joint, settings[joint.id])
             )
-            self._joints[joint.id] = _Joint(joint.name, here, origin, anchor, scale, clock())
+            turns = TurnCounter()
+            turns.follow(here)
+            self._joints[joint.id] = _Joint(joint.name, turns, origin, anchor, scale, clock())
 
     def targets(self) -> dict[str, float]:
         """Where the follower should be now, in its servo degrees; only joints that answered."""

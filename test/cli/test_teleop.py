@@ -1,15 +1,17 @@
 """`fomo teleop`, judged on the wires of both arms."""
 
 import signal
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
 
+from fomo_ros.settings import SIDES
 from fomo_ros.sim.leader import LeaderBus
 from fomo_ros.sim.servos.port import ServoPort
 from fomo_ros.sim.servos.robot import true_calibration
 from support.commands import running
-from support.hosts import FOMO, fomo, running_host, unique_namespace
+from support.hosts import FOMO, fomo, running_host, typed, unique_namespace
 from support.waiting import wait_for
 
 RAISED = np.array([200.0, 160, 190, 200, 150, 230])
@@ -71,6 +73,25 @@ def test_it_says_when_and_why_the_guard_holds_the_arm_back(host, leader):
     assert "'table'" in run.output
 
 
+def test_two_arms_follow_their_own_leaders_and_a_fault_of_one_holds_both(tmp_path):
+    both, poses = unique_namespace(), [RAISED + np.eye(6)[0] * turn for turn in (0, -40)]
+    with ExitStack() as stack:
+        words, arms = [*FOMO, "teleop", "--i-know", "--namespace", both], []
+        for side, pose in zip(SIDES, poses, strict=True):
+            options = {"robot": "so101", "namespace": f"{both}/{side}"}
+            arms.append(stack.enter_context(running_host(tmp_path, ("host",), **options)))
+            hand = LeaderBus(arms[-1].profile, lambda _, pose=pose: pose)
+            words += ["--leader", stack.enter_context(ServoPort(hand, tmp_path / side)).path]
+        run = stack.enter_context(running(words, arms[0].environment()))
+        wait_for(lambda: np.abs(np.array([*map(angles, arms)]) - poses).max() < 0.5, "both arms")
+        arms[1].port.unplug()
+        assert run.wait() == 1
+        assert not arms[0].client.state().busy
+        assert all(servo.torque for servo in arms[0].bus.servos)
+    assert "Left arm: Teleoperation has ended. The arm holds" in run.output
+    assert run.output.splitlines()[-1].startswith("Right arm: ")
+
+
 def test_the_gate_stays_shut_for_a_leader(host, leader):
     host.bus.take_writes()
     ended = host.fomo("teleop", "--leader", leader.path)
@@ -84,11 +105,13 @@ def test_the_gate_stays_shut_for_a_leader(host, leader):
         ((), 2, "--leader"),
         (("--sim", "--seconds", "nan"), 2, "more than 0"),
         (("--leader", "{tmp}/arm", "--port", "{tmp}/arm"), 2, "the follower's port"),
+        (("--leader", "a", "--leader", "b", "--port", "c"), 2, "twice each for two"),
+        (("--leader", "a", "--leader", "b", "--port", "c", "--port", "c"), 2, "c is named twice"),
         (("--leader", "{tmp}/absent"), 1, "absent does not exist"),
     ],
 )
 def test_a_mistake_is_named_before_a_host_is_started(tmp_path, words, code, said):
-    ended = fomo("teleop", *(word.format(tmp=tmp_path) for word in words))
+    ended = typed("teleop", *(word.format(tmp=tmp_path) for word in words))
     assert (ended.returncode, said in ended.stderr) == (code, True), ended.stderr
 
 
