@@ -33,6 +33,8 @@ frames = st.tuples(poses, speeds, st.sampled_from([0, 0, 0.4]))
 faults = st.sampled_from(sorted(FAULTS))
 manners = st.sampled_from(["glides", "dives", "leaps", "noise", "flood", "not numbers"])
 endings = st.sampled_from(["closes", "dies", "freezes"])
+places = st.sampled_from([(0.22, -0.1, 0.01), (0.2, 0.05, 0.0), (0.28, 0, 0.05), (0.2, 0.2, 0.01)])
+widths = st.sampled_from([16, 8, 30])
 interruptions = st.sampled_from(["stop", "cancel", "stop", "release"])
 
 
@@ -118,6 +120,22 @@ class AnyHistory(RuleBasedStateMachine):
         self.history.inflict(fault, joint, lasts)
         self.history.wait(then)
 
+    @rule(point=places, width=widths, put_at=st.none() | places, then=st.sampled_from([9, 1, 3]))
+    def pick(self, point, width, put_at, then):
+        self.history.wait_for_answers()
+        self.history.pick(point, width, put_at)
+        self.history.wait(then)
+
+    @rule(pose=poses, lead=pauses, fault=st.sampled_from(["echo", "dead driver", "hot"]))
+    def lock_and_try_to_move(self, pose, lead, fault):
+        self.history.lock()
+        self.history.wait(min(lead, 0.3))
+        self.history.inflict(fault, 2, 0.2)
+        self.history.play([(pose, 90, 0)], i_know=True)
+        self.history.wait(0.4)
+        self.history.send_rogue_legs(0, 4, 30, None)
+        self.history.resume()
+
     @rule(
         what=st.sampled_from(["hold", "relax", "calibrate", "record", "reset", "save limits"]),
         i_know=st.booleans(),
@@ -158,7 +176,7 @@ class AnyHistory(RuleBasedStateMachine):
                 history.recover()
                 Log.flush()
             TOTALS.update(history.oracle.outcomes, histories=1, cycles=history.cycles)
-            TOTALS.update(steps=history.steps)
+            TOTALS.update(steps=history.steps, writes=history.oracle.writes_judged)
 
 
 @pytest.mark.timeout(60 * HISTORIES)
@@ -212,6 +230,52 @@ def test_the_rules_hold_for_a_stream_that_is_aimed_at_the_table(manner, ending, 
         history.wait_for_answers()
         Log.flush()
     assert history.oracle.outcomes == {("stream", code): 1}
+
+
+def test_targets_that_are_not_numbers_move_nothing(history):
+    history.stream({0: 0.5, 4: 0.5}, "not numbers", 0.6, "closes", i_know=False)
+    history.wait_for_answers()
+    assert history.oracle.outcomes == {("stream", "ok"): 1}
+
+
+def test_the_rules_hold_for_a_pick_and_a_place():
+    history = History("so101", "worn", zones=False, gate="node", thinking=0, upright=False)
+    with history.folder:
+        history.pick((0.22, -0.1, 0.01), 16, put_at=(0.22, 0.05, 0.01))
+        history.wait_for_answers()
+        history.recover()
+        Log.flush()
+    assert history.oracle.outcomes["pick", "ok"] == 1
+    assert history.oracle.writes_judged > 500
+
+
+def test_a_lock_outlasts_its_driver_and_bars_every_caller(history):
+    history.play([({0: 0.5}, 60, 0)], i_know=True)
+    history.wait(0.2)
+    history.lock()
+    history.wait(0.1)
+    history.inflict("dead driver", 0, 0.2)
+    history.wait(0.6)
+    history.send_rogue_legs(joint=0, by=4, speed=30, flaw=None)
+    history.play([({0: -0.5}, 60, 0)], i_know=True)
+    history.wait(0.3)
+    history.recover()
+    assert history.oracle.outcomes["play", "locked"] == history.oracle.outcomes["play", "ok"] == 1
+
+
+def test_a_driver_that_thaws_and_misses_a_reading_does_not_pull_the_arm_back(history):
+    rig, pan = history.rig, history.traces[0].servo
+    history.play([({0: 0.9}, 90, 0)], i_know=True)
+    history.wait(0.4)
+    pan.top_speed = 0
+    history.wait(0.04)
+    history.inflict("frozen driver", 0, 1.0)
+    pan.top_speed = None
+    history.wait(0.95)
+    reached = pan.degrees
+    history.inflict("mute", 0, 0.08)
+    rig.run(0.5)
+    assert pan.degrees == pytest.approx(reached, abs=0.5)
 
 
 def test_the_rules_hold_for_a_caller_who_heads_for_the_wall(history):

@@ -55,12 +55,13 @@ def test_whatever_the_head_can_see_is_found():
 @pytest.mark.parametrize("distance", [0.2, 1.0, 10.0])
 @pytest.mark.parametrize("stance", STANCES)
 def test_a_pixel_is_centred_whatever_its_distance(stance, distance):
-    present = FOMO.degrees(**STANCES[stance])
+    present, misses = FOMO.degrees(**STANCES[stance]), []
     for u, v in [(0, 0), (320, 10), (40, 150), (170, 115), (300, 140)]:
         ray = np.array([(u - 160) / 237, (v - 120) / 237, 1])
         marker = (lens(present) @ [*(ray * distance / np.linalg.norm(ray)), 1])[:3]
         if marker[2] > 0:  # the table would hide it
-            assert miss(aimed(present, of_pixel(present, [u, v])), marker) < 2
+            misses.append(miss(aimed(present, of_pixel(present, [u, v])), marker))
+    assert misses and max(misses) < 2
 
 
 def test_a_pixel_that_shows_the_table_is_a_point_on_it():

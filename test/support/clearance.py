@@ -12,14 +12,14 @@ import yourdfpy
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _TOLERANCE = 0.003  # a servo's tick, and the padding that the rule measures its allowances with
 _FOLD_GIVE = 0.005
 _HEAD = {"pan": 160, "tilt": 80}  # degrees that Fomo's head may turn, folded or not
 
 
 @cache
-def _robot(urdf):
+def robot(urdf):
     """The joints, each link's boxes as corners, and the joints that turn each link."""
     model = yourdfpy.URDF.load(str(urdf), build_scene_graph=False, load_meshes=False)
     turned_by = {"base_link": frozenset()}
@@ -27,7 +27,7 @@ def _robot(urdf):
         own = set() if joint.type == "fixed" else {joint.name}
         turned_by[joint.child] = turned_by[joint.parent] | own
     boxes = [
-        (link.name, np.c_[_CORNERS * shape.geometry.box.size, np.ones(8)] @ shape.origin.T)
+        (link.name, np.c_[CORNERS * shape.geometry.box.size, np.ones(8)] @ shape.origin.T)
         for link in model.robot.links
         for shape in link.collisions
     ]
@@ -39,7 +39,7 @@ def crossings(urdf, radians, zones=None):
 
     `zones` is as in zones.yaml.
     """
-    joints, boxes, turned_by = _robot(urdf)
+    joints, boxes, turned_by = robot(urdf)
     poses = {"base_link": np.eye(4)}
     for joint in joints:
         turn = np.eye(4)
@@ -47,7 +47,7 @@ def crossings(urdf, radians, zones=None):
             turn[:3, :3] = Rotation.from_rotvec(joint.axis * radians[joint.name]).as_matrix()
         poses[joint.child] = poses[joint.parent] @ joint.origin @ turn
     solids = [
-        (box["name"], np.where(_CORNERS < 0, box["min"], box["max"]))
+        (box["name"], np.where(CORNERS < 0, box["min"], box["max"]))
         for box in (zones or {}).get("boxes", [])
     ]
     solids += [(link, (corners @ poses[link].T)[:, :3]) for link, corners in boxes]
@@ -69,7 +69,7 @@ def crossings(urdf, radians, zones=None):
 
 def trespass(urdf, now, start, fold, zones=None):
     """What is wrong with being at `now` in a command that began at `start`, if anything."""
-    links = _robot(urdf)[2]
+    links = robot(urdf)[2]
     for (link, other), depth in crossings(urdf, now, zones).items():
         table = zones["table"]["z"] if other == "table" else None
         folded = _in_the_fold(urdf, tuple(fold.items()), table)

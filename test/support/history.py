@@ -4,19 +4,19 @@ import json
 import math
 import random
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pytest
 
 from fomo_ros.bus.registers import Register
 from fomo_ros.model.path import Leg, ramp
 from fomo_ros.sim.servos.robot import folded_servos, true_calibration
 from fomo_ros.vocabulary.commands import Keyframe
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.stream import StreamTarget
 from support.oracle import Oracle, Request
+from support.reaching import pick, place
 from support.rig import Rig, calibrating, frame
 from support.robots import model
 from support.wiretap import TappedBus
@@ -92,6 +92,7 @@ class History:
         self._faults = {name: (0, end) for name, (_, end) in self._faults.items()}
         self._senders.clear()
         self.wait(0.8)
+        self.rig.result(self.resume(), 2)
         assert "Stopped" in self.rig.result(self.stop(), 2)
         self.rig.until(lambda: all(request.answered for request in self.oracle.requests), 3)
         self.wait(0.1)
@@ -100,6 +101,7 @@ class History:
         self.wait_for_answers()
         excuses = (Code.KEEP_OUT, Code.SELF_COLLISION, Code.NOT_CALIBRATED, Code.OUT_OF_WINDOW)
         assert future.exception() is None or future.exception().code in excuses, future.exception()
+        self.oracle.judge_path()
 
     # Callers
 
@@ -114,7 +116,29 @@ class History:
             targets |= offsets or dict.fromkeys(range(6), 0)
         speed = max(speed or 30 for _, speed, _ in frames)
         request = Request("play", claim=_arrival(targets), speed=speed)
+        request.touches = not all(pose for pose, _, _ in frames)  # it folds
         return self._call(request, i_know, lambda: self.rig.play(*keyframes, i_know=i_know))
+
+    def pick(self, point, width, put_at):
+        """Pick a thing that stops the jaw `width` degrees from shut, and perhaps put it down."""
+        jaw = self.traces[5]
+        if not jaw.grips or "obstacle" in self._faults:
+            return
+        steps = [pick(*point), *([place(*put_at)] if put_at else [])]
+        held = jaw.low + width
+
+        def claim(trace):
+            return trace is not jaw or (jaw.shaft > held + 1 if put_at else jaw.shaft < held + 1)
+
+        def put_between_the_fingers():
+            while jaw.shaft < held + 1 and not request.answered:
+                yield
+            if not request.answered and "obstacle" not in self._faults:
+                jaw.servo.obstacle = held
+
+        request = Request("pick", claim=claim, touches=True)
+        self._call(request, True, lambda: self.rig.play(steps=steps, i_know=True))
+        self._senders.append(put_between_the_fingers())
 
     def follow(self, points, joints, order, stamp):
         if not self.rig.calibration_file.path.exists():
@@ -139,7 +163,7 @@ class History:
     def stream(self, pose, manner, seconds, ending, i_know):
         """Have a sender send, in the background. It then closes, freezes for a while, or dies."""
         if self.rig.calibration_file.path.exists():
-            request, opened = Request("stream"), []
+            request, opened = Request("stream", touches=True), []
 
             def start():
                 opened.append(self.rig.guard.stream("stream", 2.4, i_know))
@@ -153,6 +177,15 @@ class History:
         far = {j: self.traces[j].home + self._offset(j, share) for j, share in pose.items()}
         near = {joint: self.traces[joint].shaft for joint in pose}
 
+        def aim(target):
+            if manner != "not numbers":
+                stream.aim(target)
+                return
+            # Past the request's own check, as a topic's targets are. None may move anything.
+            request.allowed, bad = False, chance.choice([math.nan, math.inf, -math.inf])
+            with suppress(Refusal):
+                stream.aim(target | {chance.choice([*target]): bad})
+
         def send(cycles):
             request.unfed, request.coasted = stream.run.ending is not None, 0
             for cycle in range(cycles):
@@ -161,10 +194,7 @@ class History:
                     noise = chance.gauss(0, 3) * (manner in ("noise", "flood"))
                     target = {j: near[j] + share * (far[j] - near[j]) + noise for j in pose}
                     if "guard" not in rig.frozen:
-                        stream.aim(target)
-                if manner == "not numbers":
-                    with pytest.raises(Refusal):
-                        StreamTarget(1, {"1": chance.choice([math.nan, math.inf])})
+                        aim(target)
                 yield
             request.unfed = True  # the arm has 0.65 s to come to rest
 
@@ -204,6 +234,16 @@ class History:
 
     def stop(self):
         return self._halt("stop", self.rig.stop, None)
+
+    def lock(self):
+        if future := self._halt("stop", lambda: self.rig.stop(lock=True), None):
+            self.oracle.lock = future
+
+    def resume(self):
+        if not self.rig.driver:
+            return None
+        self.oracle.lock = None
+        return self.oracle.note(Request("resume", self.rig.resume())).future
 
     def release(self):
         self._halt("release", self.rig.release, lambda trace: not trace.servo.torque)
@@ -249,6 +289,8 @@ class History:
         if name == "reboot":
             servo.reboot(seconds := seconds / 10)
         elif name == "obstacle":
+            if servo.obstacle is not None:  # a thing that was picked
+                return
             changes = {"obstacle": servo.degrees + (-10 if joint in (0, 2, 5) else 10)}
         target = rig.bus if where == "line" else servo
         if any(key in FAULTS[other][1] for other in self._faults for key in changes):
@@ -325,7 +367,7 @@ class History:
         run = rig.guard and rig.guard.current
         if run and run not in self._runs.values() and run.label != "gripper":
             assert "hot" in run.label and self._was_hot, f"the guard began {run.label} by itself"
-            self._runs[self.oracle.note(Request("cool", run.future, speed=10))] = run
+            self._runs[self.oracle.note(Request("cool", run.future, speed=10, touches=True))] = run
         self._was_hot |= any(servo.temperature >= 65 for servo in rig.bus.servos)
         self.oracle.watch("driver" not in rig.frozen, "guard" not in rig.frozen)
         self.cycles, self.failed = self.cycles + 1, False
@@ -333,7 +375,7 @@ class History:
     failed = _was_hot = False
 
 
-_DRIVERS = ("stop", "release")
+_DRIVERS = ("stop", "release", "resume")
 
 
 def _servos(profile, kind, upright):

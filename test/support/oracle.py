@@ -12,16 +12,16 @@ import numpy as np
 
 from fomo_ros.bus.registers import Register
 from fomo_ros.vocabulary.errors import Refusal
-from support import clearance
+from support import band
 from support.wiretap import GOAL_BLOCK, LOCK, MAX_ACCELERATION, TICK, TORQUE, Trace
 
-MOTIONS = {"play", "follow", "cool", "rogue", "stream"}
+MOTIONS = {"play", "pick", "follow", "cool", "rogue", "stream"}
 POWERING = MOTIONS | {"hold", "record"}
 RELAXING = {"stop", "release", "relax", "calibrate", "record"}
 _UNFED_CYCLES = 65  # half a second of legs, and the braking
 _BEFORE_THE_FIRST_WRITE = {"bad_argument", "gate_closed", "busy", "too_fast", "keep_out"}
 _BEFORE_THE_FIRST_WRITE |= {"self_collision", "locked"}
-_ASSUMED = {"table": {"z": -0.0024}}  # by a stream, where there are no zones
+_USUAL_ZONES = {"table": {"z": -0.0024}}
 _MAY_STILL_BRAKE = {"no_arm", "interrupted", "timeout"}
 
 
@@ -41,7 +41,7 @@ class Request:
     coasted: int = 0
     age: int = 0  # the driver's cycles since it was answered
     proved: set = field(default_factory=set)
-    start: object = None  # the pose in which it began to move
+    touches: bool = False  # it may enter the band
     refused_as: set = field(default_factory=set)  # the codes of which it must end with one
 
 
@@ -49,7 +49,7 @@ class Oracle:
     """Call `watch` after each of the rig's cycles."""
 
     def __init__(self, rig, zones):
-        self.rig, self.zones, self._urdf = rig, zones, rig.profile.urdf
+        self.rig, self.zones, self._urdf = rig, zones or _USUAL_ZONES, rig.profile.urdf
         self.traces = [Trace(rig.profile.name, servo) for servo in rig.bus.servos]
         self.traces[1].lifted = [self.traces[2]]
         self.requests, self.outcomes = [], Counter()
@@ -59,6 +59,9 @@ class Oracle:
         self._lasted = Counter()  # the driver's cycles for which each condition has held
         self._streak = deque(maxlen=11)  # of cycles that gave every servo a goal
         self._file = None
+        self.writes_judged = 0
+        self.lock = None  # the future of the stop that locked the arm
+        self._path, self._movers = [], []  # goals that await judgement, and whose they are
         self._streamed = False  # the last motion was a stream's, or one is open
         self._read_calibration()
 
@@ -103,6 +106,7 @@ class Oracle:
             self._judge_waiting()
         else:
             self._streak.clear()
+            self.judge_path()
             self._tally("since motion", True)
         for trace in self.traces:
             self._lasted[trace, "torque"] = trace.servo.torque
@@ -138,6 +142,7 @@ class Oracle:
         if request.kind in MOTIONS - {"rogue"} and code not in _MAY_STILL_BRAKE:
             request.allowed = False
         if request.kind == "calibrate":
+            self.judge_path()
             self._read_calibration()
 
     def _read_calibration(self):
@@ -171,8 +176,7 @@ class Oracle:
             self._streak.clear()
         else:
             self._streak.append(list(goals.values()))
-        if moving:
-            self._judge_motion(moving, goals, fed)
+        self._extend_path(self._judge_motion(moving, goals, fed) if moving else [], goals)
         for trace, goal in goals.items():
             trace.goal, trace.sent_at = goal, self.rig.now
         self._tally("no goals", not goals)
@@ -226,8 +230,7 @@ class Oracle:
         if len(behind) == 1:
             behind[0].moved = True
             behind[0].proved.difference_update(moving)
-        if len(self._streak) > 1 and all(r.kind != "rogue" for r in behind):
-            self._judge_space(behind)
+        return behind
 
     def _judge_ramp(self, trace, asked, streamed):
         if len(self._streak) == 11 and not trace.grips:
@@ -238,22 +241,35 @@ class Oracle:
             bend = abs(first - 2 * middle + last)
             assert bend <= sharpest * 0.05**2 + 3 * TICK, "rule 5 or 14: too sharp"
 
-    def _judge_space(self, behind):
-        newest = behind[-1]
-        if newest.start is None or len(behind) > 1:
-            newest.start = self._radians(self._streak[0])
-        elif round(self.rig.now * 100) % 10 == 0:
-            zones = self.zones or (_ASSUMED if newest.kind == "stream" else None)
-            now, fold = map(self._radians, (self._streak[-1], [t.home for t in self.traces]))
-            assert not (wrong := clearance.trespass(self._urdf, now, newest.start, fold, zones)), (
-                wrong
-            )
+    def _extend_path(self, movers, goals):
+        """Collect each write from a motion's first to its last. One that only holds is no path."""
+        # In a fault, a goal that does not move on may fall back to a shaft, wherever that is.
+        falls_back = not movers and (self.shaky or self.hindered)
+        if not goals or falls_back or (movers and movers != self._movers):
+            self.judge_path()
+        if movers and not self._path and all(request.kind != "rogue" for request in movers):
+            self._movers = movers
+            self._path.append([t.register if t.torque else t.shaft for t in self.traces])
+        if self._path:
+            self._path.append([goals.get(t, self._path[-1][t.index]) for t in self.traces])
+
+    def judge_path(self):
+        """Rules 12 and 13, for all the writes since the last call at once."""
+        rows, movers, self._path, self._movers = self._path, self._movers, [], []
+        if rows:
+            path, fold = map(self._radians, (np.array(rows).T, [t.home for t in self.traces]))
+            touches = any(request.touches for request in movers)
+            wrong = band.trespass(self._urdf, path, fold, self.zones, touches)
+            assert not wrong, f"{[request.kind for request in movers]}: {wrong}"
+            self.writes_judged += len(rows) - 1
 
     def _radians(self, degrees):
         joints = zip(self.rig.profile.names, self.traces, degrees, strict=True)
-        return {name: math.radians(angle - trace.zero) for name, trace, angle in joints}
+        return {name: np.radians(angle - trace.zero) for name, trace, angle in joints}
 
     def _asked(self, kinds):
+        if self.lock and self.lock.done():  # rule 11
+            kinds = kinds - POWERING
         return [request for request in self.requests if request.kind in kinds and request.allowed]
 
     # What must not last

@@ -205,8 +205,8 @@ def test_every_built_in_passes_a_rehearsal_over_the_table(arm):
     shutil.copy(CONFIG / "zones.example.yaml", arm.folder / "zones.yaml")
     for start in ({}, {"wrist_flex": -45, "tilt": -25}):
         arm.set_by_hand(**start)
-        for name in motion()["motions"]:
-            done(motion("run", name, dry_run=True))
+        rehearsed = [done(motion("run", name, dry_run=True)) for name in motion()["motions"]]
+        assert len(rehearsed) >= 5
 
 
 def test_tempo_keeps_each_frame_s_share_of_the_pace(arm):

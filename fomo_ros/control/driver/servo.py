@@ -203,7 +203,8 @@ class Servo:
             return
         self.want = Want.HOLD
         trail = abs(self.reading.speed) * DEGREES_PER_TICK * _TRAIL
-        if blocked or abs(self.error - self.sag) > self.max_sag + trail:
+        # After a gap, an old reading is far behind a shaft that has since reached its goal.
+        if blocked or (self.answered and abs(self.error - self.sag) > self.max_sag + trail):
             lead = -self._squeeze * self.joint.sign if self.joint.grips else self.sag
             self.goal = self.position + sorted((0.0, lead, self.error))[1]
 

@@ -20,6 +20,7 @@ from fomo_ros.planning.jaw import with_held
 from fomo_ros.safety import rules
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.limits import check_angles
 from fomo_ros.vocabulary.state import Limit
 
 SILENCE = 0.25  # seconds without a target after which the arm brakes
@@ -64,6 +65,7 @@ class Stream:
     def aim(self, position: Mapping[int, float]) -> None:
         """Take servo degrees, by joint index. Without any, it only hears that its sender lives."""
         self._heard_at = self._clock()
+        check_angles("position", {self.run.arm.profile.names[j]: a for j, a in position.items()})
         if position and not self._closing:
             self._forget_if_silent()
             self._resumes |= bool(np.isnan(self._target).all())
