@@ -1,86 +1,60 @@
 """Calibrations made by other programs: LeRobot's, or a calib.json from another folder."""
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
+from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.calibration.sweep import Measurement, typed_ranges
 from fomo_ros.model.profile import Profile
-from fomo_ros.settings import variable
-from fomo_ros.store import calibration
+from fomo_ros.store import calibration, lerobot
 from fomo_ros.store.files import damaged, read_json, storing
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import ServoState
 
-# Such as so_follower, so101_follower and so100_leader.
-_FILES = ("robots/*so*_follower*/*.json", "teleoperators/*so*_leader*/*.json")
 _MOTORS = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
-_TICK = {"type": "integer", "minimum": 0, "maximum": MAX_TICK}
-_LEROBOT = {
-    "type": "object",
-    "additionalProperties": {
-        "type": "object",
-        "required": ["id", "homing_offset", "range_min", "range_max"],
-        "properties": {
-            "id": {"type": "integer"},
-            "drive_mode": {"enum": [0, 1]},
-            "homing_offset": {"type": "integer"},
-            "range_min": _TICK,
-            "range_max": _TICK,
-        },
-    },
-}
 _OLD_KEY = "motor_names"
 _ANY_FORMAT = {
     "type": "object",
     "if": {"required": ["servos"]},
     "then": calibration.SCHEMA,
-    "else": {"if": {"required": [_OLD_KEY]}, "else": _LEROBOT},
+    "else": {"if": {"required": [_OLD_KEY]}, "else": lerobot.SCHEMA},
 }
 
 
 def import_calibration(source: str, profile: Profile, servos: Sequence[ServoState]) -> Measurement:
     """The ranges in the file that `source` names, directly or as an id in LeRobot's cache."""
-    found = _find(source)
+    found, arm = _find(source), lerobot.fingerprint(servos)
     # A leader and its follower often share an id, and the servos tell which is meant.
-    fitting = found if len(found) == 1 else fitting_files(profile, servos, found)
+    fitting = found if len(found) == 1 else lerobot.made_for(arm, found)
     if not fitting:
         raise _not_imported(
             f"LeRobot has {source!r} more than once, and none fits this arm. To learn why, name "
             f"one of {', '.join(map(str, found))}."
         )
-    return _read(fitting[0], profile, servos)
-
-
-def fitting_files(
-    profile: Profile, servos: Sequence[ServoState], among: list[Path] | None = None
-) -> list[Path]:
-    """The files that were made for this very arm; by default, of all in LeRobot's cache."""
-    fitting = []
-    for path in _cached_files() if among is None else among:
-        with suppress(Refusal):
-            _read(path, profile, servos)
-            fitting.append(path)
-    return fitting
+    try:
+        return _read(fitting[0], profile, servos)
+    except Refusal as refusal:
+        if other := lerobot.other_file(arm, fitting[0]):
+            raise Refusal(refusal.code, f"{refusal.text} {other}") from None
+        raise
 
 
 def _find(source: str) -> list[Path]:
     if not source.strip() or "\0" in source:
         raise Refusal(Code.BAD_ARGUMENT, "Name the file, or the LeRobot id, to import.")
-    path = _expanded(source)
+    path = lerobot.expanded(source)
     with storing(path):
         if path.is_file():
             return [path]
-    known = _cached_files()
+    known = lerobot.cached_files()
     found = [file for file in known if source.lower() in (file.stem.lower(), file.name.lower())]
     if not found:
         ids = ", ".join(file.stem for file in known) or "none"
         raise Refusal(
             Code.NOT_FOUND,
-            f"{source[:200]!r} is neither a file nor an id in {_cache()}. The ids there: {ids}.",
+            f"{source[:200]!r} is neither a file nor an id in {lerobot.cache_folder()}. "
+            f"The ids there: {ids}.",
         )
     return found
 
@@ -141,12 +115,7 @@ def _check_ids(path: Path, document: dict[str, Any], profile: Profile) -> None:
 
 
 def _check_registers(path: Path, entry: dict[str, Any], servo: ServoState) -> None:
-    registers = {
-        "homing_offset": servo.offset,
-        "range_min": round(servo.min_limit_deg / DEGREES_PER_TICK),
-        "range_max": round(servo.max_limit_deg / DEGREES_PER_TICK),
-    }
-    for field, held in registers.items():
+    for field, held in lerobot.fingerprint([servo])[servo.id]._asdict().items():
         if entry[field] != held:
             raise _another_arms(path, servo, field, held, entry[field])
 
@@ -162,18 +131,3 @@ def _another_arms(
 
 def _not_imported(reason: str) -> Refusal:
     return Refusal(Code.BAD_CALIBRATION, f"{reason} Nothing was changed.")
-
-
-def _cached_files() -> list[Path]:
-    return [file for pattern in _FILES for file in sorted(_cache().glob(pattern))]
-
-
-def _cache() -> Path:
-    hub = variable("HF_HOME", f"{variable('XDG_CACHE_HOME', '~/.cache')}/huggingface")
-    home = variable("HF_LEROBOT_HOME", f"{hub}/lerobot")
-    return _expanded(variable("HF_LEROBOT_CALIBRATION", f"{home}/calibration"))
-
-
-def _expanded(path: str) -> Path:
-    """Path.expanduser would raise for an unknown user."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from fomo_ros.calibration.imports import fitting_files
 from fomo_ros.cli.options import aimed
 from fomo_ros.cli.output import result_of
 from fomo_ros.cli.setup_servos import check_servos, choose_port
@@ -16,6 +15,7 @@ from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
 from fomo_ros.model.profile import Profile
 from fomo_ros.settings import variable
+from fomo_ros.store import lerobot
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.preferences import Preferences, load_preferences, real_folder, save_preferences
 from fomo_ros.store.profiles import load_profile, shipped_robots
@@ -63,7 +63,7 @@ def setup(
     wait_until(lambda: (driver := arm.state().driver) and not driver.unreadable, _SERVOS_WITHIN)
     description = arm.describe()
     if not description.calibrated or typer.confirm("It is calibrated. Calibrate it again?"):
-        _calibrate(profile, arm.state().driver)
+        _calibrate(arm.state().driver)
     if _FIRST_POSE in description.poses:
         _first_move()
     print("Done. Next: `fomo doctor` checks everything, and `fomo dash` opens the cockpit.")
@@ -100,11 +100,12 @@ def _likeliest_robot(target: Target) -> str:
     return "fomo" if variable("FOMO_NICLA_URL") or variable("FOMO_NICLA_PORT") else "so101"
 
 
-def _calibrate(profile: Profile, driver: DriverState | None) -> None:
+def _calibrate(driver: DriverState | None) -> None:
     if problem := driver.unreadable if driver else Refusal(Code.NO_ARM, "The driver is silent."):
         raise problem
     print("Fold the arm, so that it rests by itself with any gripper shut. That becomes its home.")
-    files = fitting_files(profile, driver.servos) if driver else []
+    arm = lerobot.fingerprint(driver.servos if driver else ())
+    files = lerobot.made_for(arm, lerobot.cached_files())
     if not files:
         print("LeRobot has no calibration on this machine that fits these servos.")
     while True:

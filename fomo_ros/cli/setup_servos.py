@@ -9,6 +9,7 @@ from fomo_ros.bus.ids import renumber
 from fomo_ros.bus.link import Bus, LinkError
 from fomo_ros.bus.ports import find_adapter, open_port
 from fomo_ros.model.profile import Profile
+from fomo_ros.store.lerobot import check_role, surveyed_fingerprint
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 
@@ -28,7 +29,10 @@ def choose_port(named: str) -> str:
 
 
 def check_servos(port: str, profile: Profile, give_ids: bool) -> None:
-    """Return once every joint's servo answers, after giving them their ids if need be."""
+    """Return once every joint's servo answers, after giving them their ids if need be.
+
+    It refuses the leader, whose port is easily taken for the follower's.
+    """
     try:
         with closing(Bus(open_port(port))) as bus:
             if give_ids:
@@ -38,8 +42,19 @@ def check_servos(port: str, profile: Profile, give_ids: bool) -> None:
                     _give_ids(bus, profile)
                 else:
                     typer.confirm("Check the cables and the supply. Look again?", True, abort=True)
+            _check_not_leader(bus, profile)
     except LinkError as error:
         raise Refusal(Code.NO_ARM, str(error)) from error
+
+
+def _check_not_leader(bus: Bus, profile: Profile) -> None:
+    try:
+        check_role(surveyed_fingerprint(bus.survey(profile.ids).settings), "follower")
+    except Refusal as refusal:
+        if not profile.head:
+            raise
+        print(refusal.text)  # the first Fomo was built on a leader, so it may be meant
+        typer.confirm(f"Is it the arm with {profile.name}'s head all the same?", abort=True)
 
 
 def _all_answer(bus: Bus, profile: Profile) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
+from fomo_ros.store import lerobot
 from fomo_ros.store.files import read_json
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import ServoState
@@ -13,13 +14,7 @@ from fomo_ros.vocabulary.verbs import JointCalibration
 
 MOTORS = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
 
-_TICK = {"type": "integer", "minimum": 0, "maximum": MAX_TICK}
-_MOTOR = {
-    "type": "object",
-    "required": ["id", "homing_offset", "range_min", "range_max"],
-    "properties": {"range_min": _TICK, "range_max": _TICK},
-}
-_FILE = {"type": "object", "required": list(MOTORS), "additionalProperties": _MOTOR}
+_FILE = {**lerobot.SCHEMA, "required": list(MOTORS)}
 _REMEDY = "Give this arm's --robot.id, or run lerobot-calibrate with --robot.type=so101_follower."
 
 
@@ -58,6 +53,12 @@ class Scale:
 def file_scales(path: Path, servos: Sequence[ServoState], use_degrees: bool) -> dict[str, Scale]:
     """The units of LeRobot's calibration file, if it was made for these servos."""
     document = read_json(path, _FILE)
+    if other := lerobot.other_file(lerobot.fingerprint(servos), path):
+        raise Refusal(
+            Code.BAD_CALIBRATION,
+            f"{path} is not this arm's, so nothing was moved. {other} If not, give this arm's "
+            "own --robot.id.",
+        )
     if document is None:
         raise Refusal(Code.NOT_CALIBRATED, f"LeRobot has no calibration {path}. {_REMEDY}")
     scales = {}

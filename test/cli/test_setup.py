@@ -1,6 +1,5 @@
 """`fomo setup` on a terminal, with simulated servos behind a port of their own."""
 
-import json
 import os
 import pty
 import select
@@ -21,6 +20,7 @@ from fomo_ros.store.preferences import Preferences, save_preferences
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Refusal
 from support.hosts import FOMO, fomo, unique_namespace
+from support.lerobot_files import known_to_lerobot
 from support.waiting import PATIENCE
 
 SO101 = load_profile("so101")
@@ -70,17 +70,9 @@ def variables(tmp_path):
 
 
 def as_lerobot_leaves_it(cache):
-    bus, document = SimBus(folded_servos(SO101)), {}
-    for joint in SO101.joints:
-        low, high = (round(end * 4096 / 360) for end in joint.sim_travel or (0, 359.9))
-        bus[joint.id].set(Register.MIN_LIMIT, low)
-        bus[joint.id].set(Register.MAX_LIMIT, high)
-        document[joint.name] = {"id": joint.id, "homing_offset": 0}
-        document[joint.name] |= {"range_min": low, "range_max": high}
-    folder = cache / "robots/so_follower"
-    folder.mkdir(parents=True)
-    (folder / "mine.json").write_text(json.dumps(document))
-    (folder / "another.json").write_text(json.dumps(document).replace('set": 0', 'set": 9'))
+    bus = SimBus(folded_servos(SO101))
+    mine = known_to_lerobot(cache / "robots/so_follower/mine.json", bus)
+    mine.with_name("another.json").write_text(mine.read_text().replace('set": 0', 'set": 9'))
     return bus
 
 
@@ -105,6 +97,19 @@ def test_it_takes_a_lerobot_arm_to_its_first_move_and_no_flag_is_needed_after(tm
             "move", '[{"joint": "gripper", "by": 20}]', "--i-know", **variables, FOMO_PORT=""
         )
         assert moved.returncode == 0 and bus[6].degrees == pytest.approx(200, abs=1)
+
+
+def test_the_leader_is_named_by_its_file_and_left_alone(tmp_path, variables):
+    bus = SimBus(folded_servos(SO101))
+    file = known_to_lerobot(tmp_path / "lerobot/teleoperators/so_leader/black.json", bus)
+    with (
+        ServoPort(bus, tmp_path / "servos") as port,
+        setting_up(variables, "--robot", "so101", "--port", port.path) as terminal,
+    ):
+        terminal.answers("Use the servo adapter")
+        assert str(file) in terminal.sees("Swap the two ports")
+        assert terminal.process.wait(PATIENCE) == 1
+    assert not bus.writes and not list((tmp_path / "home").rglob("*.json"))
 
 
 def test_new_servos_get_their_ids_one_at_a_time_and_a_no_ends_it(tmp_path, variables):

@@ -92,6 +92,12 @@ def test_a_foreign_or_damaged_file_leaves_the_earlier_calibration(arm, change, n
     assert (rig.calibration_file.path.read_bytes(), rig.bus.writes) == (before, ())
 
 
+def test_a_foreign_files_refusal_names_the_arms_own(arm, tmp_path):
+    rig = arm(case("rests-past-limit"))
+    cached(tmp_path, case("gripper-off-centre"), "robots/so_follower/red")
+    assert f"These servos match {rig.file}" in rig.refusal(imported(rig, "red")).text
+
+
 @pytest.mark.parametrize("source", ["red", "~nobody-here/red.json", "x" * 250])
 def test_an_unknown_source_lists_the_known_ids(arm, source):
     rig = arm(case("rests-past-limit"))
