@@ -53,6 +53,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="shoulder_link">
+    <inertial>
+      <origin xyz="-0.0308 0 -0.0253"/><mass value="0.1"/>
+      <inertia ixx="0.00008" iyy="0.00008" izz="0.00008" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.004"/>
       <geometry><cylinder radius="0.012" length="0.008"/></geometry><material name="print"/>
@@ -103,6 +107,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="upper_arm_link">
+    <inertial>
+      <origin xyz="-0.0898 -0.0084 0.0184"/><mass value="0.103"/>
+      <inertia ixx="0.0001" iyy="0.0001" izz="0.0001" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.0065"/>
       <geometry><cylinder radius="0.012" length="0.008"/></geometry><material name="print"/>
@@ -157,6 +165,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="lower_arm_link">
+    <inertial>
+      <origin xyz="-0.0981 0.0032 0.0183"/><mass value="0.104"/>
+      <inertia ixx="0.0001" iyy="0.0001" izz="0.0001" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.0065"/>
       <geometry><cylinder radius="0.012" length="0.008"/></geometry><material name="print"/>
@@ -219,6 +231,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="wrist_link">
+    <inertial>
+      <origin xyz="-0.0001 -0.0386 0.0281"/><mass value="0.079"/>
+      <inertia ixx="0.00003" iyy="0.00003" izz="0.00003" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.0055"/>
       <geometry><cylinder radius="0.012" length="0.006"/></geometry><material name="print"/>
@@ -278,6 +294,10 @@
     <origin xyz="0 0 0" rpy="0 0 -0.0872665"/>
   </joint>
   <link name="head_yoke">
+    <inertial>
+      <origin xyz="0 -0.031 -0.024"/><mass value="0.07"/>
+      <inertia ixx="0.00003" iyy="0.00003" izz="0.00003" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.001"/>
       <geometry><cylinder radius="0.01" length="0.004"/></geometry><material name="horn"/>
@@ -316,6 +336,10 @@
     <limit lower="-3.1416" upper="3.1416" effort="1.6" velocity="0.9599"/>
   </joint>
   <link name="head_cradle">
+    <inertial>
+      <origin xyz="0.003 0 0"/><mass value="0.015"/>
+      <inertia ixx="0.000003" iyy="0.000003" izz="0.000003" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 0" rpy="1.5708 0 0"/>
       <geometry><cylinder radius="0.006" length="0.038"/></geometry><material name="horn"/>

@@ -52,6 +52,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="shoulder_link">
+    <inertial>
+      <origin xyz="-0.0308 0 -0.0253"/><mass value="0.1"/>
+      <inertia ixx="0.00008" iyy="0.00008" izz="0.00008" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.004"/>
       <geometry><cylinder radius="0.012" length="0.008"/></geometry><material name="print"/>
@@ -102,6 +106,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="upper_arm_link">
+    <inertial>
+      <origin xyz="-0.0898 -0.0084 0.0184"/><mass value="0.103"/>
+      <inertia ixx="0.0001" iyy="0.0001" izz="0.0001" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.0065"/>
       <geometry><cylinder radius="0.012" length="0.008"/></geometry><material name="print"/>
@@ -156,6 +164,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="lower_arm_link">
+    <inertial>
+      <origin xyz="-0.0981 0.0032 0.0183"/><mass value="0.104"/>
+      <inertia ixx="0.0001" iyy="0.0001" izz="0.0001" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.0065"/>
       <geometry><cylinder radius="0.012" length="0.008"/></geometry><material name="print"/>
@@ -218,6 +230,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="wrist_link">
+    <inertial>
+      <origin xyz="-0.0001 -0.0386 0.0281"/><mass value="0.079"/>
+      <inertia ixx="0.00003" iyy="0.00003" izz="0.00003" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.0055"/>
       <geometry><cylinder radius="0.012" length="0.006"/></geometry><material name="print"/>
@@ -268,6 +284,10 @@
     <limit lower="-3.1416" upper="3.1416" effort="1.6" velocity="1.5707"/>
   </joint>
   <link name="gripper_link">
+    <inertial>
+      <origin xyz="0.0002 0.0002 -0.0252"/><mass value="0.087"/>
+      <inertia ixx="0.00004" iyy="0.00004" izz="0.00004" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.001"/>
       <geometry><cylinder radius="0.01" length="0.004"/></geometry><material name="horn"/>
@@ -326,6 +346,10 @@
     <limit lower="-2.4435" upper="2.4435" effort="1.6" velocity="0.7853"/>
   </joint>
   <link name="moving_jaw_link">
+    <inertial>
+      <origin xyz="-0.0016 -0.03 0.0193"/><mass value="0.012"/>
+      <inertia ixx="0.000005" iyy="0.000005" izz="0.000005" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
     <visual>
       <origin xyz="0 0 -0.003"/>
       <geometry><cylinder radius="0.01" length="0.004"/></geometry><material name="print"/>
