@@ -59,6 +59,15 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
+class Mass:
+    """What a link weighs."""
+
+    link: str
+    kg: float
+    centre: Vector  # in the link's frame
+
+
+@dataclass(frozen=True, eq=False)
 class Chain:
     """A robot's links, parents before children, under their names without any prefix."""
 
@@ -67,6 +76,7 @@ class Chain:
     shapeless: tuple[str, ...]  # moving links whose extent is unknown
     tip: str  # the link whose path is worth drawing
     base_shapes: tuple[Shape, ...] = ()  # of the links that do not move
+    masses: tuple[Mass, ...] = ()  # of the links that move
 
     @cached_property
     def names(self) -> tuple[str, ...]:

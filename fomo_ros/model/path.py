@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +18,9 @@ LEG_STEPS = 10  # 9° at the highest speed
 MAX_QUEUED_STEPS = 50  # all that the driver plays once the guard has gone
 BRAKING_STEPS = 10  # the stretch of a path over which the driver comes to rest
 
+# Contact on a planned leg is a stall, unless it "may" touch, softly, or goes on "until" it does.
+Touch = Literal["", "may", "until"]
+
 
 @dataclass(frozen=True, eq=False)
 class Leg:
@@ -31,6 +35,7 @@ class Leg:
     samples_deg: Angles  # flat, row after row
     last: bool = False
     streamed: bool = False
+    touch: Touch = ""
 
 
 def count_legs(steps: float) -> int:

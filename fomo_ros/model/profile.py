@@ -15,6 +15,7 @@ Angles = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 DEFAULT_FIELD_OF_VIEW = 65.0
+DEFAULT_PUSH_FORCE = 5.0  # newtons
 DEFAULT_STREAM_ACCELERATION = 600.0  # °/s², as rule 5 allows any path
 
 
@@ -67,6 +68,14 @@ class Fingertip:
 
 
 @dataclass(frozen=True)
+class SupplyFloor:
+    """A supply that has been under `volts` for `seconds` is too weak to lift the arm (rule 8)."""
+
+    volts: float = 4.3
+    seconds: float = 0.5
+
+
+@dataclass(frozen=True)
 class Profile:
     """A kind of robot."""
 
@@ -78,6 +87,8 @@ class Profile:
     field_of_view: float = DEFAULT_FIELD_OF_VIEW  # degrees across the image's width
     mounts: tuple[Mount, ...] = ()
     fingertips: tuple[Fingertip, ...] = ()
+    supply_floor: SupplyFloor = SupplyFloor()
+    push_force: float = DEFAULT_PUSH_FORCE  # newtons at the tip of a blocked arm (rule 9)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

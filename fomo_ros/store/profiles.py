@@ -4,7 +4,16 @@ import os
 from pathlib import Path
 from typing import Any
 
-from fomo_ros.model.profile import DEFAULT_FIELD_OF_VIEW, Fingertip, Joint, Mount, Profile, Window
+from fomo_ros.model.profile import (
+    DEFAULT_FIELD_OF_VIEW,
+    DEFAULT_PUSH_FORCE,
+    Fingertip,
+    Joint,
+    Mount,
+    Profile,
+    SupplyFloor,
+    Window,
+)
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.files import damaged, storing
 from fomo_ros.store.yaml_files import read_settings, triple
@@ -57,6 +66,17 @@ _FINGERTIP = {
     "additionalProperties": False,
     "properties": {"xyz": triple(1), "size": triple(0.1)},
 }
+_SUPPLY_FLOOR = {
+    "type": "object",
+    "required": ["volts"],
+    "additionalProperties": False,
+    "properties": {
+        "volts": {"type": "number", "minimum": 4, "maximum": 14},
+        "seconds": {"type": "number", "minimum": 0, "maximum": 2},
+    },
+}
+# A robot with a head is taken for a Fomo, whose gears are a leader arm's, and weaker.
+_FOMO_FLOOR = {"volts": 5.0, "seconds": 0.0}
 _PROFILE = {
     "type": "object",
     "required": ["name", "urdf", "builtins", "joints"],
@@ -75,6 +95,8 @@ _PROFILE = {
         "field_of_view": {"type": "number", "minimum": 5, "maximum": 170},
         "mounts": {"type": "object", "additionalProperties": _MOUNT},
         "fingertips": {"type": "object", "additionalProperties": _FINGERTIP},
+        "supply_floor": _SUPPLY_FLOOR,
+        "push_force": {"type": "number", "minimum": 2, "maximum": 30},
     },
 }
 
@@ -127,6 +149,10 @@ def load_profile(robot: str) -> Profile:
             Fingertip(str(link), tuple(box["xyz"]), tuple(box["size"]))
             for link, box in document.get("fingertips", {}).items()
         ),
+        supply_floor=SupplyFloor(
+            **document.get("supply_floor", _FOMO_FLOOR if "head" in document else {})
+        ),
+        push_force=float(document.get("push_force", DEFAULT_PUSH_FORCE)),
     )
 
 

@@ -11,12 +11,16 @@ from fomo_ros.model.kinematics import (
     OPTICAL_FRAME,
     Chain,
     Link,
+    Mass,
     Pose,
     Shape,
     transform,
 )
 from fomo_ros.model.profile import Profile
 from fomo_ros.store.files import damaged, storing
+
+_USUAL_KG = 0.097
+_USUAL_CENTRE = 0.75  # of the way to the next joint
 
 
 def frame_prefix(namespace: str) -> str:
@@ -97,10 +101,12 @@ def _chain(profile: Profile, robot: ET.Element) -> Chain:
                 raise ValueError(f"it needs one revolute joint called {name}, as in the profile")
         if profile.head and OPTICAL_FRAME not in moving:
             raise ValueError(f"the profile has a head, so {OPTICAL_FRAME} must be a link on it")
+        masses = [_mass(bodies[name], links) for name in moving]
     except ValueError as error:
         raise damaged(profile.urdf, str(error)) from error
     tip = OPTICAL_FRAME if profile.head else moving[-1]
-    return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip, (*filter(None, base_shapes),))
+    base, weighed = (*filter(None, base_shapes),), (*filter(None, masses),)
+    return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip, base, weighed)
 
 
 def _link(profile: Profile, joint: ET.Element) -> Link:
@@ -161,6 +167,18 @@ def _shape(link: str, collision: ET.Element) -> Shape | None:
     if min(size) < 0:
         raise ValueError(f"at {place}, a size is negative")
     return Shape(link, _origin(place, collision), np.array(size) / 2, collision.get("name", ""))
+
+
+def _mass(body: ET.Element, links: list[Link]) -> Mass | None:
+    """As its <inertial> says. Without one, a link that carries a servo is like an SO-101's."""
+    name = body.get("name", "")
+    if (inertial := body.find("inertial")) is not None:
+        (kg,) = _numbers(f"link {name}", inertial.find("mass"), "value", 1)
+        if kg < 0:
+            raise ValueError(f"at link {name}, the mass is negative")
+        return Mass(name, kg, _origin(f"link {name}", inertial)[:3, 3])
+    servos = [k.origin[:3, 3] for k in links if k.parent == name and k.column is not None]
+    return Mass(name, _USUAL_KG, _USUAL_CENTRE * servos[0]) if servos else None
 
 
 def _origin(place: str, owner: ET.Element) -> Pose:

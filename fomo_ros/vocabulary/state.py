@@ -1,7 +1,7 @@
 """What is known of a robot at one instant. A reading that is missing is NaN."""
 
 from dataclasses import dataclass
-from math import nan
+from math import hypot, nan
 
 from fomo_ros.vocabulary.base import Result
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -28,6 +28,10 @@ class ServoState:
     max_limit_deg: float = nan
     max_voltage: float = nan
     offset: int = 0
+    gain: int = 32  # P
+    effort: float = nan  # N·m that it gives, toward more servo degrees
+    external_torque: float = 0.0  # N·m on it that neither gravity nor friction explains
+    contact: int = 0  # the way in which it pushes on something: 1, -1, or 0 if it is free
 
     def __str__(self) -> str:
         return f"{self.name} (servo {self.id})"
@@ -44,11 +48,23 @@ class CommandState:
     text: str = ""
     blocked: tuple[str, ...] = ()
     leg_step: int = 0  # where the newest streamed leg that it took began
+    touched: bool = False  # it met something where its legs allowed that
 
     @property
     def failure(self) -> Refusal | None:
         """Why it ended early, if it did."""
         return Refusal(Code(self.code), self.text) if self.code else None
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """What the driver has learnt of the arm. The defaults are those of one that never sags."""
+
+    raising: float = 0.0  # times its load, that a joint needs to raise it
+    lowering: float = 0.0  # and to lower it
+    payload_kg: float = 0.0
+    friction: float = 0.0  # N·m, without a load
+    lag: float = 1.0  # times the model's
 
 
 @dataclass(frozen=True)
@@ -64,6 +80,15 @@ class DriverState:
     locked: bool = False
     port: str = ""
     notes: tuple[str, ...] = ()  # what is odd about the bus
+    weak_supply: bool = False  # it has been under the profile's floor for as long as that allows
+    estimate: Estimate = Estimate()
+    force: tuple[float, ...] = (0.0, 0.0, 0.0)  # about so many newtons on the tip, in base_link
+    touching: bool = False  # the arm pushes on something; a grasp does not count
+
+    @property
+    def force_n(self) -> float:
+        """About how hard it touches something; 0 if it does not."""
+        return hypot(*self.force) * self.touching
 
     @property
     def powered(self) -> bool:

@@ -17,6 +17,7 @@ joints:
   - {name: tilt, id: 6, window: about_home, reach: 80, zero: 180, speed: 55,
      plus: up, sim_rest: 180.44}
 head: {pan: pan, tilt: tilt}
+supply_floor: {volts: 5.0, seconds: 0}
 
 # GUESSES: nobody has published this head's measurements. Metres and degrees.
 field_of_view: 68  # across the image's width

@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
 <!-- A stock SO-101 follower.
-     Joint origins are those of TheRobotStudio's so101_new_calib model (SO-ARM100, Apache-2.0), and
-     the arm's collision boxes are the bounds of slices of its meshes. The drawing is ours.
+     The arm's joint origins and masses are those of TheRobotStudio's so101_new_calib model
+     (SO-ARM100, Apache-2.0), and its collision boxes are the bounds of slices of that model's
+     meshes. The drawing is ours, and the moments of inertia are rough.
      The limits are wide enough for any arm's windows, which the guard alone enforces. -->
 <robot name="so101">
   <material name="print"><color rgba="0.96 0.62 0.13 1"/></material>

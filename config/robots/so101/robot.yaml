@@ -23,6 +23,9 @@ joints:
   - {name: gripper, id: 6, window: measured, zero: {shut: -10}, plus: opens, grips: true,
      speed: 45, stream_speed: 240, stream_acceleration: 3000,
      sim_rest: 180, sim_travel: [178.5, 290]}
+# On the 5 V supply that it is sold with, the servos read 4.5 to 4.9 V.
+supply_floor: {volts: 4.3, seconds: 0.5}
+push_force: 5
 
 # The fingers taper inside their collision boxes. These ends fit the published meshes, in metres.
 fingertips:

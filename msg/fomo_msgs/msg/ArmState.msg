@@ -14,3 +14,7 @@ float64 loop_hz
 float64 longest_gap_s  # between two cycles, in the last second or two
 uint64 errors          # bad or missing replies
 bool locked            # a stop has locked it, and nothing moves until a person resumes
+bool weak_supply       # it has been under the profile's floor for as long as that allows
+Estimate estimate
+float64[] force        # about so many newtons on the tip: x, y, z in base_link
+bool touching          # the arm pushes on something; a grasp does not count

@@ -6,3 +6,4 @@ string code        # why it ended early; empty if it did not
 string text
 string[] blocked   # the joints that stalled
 uint32 leg_step    # where the newest streamed leg that it took began
+bool touched       # it met something where its legs allowed that

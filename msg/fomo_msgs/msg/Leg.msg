@@ -8,3 +8,5 @@ float64[] samples_deg
 bool last
 # A stream's leg may begin at a step that is queued already: it takes the place of all after it.
 bool streamed
+# Contact on a planned leg is a stall, unless it "may" touch, softly, or goes on "until" it does.
+string touch

@@ -36,7 +36,7 @@ class GuardLink:
         """Give the driver a leg."""
         message = LegMessage(command=leg.command, epoch=leg.epoch, first_step=leg.first_step)
         message.samples_deg, message.last = leg.samples_deg.tolist(), leg.last
-        message.streamed = leg.streamed
+        message.streamed, message.touch = leg.streamed, leg.touch
         self._legs.publish(message)
 
     def set_torque(self, on: bool) -> "Future[str]":

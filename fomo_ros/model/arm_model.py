@@ -1,0 +1,68 @@
+"""What the arm model foresees, for whoever plans or judges a path. Angles are servo degrees."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from fomo_ros.model.calibration import Calibration, Units
+from fomo_ros.model.kinematics import Chain
+from fomo_ros.model.motor import Motor
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.statics import Statics
+from fomo_ros.vocabulary.state import DriverState
+
+SUSTAINED = 0.8  # of its stall torque: a servo that is asked for more lets go after 2 s
+_UNFOLDING = (10.0, 30.0)  # degrees from the fold over which the stops cease to bear the weight
+
+
+class ArmModel:
+    """One calibrated arm. Gains, supply and what has been learnt come with the driver's state."""
+
+    def __init__(self, chain: Chain, calibration: Calibration) -> None:
+        self._calibration = calibration
+        self.statics = Statics(chain, Units.of(calibration.profile, calibration))
+        lifts = np.array([joint.lifts for joint in calibration.profile.joints])
+        self._lifts = lifts if lifts.any() else calibration.profile.folds
+
+    @staticmethod
+    @lru_cache(maxsize=8)
+    def of(chain: Chain, calibration: Calibration) -> "ArmModel":
+        """A model that is made once, and shared."""
+        return ArmModel(chain, calibration)
+
+    def sag(self, rows: Angles, state: DriverState, lowered: bool = False) -> Angles:
+        """What to add to each row of goals for where the shafts come to rest.
+
+        That is lowest for a joint that has raised its load. Friction leaves one that has
+        `lowered` it higher, and any other is between the two.
+        """
+        known, loads = state.estimate, self.statics.at(rows)
+        load = loads.weight + known.payload_kg * loads.per_kilogram
+        if lowered:
+            torque = known.lowering * load - np.clip(load, -known.friction, known.friction)
+        else:
+            torque = known.raising * load + np.clip(load, -known.friction, known.friction)
+        sag: Angles = torque * [motor.compliance for motor in _motors(state)] * self.unfolded(rows)
+        return sag
+
+    def lag(self, state: DriverState) -> Angles:
+        """Seconds by which each shaft trails a goal that moves."""
+        return np.array([motor.lag * state.estimate.lag for motor in _motors(state)])
+
+    def strain(self, rows: Angles, state: DriverState) -> Angles:
+        """Each joint's load, as a share of what its servo can hold on this supply (rule 8)."""
+        holds = SUSTAINED * min(motor.stall_torque for motor in _motors(state))
+        if self.statics.most_weight <= holds:
+            return np.zeros_like(rows)
+        strain: Angles = np.abs(self.statics.at(rows).weight) * self.unfolded(rows) / holds
+        return strain
+
+    def unfolded(self, rows: Angles) -> Angles:
+        """A column: from 0 where the fold bears the arm's weight, to 1 where the servos do."""
+        away = np.abs(rows - self._calibration.home) * self._lifts
+        shares: Angles = np.interp(away.max(axis=1, keepdims=True), _UNFOLDING, (0.0, 1.0))
+        return shares
+
+
+def _motors(state: DriverState) -> list[Motor]:
+    return [Motor.of(servo.gain, servo.voltage) for servo in state.servos]

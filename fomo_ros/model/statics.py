@@ -1,0 +1,67 @@
+"""What gravity, and a force at the tip, ask of each joint in a pose."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fomo_ros.model.calibration import Units
+from fomo_ros.model.kinematics import Chain
+from fomo_ros.model.profile import Angles
+
+GRAVITY = 9.81  # m/s²
+
+
+class Loads(NamedTuple):
+    """For N poses. A positive torque turns a joint toward more servo degrees."""
+
+    weight: Angles  # (N, joints): N·m from the arm's own weight
+    jacobian: NDArray[np.float64]  # (N, joints, 3): N·m for each newton at the tip, along x, y, z
+
+    @property
+    def per_kilogram(self) -> Angles:
+        """N·m from each kilogram that the tip carries."""
+        return -GRAVITY * self.jacobian[..., 2]
+
+
+class Statics:
+    """One arm, standing on a level table. Angles are servo degrees."""
+
+    def __init__(self, chain: Chain, units: Units) -> None:
+        self._chain, self._units = chain, units
+        by_column = {link.column: link for link in chain.links if link.column is not None}
+        joints = [by_column[column] for column in sorted(by_column)]
+        self._joints = [chain.names.index(link.name) for link in joints]
+        self._axes = np.array([link.axis for link in joints]) * units.signs[:, np.newaxis]
+        # The tip is one more point, without a mass.
+        bearers = [*(mass.link for mass in chain.masses), chain.tip]
+        self._bearers = [chain.names.index(name) for name in bearers]
+        self._points = np.array([*((*mass.centre, 1) for mass in chain.masses), (0, 0, 0, 1)])
+        carries = np.array([[link in chain.lineage(name) for name in bearers] for link in joints])
+        self._newtons = carries * np.array([*(GRAVITY * mass.kg for mass in chain.masses), 0])
+        self._moves_tip = carries[:, -1, np.newaxis]
+
+    @cached_property
+    def most_weight(self) -> float:
+        """N·m that no joint bears in any pose: those of the whole arm, drawn out level."""
+        reaches = [
+            (mass.kg, mass.centre, [link.origin[:3, 3] for link in self._chain.lineage(mass.link)])
+            for mass in self._chain.masses
+        ]
+        lengths = [(kg, np.linalg.norm([c, *line[:-1]], axis=1).sum()) for kg, c, line in reaches]
+        return GRAVITY * float(sum(kg * metres for kg, metres in lengths))
+
+    def at(self, rows: Angles) -> Loads:
+        """The loads in each of N poses."""
+        frames = self._chain.frames(self._units.radians(rows))[..., :3, :]
+        joints = frames[self._joints]
+        axes, origins = np.einsum("jnab,jb->nja", joints[..., :3], self._axes), joints[..., 3]
+        origins = origins.transpose(1, 0, 2)
+        points = np.einsum("mnab,mb->nma", frames[self._bearers], self._points)
+        moments = self._newtons @ points - self._newtons.sum(axis=1, keepdims=True) * origins
+        weight = axes[..., 1] * moments[..., 0] - axes[..., 0] * moments[..., 1]
+        levers = (points[:, -1:] - origins) * self._moves_tip
+        ahead, behind = [1, 2, 0], [2, 0, 1]  # np.cross takes longer than all the rest
+        jacobian = axes[..., ahead] * levers[..., behind] - axes[..., behind] * levers[..., ahead]
+        return Loads(weight, jacobian)
