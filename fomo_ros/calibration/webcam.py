@@ -39,7 +39,7 @@ _TURNS = np.array(
 
 @dataclass(frozen=True, eq=False)
 class Webcam:
-    """A camera that stands still."""
+    """A camera, where it was for a photo."""
 
     pose: Pose  # of its optical frame, in the base frame
     focal: float  # pixels
@@ -49,6 +49,17 @@ class Webcam:
     def field_of_view(self) -> float:
         """Degrees across the picture's width."""
         return float(np.degrees(2 * np.arctan(self.size[0] / 2 / self.focal)))
+
+    @property
+    def eye(self) -> Vector:
+        """Where its lens is."""
+        return self.pose[:3, 3]
+
+    def pixels_of(self, points: Vector) -> Pixels:
+        """Where points that are in front of it show."""
+        seen = (points - self.eye) @ self.pose[:3, :3]
+        pixels: Pixels = seen[..., :2] / seen[..., 2:] * self.focal + _middle(self.size)
+        return pixels
 
     def point_at(self, pixel: Sequence[float], height: float) -> Vector:
         """Where a pixel's ray meets the level plane at this z."""

@@ -11,6 +11,7 @@ from fomo_ros.model.profile import Angles, Profile
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.errors import Code, Refusal
 
+USUAL_WIDTH = 0.025  # metres: of a thing, until a photo or the grip has told
 _THINNEST = 0.003  # metres from shut; a narrower grasp may be the fingers pressing on each other
 _CORNERS = np.array([*product((-1, 1), repeat=3)])
 _NEAR = 0.015  # metres

@@ -16,7 +16,7 @@ from fomo_ros.model.inverse import Goal
 from fomo_ros.model.kinematics import Vector
 from fomo_ros.model.path import MAX_DURATION, STEP
 from fomo_ros.model.profile import Angles
-from fomo_ros.planning.jaw import Gripper, held_width, holding
+from fomo_ros.planning.jaw import USUAL_WIDTH, Gripper, held_width, holding
 from fomo_ros.planning.keyframes import Plan, Stage, plan_keyframes
 from fomo_ros.planning.reach import Reacher, shown
 from fomo_ros.safety import rules
@@ -27,8 +27,7 @@ from fomo_ros.vocabulary.limits import MAX_TARGETS, check_count
 from fomo_ros.vocabulary.steps import Step
 
 # Metres
-USUAL_WIDTH = 0.025  # of a thing, until the grip has told
-_BESIDE = 0.025  # from a thing's middle to the fixed finger, as that comes down
+_BESIDE = 0.0125  # from a thing to the fixed finger, as that comes down
 _SLANT = 0.010  # by which the jaw opens wider still, since it leans over the thing
 _RELEASE = 0.012  # by which the jaw opens wider than the thing: little, to fit in a bowl
 _HOVERS = (0.06, 0.04, 0.02)  # above a thing, the first that can be reached
@@ -208,7 +207,7 @@ class _StepPlanner:
         """Come down beside it, and close."""
         self._descend(self._grasp_goal())
         self._open(0)
-        self._hold(min(USUAL_WIDTH, self._gripper.width(self._opening)))
+        self._hold(min(self._step.width or USUAL_WIDTH, self._gripper.width(self._opening)))
 
     def lift(self) -> None:
         """Rise, with whatever is held."""
@@ -236,7 +235,8 @@ class _StepPlanner:
     @property
     def _opening(self) -> float:
         """Per cent, for a pick."""
-        return self._step.open or self._gripper.opening(2 * _BESIDE + _SLANT)
+        width = max(self._step.width, USUAL_WIDTH)
+        return self._step.open or self._gripper.opening(width + 2 * _BESIDE + _SLANT)
 
     def _hold(self, width: float | None) -> None:
         self.held, self._reacher = width, Reacher(holding(self._bare, width), self._speed)
@@ -328,7 +328,26 @@ class _StepPlanner:
         first = pitch if self.held is not None and pitch > _STEEP else _DOWN
         for each in [first + tilt for tilt in _TILTS] if goal.pitch is None else [goal.pitch]:
             slants = goal.roll is None and self.held is None and each > _DOWN + _TILTS[2]
-            yield replace(goal, pitch=each, roll=self._level_roll() if slants else goal.roll)
+            pitched = replace(goal, pitch=each, roll=self._level_roll() if slants else goal.roll)
+            yaw = self._step.yaw
+            yield pitched if slants or yaw is None else self._squared(pitched, yaw)
+
+    def _squared(self, goal: Goal, yaw: float) -> Goal:
+        """A steep goal, with the nearest roll at which the fingers lie flat on a thing's sides."""
+        scene, solver, pose = self._bare, self._reacher.solver, self._pose
+        for _ in range(2):  # the roll moves the tip about the thing, and so turns the arm a little
+            if solver.roll_joint is None or not len(found := next(solver.solutions(goal, pose))):
+                break
+            radians = scene.units.radians(pose := found[0])
+            rolled = radians + 1e-3 * np.eye(len(pose))[solver.roll_joint]
+            frames = scene.chain.pose(np.array([radians, rolled]), scene.chain.tip)
+            x, y, _ = (frames[:, :3, :3] @ self._gripper.across).T
+            now, later = x + 1j * y
+            turn = ((yaw - np.angle(now, deg=True) + 45) % 90 - 45) * np.sign(np.angle(later / now))
+            roll = float(np.degrees(radians[solver.roll_joint]) + turn)
+            ends = np.degrees(scene.units.radians(np.array(scene.window)))[:, solver.roll_joint]
+            goal = replace(goal, roll=roll + 90 * (int(roll < ends.min()) - int(roll > ends.max())))
+        return goal
 
     def _level_roll(self) -> float | None:
         """The nearest roll at which the fingers are side by side, and neither is underneath."""

@@ -17,6 +17,7 @@ from fomo_ros.safety import rules
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.errors import Code, Refusal
 
+UP = np.array([0.0, 0.0, 1.0])
 LINE_TOLERANCE = 0.001  # metres by which a straight way may stray; servos' ticks add a little
 
 _MOST_POSES = 300  # of one batch of solutions that are checked for collisions

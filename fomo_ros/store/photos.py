@@ -20,6 +20,7 @@ _VIEW = {
         "matrix": _NUMBERS | {"minItems": 9, "maxItems": 9},
         "joints_deg": _NUMBERS,
         "problem": {"type": "string"},
+        "source": {"type": "string"},
     },
 }
 
@@ -32,6 +33,7 @@ class View:
     matrix: Sequence[float]  # CameraInfo's k
     joints_deg: Sequence[float]
     problem: str  # why its pixels cannot be aimed at; empty if they can
+    source: str = ""  # the camera
 
 
 class Photos:
@@ -58,7 +60,24 @@ class Photos:
         stored = read_json(self._last, _VIEW)
         if stored is None:
             raise Refusal(Code.NOT_FOUND, "pixel: there is no photo yet. Take one first.")
-        return stored["photo"], View(*(stored[field.name] for field in dataclasses.fields(View)))
+        names = {field.name for field in dataclasses.fields(View)}
+        return stored["photo"], View(**{name: stored[name] for name in names & set(stored)})
+
+    @property
+    def any_taken(self) -> bool:
+        """Whether there is a last photo."""
+        return self._last.exists()
+
+    def path(self, name: str) -> Path:
+        """Where a photo is kept."""
+        return self._folder / Path(name).name
+
+    def read(self, name: str) -> bytes:
+        """A photo's JPEG."""
+        try:
+            return self.path(name).read_bytes()
+        except OSError as error:
+            raise Refusal(Code.NOT_FOUND, f"The photo {name} cannot be read: {error}.") from None
 
     def last_view(self) -> View:
         """The view of the newest photo, if the head can be aimed at its pixels."""

@@ -1,4 +1,4 @@
-"""calibrate camera: measuring where the webcam stands, and what a pixel of its photo shows."""
+"""calibrate camera: measuring where the webcam stands; and where any photo's camera was."""
 
 from collections.abc import Sequence
 
@@ -29,23 +29,44 @@ def point_of_pixel(
     context: Context, pixel: Sequence[float], height: float | None = None
 ) -> tuple[float, ...]:
     """The point that a pixel of the last photo shows, at this z or else on the table."""
-    _, view = _last_photo(context)
-    size, marks = (view.size[0], view.size[1]), MarksFile(context.folder, context.profile).load()
+    camera = camera_of(context, *context.photos.last())
+    z = table_height(context) if height is None else height
+    return tuple(camera.point_at(pixel, z).tolist())
+
+
+def camera_of(context: Context, photo: str, view: View) -> Webcam:
+    """Where the camera was for a photo: by the joints if it rides on the arm, else as measured."""
+    size, chain = (view.size[0], view.size[1]), context.chain
+    _check_own(photo, view)
+    if frame := _riding_frame(context, view):
+        if len(view.joints_deg) != len(context.profile.joints):
+            raise Refusal(
+                Code.NO_CAMERA,
+                f"The pixels of the last photo, {photo}, give no points: its camera rides on the "
+                "arm, which was moving or could not be read. Take another while it is still.",
+            )
+        pose = chain.pose(context.units.radians(np.array(view.joints_deg)), frame)
+        return Webcam(pose, view.matrix[0], size)
+    marks = MarksFile(context.folder, context.profile).load()
     fit = _fit(context, marks) if len(marks) >= MIN_MARKS else None
     if fit and fit.usable:
         _check_size(view, marks)
-        webcam = fit.webcam
-    elif context.simulated and OPTICAL_FRAME in context.chain.names:
-        mount = context.chain.pose(np.zeros(len(context.profile.joints)), OPTICAL_FRAME)
-        webcam = Webcam(mount, view.matrix[0], size)
-    else:
-        raise Refusal(
-            Code.NOT_CALIBRATED,
-            "The webcam's place has not been measured, so a pixel gives no point. A person must "
-            f"mark the fingertip in {MIN_MARKS} photos or more, in the cockpit or with `fomo "
-            "calibrate --camera --pixel '[U, V]'`. Until then, give a point.",
-        )
-    return tuple(webcam.point_at(pixel, _table(context) if height is None else height).tolist())
+        return fit.webcam
+    if context.simulated and OPTICAL_FRAME in chain.names:
+        mount = chain.pose(np.zeros(len(context.profile.joints)), OPTICAL_FRAME)
+        return Webcam(mount, view.matrix[0], size)
+    raise Refusal(
+        Code.NOT_CALIBRATED,
+        "The webcam's place has not been measured, so a pixel gives no point. A person must mark "
+        f"the fingertip in {MIN_MARKS} photos or more, in the cockpit or with `fomo calibrate "
+        "--camera --pixel '[U, V]'`. Until then, give a point.",
+    )
+
+
+def table_height(context: Context) -> float:
+    """The z of the table's top; without a table, that of the base's underside."""
+    table = load_zones(context.folder).table
+    return BASE_UNDERSIDE if table is None else table
 
 
 def calibrate_camera(context: Context, request: CalibrateRequest) -> CalibrateResult:
@@ -88,7 +109,14 @@ def _change(context: Context, file: MarksFile, request: CalibrateRequest) -> str
 
 def _mark(context: Context, pixel: Sequence[float], marks: Sequence[Mark]) -> Mark:
     offsets = list(context.calibration.load().offsets)
-    photo, view = _last_photo(context)
+    photo, view = context.photos.last()
+    _check_own(photo, view)
+    if _riding_frame(context, view):
+        raise Refusal(
+            Code.NOT_ALLOWED,
+            f"The last photo, {photo}, is from a camera on the arm, which the profile's mounts "
+            "place. Marks are for a webcam that stands beside it.",
+        )
     if len(view.joints_deg) != len(offsets):
         raise Refusal(
             Code.BAD_ARGUMENT,
@@ -138,7 +166,9 @@ def _fit(context: Context, marks: Sequence[Mark]) -> WebcamFit:
     width, height = marks[0].size
     guess = camera_matrix(width, height, context.profile.field_of_view)[0, 0]
     pixels = np.array([mark.pixel for mark in marks], dtype=float)
-    return fit_webcam(_points(context, marks), pixels, (width, height), guess, _table(context))
+    return fit_webcam(
+        _points(context, marks), pixels, (width, height), guess, table_height(context)
+    )
 
 
 def _points(context: Context, marks: Sequence[Mark]) -> Vector:
@@ -154,12 +184,19 @@ def _points(context: Context, marks: Sequence[Mark]) -> Vector:
     return context.chain.pose(radians, context.chain.tip)[:, :3, 3]
 
 
-def _last_photo(context: Context) -> tuple[str, View]:
-    _check_robot(context)
-    photo, view = context.photos.last()
+def _riding_frame(context: Context, view: View) -> str:
+    """The optical frame of a photo's camera, if joints move it."""
+    chain, frame = context.chain, OPTICAL_FRAME
+    moves = frame in chain.names and any(link.column is not None for link in chain.lineage(frame))
+    return frame if moves else ""
+
+
+def _check_own(photo: str, view: View) -> None:
     if not view.matrix[0] > 0:
-        raise Refusal(Code.NO_CAMERA, f"The last photo, {photo}, is not the webcam's. Take one.")
-    return photo, view
+        raise Refusal(
+            Code.NO_CAMERA,
+            f"The last photo, {photo}, is not from the robot's own camera. Take one.",
+        )
 
 
 def _check_robot(context: Context) -> None:
@@ -179,8 +216,3 @@ def _check_size(view: View, marks: Sequence[Mark]) -> None:
             "The last photo is {} pixels, and the webcam was marked at {}. ".format(*sizes)
             + f"Set it back, or {_AGAIN}.",
         )
-
-
-def _table(context: Context) -> float:
-    table = load_zones(context.folder).table
-    return BASE_UNDERSIDE if table is None else table

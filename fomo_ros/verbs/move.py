@@ -5,19 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fomo_ros.model.zones import BASE_UNDERSIDE
 from fomo_ros.planning.aim import aim, head_of, point_of_pixel
 from fomo_ros.planning.jaw import gripper_joint
-from fomo_ros.planning.manipulation import USUAL_WIDTH
-from fomo_ros.store.zones import load_zones
-from fomo_ros.verbs import camera_place
 from fomo_ros.verbs.context import Context
 from fomo_ros.verbs.keyframes import by_name, play, targets
+from fomo_ros.verbs.pixels import LastPhoto
 from fomo_ros.verbs.read import read
 from fomo_ros.vocabulary.commands import Keyframe, Reference, TorqueRequest
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import mistake
-from fomo_ros.vocabulary.steps import Step
+from fomo_ros.vocabulary.steps import KINDS, Step
 from fomo_ros.vocabulary.verbs import Degrees, MoveRequest, MoveResult
 
 # It is given the result so far, and adds its own to it.
@@ -59,16 +56,11 @@ def _steps(context: Context, request: MoveRequest) -> list[Step]:
     if request.steps and request.torque_off and request.steps[-1].kind != "home":
         raise mistake("torque", "only a folded arm may go limp (rule 7). End with home")
     steps = [replace(step, speed_dps=step.speed_dps or request.speed_dps) for step in request.steps]
-    return [_on_the_table(context, step) if step.pixel else step for step in steps]
-
-
-def _on_the_table(context: Context, step: Step) -> Step:
-    gripper_joint(context.profile)
-    table = load_zones(context.folder).table
-    height = BASE_UNDERSIDE if table is None else table
-    # The pixel of a pick shows a thing, not the table behind it: from a low camera, centimetres.
-    height += USUAL_WIDTH / 2 if step.kind == "pick" else 0
-    return replace(step, point=camera_place.point_of_pixel(context, step.pixel, height), pixel=())
+    if any(KINDS[step.kind].needs for step in steps if step.kind in KINDS and step.pixel):
+        gripper_joint(context.profile)
+    if not any(step.pixel for step in steps):
+        return steps
+    return [*map(LastPhoto(context).located, steps)]
 
 
 def _ramp(context: Context, request: MoveRequest) -> Keyframe:
@@ -111,7 +103,7 @@ def _aimed(
     if both := [name for name in head if name in {**to, **by, **rel}]:
         raise mistake("look_at", f"it sets {both[0]}, which has another target too")
     calibration, units = context.calibration.load(), context.units
-    point = request.look_at_point or _point_of(context, request.look_at_pixel)
+    point = request.look_at_point or _point_of(context, request)
     present = context.at_rest()
     arrived = (calibration.home if request.home else present).copy()
     for offsets, origin in ((to, 0 * present), (by, present), (rel, calibration.home)):
@@ -121,8 +113,10 @@ def _aimed(
     return dict(zip(head, angles, strict=True))
 
 
-def _point_of(context: Context, pixel: Sequence[float]) -> Sequence[float]:
-    view = context.photos.last_view()
+def _point_of(context: Context, request: MoveRequest) -> Sequence[float]:
+    view, pixel = context.photos.last_view(), request.look_at_pixel
+    if request.look_at_height is not None:
+        return list(LastPhoto(context).point(pixel, request.look_at_height))
     if len(view.joints_deg) != len(context.profile.joints):
         raise Refusal(Code.NO_CAMERA, "The last photo is another robot's. Take a new one.")
     radians, size = context.units.radians(np.array(view.joints_deg)), (view.size[0], view.size[1])

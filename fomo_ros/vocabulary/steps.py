@@ -24,9 +24,32 @@ KINDS = {
     "place": StepKind("Lower what is held, as into a bowl, and let go."),
 }
 FURTHEST = 5.0  # metres along an axis: anything more was meant in other units
+HIGHEST = 1.0  # metres above the table, likewise
 _WAYS_TO_SAY_WHERE = ("point", "by", "pixel")
+_RANGES = dict.fromkeys(("pitch", "roll", "yaw"), (-180, 180)) | {"open": (0, 100), "width": (0, 1)}
 _MIDDLE = "[x, y, z] of the thing's middle; z 0: on the table."
 _PIXEL = "Or [u, v] of it in the last photo."
+HEIGHT = "Of what a pixel shows, in metres above the table, if you know it."
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place, as a point or as a pixel of the last photo."""
+
+    point: Sequence[float] = argument((), "")
+    pixel: Sequence[float] = argument((), "")
+    height: float | None = argument(None, "")
+
+    def check(self, field: str) -> None:
+        """Refuse numbers that cannot be meant."""
+        limits.check_coordinates(f"{field}.pixel", self.pixel, "u, v")
+        _check_metres(f"{field}.point", self.point)
+        if self.height is not None:
+            if not self.pixel:
+                raise mistake(f"{field}.height", "it goes with a pixel; a point has its own z")
+            if self.height > HIGHEST:
+                raise mistake(f"{field}.height", f"that is above {HIGHEST:g} m; use metres")
+            limits.check_between(f"{field}.height", self.height, 0, HIGHEST)
 
 
 @dataclass(frozen=True)
@@ -38,13 +61,20 @@ class Step:
         (), reach="[x, y, z] in metres: x forward, y left, z up.", pick=_MIDDLE, place=_MIDDLE
     )
     by: Sequence[float] = argument((), reach="Or [dx, dy, dz] from here, keeping the pitch.")
-    pixel: Sequence[float] = argument((), pick=_PIXEL, place=_PIXEL)
+    pixel: Sequence[float] = argument(
+        (),
+        reach="Or [u, v] in the last photo: 2 cm above what it shows, unless it has a height.",
+        pick=_PIXEL,
+        place="Or [u, v] of what to put it on.",
+    )
+    height: float | None = argument(None, reach=HEIGHT, pick="", place="")
     pitch: float | None = argument(  # beyond -90 it faces the base
         None, reach="Degrees: 0 level, -90 down. Default: any.", pick="", place=""
     )
     roll: float | None = argument(  # the joint's own angle, as ROS counts it
         None, needs="gripper", reach="Of the wrist, in degrees.", pick="", place=""
     )
+    yaw: float | None = argument(None, pick="Or degrees about z of the thing's sides.")
     straight: bool = argument(False, shown=None, reach="Keep to the line.")
     open: float | None = argument(
         None,
@@ -52,6 +82,7 @@ class Step:
         grip="Per cent; 0 closes.",
         pick="Per cent, for a thing over 4 cm wide.",
     )
+    width: float = 0.0  # of the thing, in metres, where a photo has shown it
     speed_dps: float = 0.0  # 0: the default
 
     def __post_init__(self) -> None:
@@ -60,15 +91,14 @@ class Step:
         for name in _WAYS_TO_SAY_WHERE:  # a script may well give numpy's arrays
             object.__setattr__(self, name, tuple(getattr(self, name)))
         self._check_fields()
-        limits.check_coordinates(f"{self.kind}.pixel", self.pixel, "u, v")
-        for name, metres in (("point", self.point), ("by", self.by)):
-            limits.check_coordinates(f"{self.kind}.{name}", metres, "x, y, z")
-            if any(abs(value) > FURTHEST for value in metres):
-                raise mistake(f"{self.kind}.{name}", f"that is beyond {FURTHEST:g} m; use metres")
-        for name, low, high in (("pitch", -180, 180), ("roll", -180, 180), ("open", 0, 100)):
+        Spot(self.point, self.pixel, self.height).check(self.kind)
+        _check_metres(f"{self.kind}.by", self.by)
+        for name, (low, high) in _RANGES.items():
             if (value := getattr(self, name)) is not None:
                 limits.check_between(f"{self.kind}.{name}", value, low, high)
         limits.check_between("speed", self.speed_dps, 0, math.inf)
+        if self.yaw is not None and self.roll is not None:
+            raise mistake(self.kind, "give roll or yaw, not both")
 
     def _check_fields(self) -> None:
         allowed = arguments(Step, self.kind)
@@ -83,3 +113,9 @@ class Step:
         for name, each in allowed.items():
             if each.required_by == self.kind and name not in given:
                 raise mistake(self.kind, f"give {each.name or name}")
+
+
+def _check_metres(field: str, metres: Sequence[float]) -> None:
+    limits.check_coordinates(field, metres, "x, y, z")
+    if any(abs(value) > FURTHEST for value in metres):
+        raise mistake(field, f"that is beyond {FURTHEST:g} m; use metres")

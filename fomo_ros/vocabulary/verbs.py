@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fomo_ros.vocabulary import limits
@@ -11,7 +11,7 @@ from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.commands import MotionFrame, PlayReport
 from fomo_ros.vocabulary.limits import MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mistake
 from fomo_ros.vocabulary.state import Senses, ServoState
-from fomo_ros.vocabulary.steps import Step
+from fomo_ros.vocabulary.steps import HEIGHT, Spot, Step
 
 CalibrateMode = Literal["report", "manual", "reset", "import", "touch", "camera"]
 ForgetMarks = Literal["last", "all"]
@@ -167,11 +167,12 @@ class PhotoResult(Result):
     height: int = 0
     on_head: bool = False
     jpeg: bytes = field(default=b"", repr=False)
+    spots: Sequence[Spot] = ()  # for each pixel that was asked about, with its point and height
 
 
 @dataclass(frozen=True)
 class PhotoRequest(Request[PhotoResult]):
-    """Take one photo, and save it."""
+    """Take one photo, and save it; or say where pixels of the last one are."""
 
     source: str = argument("auto", "$cameras", choices=PhotoSource)
     quality: int = argument(
@@ -184,10 +185,27 @@ class PhotoRequest(Request[PhotoResult]):
     with_image: bool = argument(
         False, "Also return the image, so that you can see it.", name="inline"
     )
+    pixels: Sequence[Spot] = argument(
+        (), "[[u, v], ...] of the last photo: take no new one, and say where those are."
+    )
+    height: float | None = argument(None, HEIGHT)
 
     def __post_init__(self) -> None:
         limits.check_choice("source", self.source, PhotoSource)
         limits.check_between("quality", self.quality, 0, 100)
+        limits.check_count("pixels", self.pixels, MAX_TARGETS)
+        if self.height is not None and not self.pixels:
+            raise mistake("height", "it goes with pixels")
+        for index, spot in enumerate(self.spots):
+            if spot.point or not spot.pixel:
+                raise mistake(f"pixels.{index}", "give [u, v]")
+            spot.check(f"pixels.{index}")
+
+    @property
+    def spots(self) -> list[Spot]:
+        """The pixels, each with its own height or else the request's."""
+        shared = self.height
+        return [replace(s, height=shared) if s.height is None else s for s in self.pixels]
 
 
 @dataclass(frozen=True)
@@ -217,6 +235,7 @@ class MoveRequest(Request[MoveResult]):
     look_at_point: Sequence[float] = argument(
         (), name="point", look_at="[x, y, z] in metres from the base: x ahead, y left, z up."
     )
+    look_at_height: float | None = argument(None, name="height", look_at=HEIGHT)
     home: bool = False  # the joints without a target go home
     steps: Sequence[Step] = ()
     torque_on: bool = False
@@ -230,8 +249,8 @@ class MoveRequest(Request[MoveResult]):
     def __post_init__(self) -> None:
         for name in ("to", "by", "rel", "look"):
             limits.check_angles(name, getattr(self, name))  # the guard names the window
-        limits.check_coordinates("look_at.pixel", self.look_at_pixel, "u, v")
         limits.check_coordinates("look_at.point", self.look_at_point, "x, y, z")
+        Spot((), self.look_at_pixel, self.look_at_height).check("look_at")
         limits.check_count("steps", self.steps, MAX_TARGETS)
         limits.check_pace(self.speed_dps, self.seconds)
         if self.look_at_pixel and self.look_at_point:

@@ -19,6 +19,8 @@ from fomo_ros.sim.scene.picture import draw
 from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.robot import Robot
+from fomo_ros.tools.catalogue import find_tool
+from fomo_ros.verbs.context import Context
 from fomo_ros.verbs.service import VerbService
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import Picture
@@ -42,7 +44,16 @@ class Table(VirtualHost):
         seed_calibration(folder, SO101)
         self.world = World(SO101, cubes=cubes, record=0)
         super().__init__(Rig(folder, "so101", bus=self.world.bus), folder, "", True)
-        self._verbs = VerbService(Robot(SO101, folder, True, ""), self)
+        robot = Robot(SO101, folder, True, "")
+        self._verbs, self.context = VerbService(robot, self), Context(robot, self)
+
+    def ask(self, request):
+        return self._verbs.handle(request)
+
+    def call(self, name, **arguments):
+        """The result of a tool."""
+        tool = find_tool(name)
+        return tool.run(tool.parse(arguments), self)
 
     def capture(self, request):
         matrix = camera_matrix(*WEBCAM_SIZE, SO101.field_of_view).ravel().tolist()

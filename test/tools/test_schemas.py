@@ -156,7 +156,7 @@ def test_the_list_describes_the_robot_that_is_there():
     assert [word for word in ('"look', "tilt", "head", '"base', "$") if word in so101] == []
     assert [word for word in ("gripper", '"pick"', "$") if word in with_head] == []
     # Tokenizers take some 3.6 characters of such JSON for a token.
-    assert max(len(so101), len(with_head)) < 3000 * 3.5
+    assert max(len(so101), len(with_head)) < 3400 * 3.5
 
 
 def test_a_running_host_decides_which_robot_is_described(tmp_path):

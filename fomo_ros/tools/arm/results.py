@@ -23,10 +23,15 @@ def keyed(keys: Iterable[K], degrees: Sequence[float]) -> dict[K, float | None]:
     return dict(zip(keys, map(rounded, degrees), strict=False))
 
 
+def metres(point: Sequence[float]) -> list[float]:
+    """A point, to 0.1 mm."""
+    return [round(each, 4) + 0.0 for each in point]
+
+
 def tip(point: Sequence[float]) -> Extras:
-    """Where the tip is, to 0.1 mm, if that is known."""
+    """Where the tip is, if that is known."""
     known = point and all(map(math.isfinite, point))
-    return {"tip": [round(metres, 4) + 0.0 for metres in point]} if known else {}
+    return {"tip": metres(point)} if known else {}
 
 
 def ramp(result: MoveResult | PoseResult, dry_run: bool) -> Extras:
