@@ -26,6 +26,18 @@ def _directions(box: Boxes) -> Vector:
 _FROM_BOX = np.array([_directions(unit).ravel() for unit in np.eye(12).reshape(12, 3, 4)])
 # Parallel edges give no direction of their own. Any other is harmless, so they get this trace.
 _FIXED = np.vstack([np.eye(3), np.full((12, 3), 1e-15)]).ravel()
+_ALL, _SIDES_LESS_CENTRE = np.ones(3), np.array([1.0, 1.0, 1.0, -1.0])
+
+
+def depth(boxes: Boxes, half: Vector) -> Depths:
+    """How deep each moving box is in its standing one."""
+    directions = (boxes.reshape(-1, 12) @ _FROM_BOX + _FIXED).reshape(*boxes.shape[:-2], 15, 3)
+    shadows = np.abs(directions @ boxes).reshape(-1, 4) @ _SIDES_LESS_CENTRE
+    standing = np.einsum("...ij,...j->...i", np.abs(directions), half)
+    lengths = np.sqrt(np.square(directions).reshape(-1, 3) @ _ALL)
+    overlaps = (shadows + standing.ravel()) / lengths
+    least: Depths = overlaps.reshape(standing.shape).min(axis=-1)
+    return least
 
 
 def depths(before: Boxes, after: Boxes, half: Vector) -> tuple[Depths, Depths]:

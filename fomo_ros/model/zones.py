@@ -26,6 +26,7 @@ class Zones:
 
     table: float | None = BASE_UNDERSIDE  # the height of its top; None if the owner has denied it
     boxes: tuple[Zone, ...] = ()
+    contact: bool = True  # whether the arm may work on the table; otherwise that is a wall
 
     @property
     def solids(self) -> tuple[Zone, ...]:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fomo_ros.model.boxes import Boxes, Depths, depths
+from fomo_ros.model.boxes import Boxes, Depths, depth, depths
 from fomo_ros.model.kinematics import BASE_FRAME, Chain, Pose, Shape, Vector, transform
 from fomo_ros.model.profile import Angles, Mask
 from fomo_ros.model.zones import Zones
+from fomo_ros.safety.band import BEFORE_LINK, INTO_LINK, Band
 from fomo_ros.vocabulary.errors import Code
 
 Indices = NDArray[np.intp]
@@ -24,13 +25,14 @@ HELD = "held object"
 # corner's way from one row to the next.
 PADDING = 0.001
 NEAR_FOLD = np.radians(30.0)  # how far the joints that carry the arm may be from the fold
-FOLD_GIVE = 0.005  # how much deeper than in the fold a link may go, near it
+FOLD_PLAY = 0.005  # how much deeper than in the fold a pair may be, near it
 _MOST_UNDER_TABLE = 0.06  # a fold that lies deeper is no error of the model: the table is higher
 _RESTING = 0.003  # what is held stands on the table as it is picked up and put down
 _BUILT_CLOSE = 0.02
 _WIDE = 0.03
 _SWING_STOPS = 17
-_UNFOLDING = (0.95, 0.9, 0.85, 0.8)  # shares of the fold's angles, on the straight way to zero
+_PROBE = np.radians(0.5)
+_CLEAR = Band()
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Fold:
     radians: tuple[float, ...]
     carrying: tuple[bool, ...]  # the joints that tell whether the arm is near it
     swings: tuple[float, ...]  # how far each joint is meant to turn there, as a head's do
+    doubt: tuple[float, ...]  # how far each joint's zero may be from the model's
 
 
 class Pair(NamedTuple):
@@ -69,9 +72,14 @@ class CollisionModel:
     """The pairs of one robot among its zones. Each public array has a value for each pair."""
 
     def __init__(
-        self, chain: Chain, zones: Zones, fold: Fold | None = None, held: Held | None = None
+        self,
+        chain: Chain,
+        zones: Zones,
+        fold: Fold | None = None,
+        held: Held | None = None,
+        band: Band = _CLEAR,
     ) -> None:
-        self._chain, self._fold = chain, fold
+        self._chain = chain
         solids = _solids(chain, zones, held)
         self._links = np.array([chain.names.index(each.shape.link) for each in solids], np.intp)
         self._origins = np.array([each.shape.origin for each in solids]).reshape(-1, 4, 4)
@@ -96,28 +104,31 @@ class CollisionModel:
         on_table = np.array([solids[each] is table for each in self._obstacles], bool)
         # Links that are built close together cannot be asked to keep a distance.
         self.keeps_clear: Mask = ~(between_links & (at_zero > -_BUILT_CLOSE))
-        self._allowed = self._allowed_near_fold = np.where(is_held & on_table, _RESTING, 0.0)
-        self._folded, self._near = np.zeros((2, len(self.levers)))
+        self.on_box: Mask = ~(between_links | on_table)
+        # How far before each surface its band begins, and the depth from which it may be pressed.
+        self.reach = np.select(
+            [on_table, between_links & self.keeps_clear], [band.table, BEFORE_LINK], -np.inf
+        )
+        self.pressing = np.where(on_table, band.table, INTO_LINK)
+        self._allowed = np.select(
+            [between_links, on_table & is_held, on_table],
+            [band.into_links, max(band.into_table, _RESTING), band.into_table],
+        )
+        self._allowed_near_fold = self._allowed
+        self._folded, self._near, self.doubt = np.zeros((3, len(self.levers)))
         if fold:
-            self._folded = np.array(fold.radians)
+            self._folded, self.doubt = np.array(fold.radians), np.array(fold.doubt)
             self._near = np.where(fold.carrying, NEAR_FOLD, np.inf)
-            folded = self.depths_at(self._folded)
-            touching = between_links & ~is_held & (folded > 0)
             # Shapes that cross both folded and at zero are drawn into each other.
-            again = np.where(at_zero > 0, np.inf, folded)
-            self._allowed = np.where(touching, again, self._allowed)
-            about = self._by_contact(self._deep(_looking_about(fold)).max(axis=0))
-            # Links that lie side by side brush past each other as the arm unfolds.
-            way_out = np.array(_UNFOLDING)[:, np.newaxis] * self._folded
-            unfolding = self._by_contact(self._deep(way_out).max(axis=0))
-            brushing = np.clip(unfolding, about, about + FOLD_GIVE)
-            about = np.where(between_links, brushing, about)
+            crossing = np.minimum(at_zero, self.depths_at(self._folded)) > 0
+            self._allowed[between_links & ~is_held & crossing] = np.inf
+            folded = self._by_contact(self._deep(_looking_about(fold)).max(axis=0))
             # A table that is too high under one link is too high under all.
-            sunk = about.max(where=on_table & ~is_held, initial=-np.inf)
-            about = np.where(on_table, np.maximum(about, sunk), about)
+            sunk = folded.max(where=on_table & ~is_held, initial=-np.inf)
+            folded = np.where(on_table, np.maximum(folded, sunk), folded)
             excused = between_links | (on_table & (sunk < _MOST_UNDER_TABLE))
-            near = np.maximum(self._allowed, about + FOLD_GIVE)
-            self._allowed_near_fold = np.where(excused, near, self._allowed)
+            lying = np.maximum((folded + FOLD_PLAY) * excused, band.into_table_at_fold * on_table)
+            self._allowed_near_fold = np.maximum(self._allowed, lying)
 
     def __len__(self) -> int:
         return len(self._movers)
@@ -140,6 +151,21 @@ class CollisionModel:
     def gaps(self, radians: Angles) -> Depths:
         """The room that each pair has left in each of N poses; at least that, where it is wide."""
         return self.allowed(self.unfolded(radians)) - self._deep(radians)
+
+    def measure(self, radians: Angles, pairs: Indices) -> Depths:
+        """How deep each of these pairs is in each of N poses, as (N, pairs)."""
+        poses = self.place(radians)
+        movers, obstacles = poses[self._movers[pairs], :, :3], poses[self._obstacles[pairs], :, :3]
+        movers[..., 3] -= obstacles[..., 3]
+        boxes = obstacles[..., :3].swapaxes(-1, -2) @ movers * self._sizes[pairs, np.newaxis]
+        return depth(boxes, self._halves[pairs, np.newaxis]).T
+
+    def slopes(self, radians: Angles, pairs: Indices) -> Depths:
+        """How fast each joint deepens each of these pairs in one pose, in metres a radian."""
+        probes = np.eye(len(radians) + 1, len(radians), -1) * _PROBE
+        measured = self.measure(radians + probes, pairs)
+        slopes: Depths = (measured[1:] - measured[0]) / _PROBE * (self.levers[:, pairs] > 0)
+        return slopes
 
     def rough_depths(self, poses: Pose) -> Depths:
         """A cheap upper bound for every move and pair, with a ball in place of the mover."""
@@ -168,7 +194,7 @@ class CollisionModel:
         deep: Depths = (self._bounds - np.abs(self._centres(poses))).min(axis=1)
         rows, pairs = np.nonzero(deep > -_WIDE)
         boxes = self._seen(poses, rows, pairs)
-        deep[rows, pairs] = depths(boxes, boxes, self._halves[pairs])[0]
+        deep[rows, pairs] = depth(boxes, self._halves[pairs])
         return deep
 
     def _centres(self, poses: Pose) -> Vector:

@@ -1,4 +1,4 @@
-"""Everything that a whole path is judged by, as it stood at one instant."""
+"""The one validator: what a verb's path, a trajectory and a stream's horizon are judged by."""
 
 import math
 from collections.abc import Sequence
@@ -15,15 +15,16 @@ from fomo_ros.model.profile import Angles, Mask, Profile
 from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
 from fomo_ros.safety import rules
+from fomo_ros.safety.band import SLOWLY, Band
 from fomo_ros.safety.collision_pairs import CollisionModel, Fold, Held, Pair
 from fomo_ros.safety.collisions import Collision, first_collision
+from fomo_ros.safety.proximity import STRIDE, Proximity, Sweep
 from fomo_ros.vocabulary.errors import Code
 
 MAX_CLEARANCE = 0.01  # metres
 _SAME = 0.01  # degrees
-
-# Every command has a scene of its own, and most have the same geometry as the last.
-_shared_model = lru_cache(maxsize=8)(CollisionModel)
+_PIECE = 8 * STRIDE  # steps
+_ZERO_DOUBT, _FITTED_ZERO_DOUBT = 3.0, 1.0  # degrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class PlanningScene:
     zones: Zones
     chain: Chain
     held: Held | None = None
+    touches: bool = False  # whether a path may go on into the band
 
     @property
     def profile(self) -> Profile:
@@ -51,15 +53,32 @@ class PlanningScene:
         """Each joint's lowest and highest angle."""
         return rules.windows(self.calibration, self.state)
 
+    def touching(self) -> "PlanningScene":
+        """The scene of a path that may touch the table and the arm, if it is slow as it does."""
+        return replace(self, touches=True)
+
     def check(self, rows: Angles) -> None:
         """Refuse a path, from rest to rest, that breaks any rule."""
-        from_rest_to_rest = np.vstack([rows[:1], rows, rows[-1:]])
-        rules.check_path(from_rest_to_rest, self.calibration, self.state, first_step=-1)
+        self._check_joints(rows[0], rows, streamed=False)
         hot = rules.hot_servos(self.state)
         if hot and not rules.near_home(self.calibration, rows[-1]):
             raise rules.PathRefusal(Code.OVERHEATED, rules.overheated(hot), rows[-1])
-        if refusal := self.intrusion(rows):
-            raise refusal
+        self._check_space(rows, self.sweeps(rows) if self.touches else None)
+
+    def check_horizon(self, before: Angles, rows: Angles, sweep: Sweep) -> None:
+        """Refuse a stream's way to rest, which goes on from the row `before`, by the same rules."""
+        self._check_joints(before, rows, streamed=True)
+        self._check_space(rows, [sweep])
+
+    def sweep(self, rows: Angles, proximity: Proximity, shafts: Angles | None = None) -> Sweep:
+        """What a path comes near. The real arm may be at `shafts` in place of its first row."""
+        radians = self.units.radians
+        return proximity.sweep(radians(rows), radians(rows[:0] if shafts is None else shafts))
+
+    def sweeps(self, rows: Angles) -> list[Sweep]:
+        """What a path of any length comes near, a piece at a time."""
+        proximity, firsts = Proximity(self.model), range(0, len(rows) - 1, _PIECE)
+        return [self.sweep(rows[first : first + _PIECE + 1], proximity) for first in firsts]
 
     def intrusion(self, rows: Angles) -> rules.PathRefusal | None:
         """The refusal of a path that takes a link into a zone or another link (rules 12 and 13)."""
@@ -82,17 +101,17 @@ class PlanningScene:
         The first of several rows is where the arm is: what is inside there may come out.
         `clearance` is the room to keep besides, in metres, at all rows or at each.
         """
-        return first_collision(self._model, self.units.radians(rows), clearance)
+        return first_collision(self.model, self.units.radians(rows), clearance)
 
     def clearance_for(self, speeds: Angles) -> Depths:
         """The room to keep at these speeds in °/s: the furthest that a link goes in one cycle."""
-        metres_per_second = np.radians(np.abs(speeds)) @ self._model.levers.max(axis=1, initial=0)
+        metres_per_second = np.radians(np.abs(speeds)) @ self.model.levers.max(axis=1, initial=0)
         clearance: Depths = np.minimum(metres_per_second * STEP, MAX_CLEARANCE)
         return clearance
 
     def gaps(self, poses: Angles) -> Depths:
         """The metres that each of `pairs` has left in each of N poses; negative if it is inside."""
-        return self._model.gaps(self.units.radians(poses))
+        return self.model.gaps(self.units.radians(poses))
 
     def free(self, poses: Angles) -> Mask:
         """Which of N poses keep rules 12 and 13."""
@@ -102,12 +121,12 @@ class PlanningScene:
     @property
     def pairs(self) -> Sequence[Pair]:
         """What may meet, in the order of `gaps`. Links of several boxes come several times."""
-        return self._model.pairs
+        return self.model.pairs
 
     @property
     def keeps_clear(self) -> Mask:
         """Which of `pairs` can be asked to keep a distance: not those that are built close."""
-        return self._model.keeps_clear
+        return self.model.keeps_clear
 
     def holding(
         self, size: Sequence[float] | None, centre: Sequence[float] | None = None
@@ -141,15 +160,42 @@ class PlanningScene:
         return float(margins[index]), self.profile.names[index]
 
     @cached_property
-    def _model(self) -> CollisionModel:
-        rules.check_shapes(self.profile, self.chain)
-        lifts = tuple(joint.lifts for joint in self.profile.joints)
-        fold = Fold(
-            tuple(self.units.radians(self.calibration.home).tolist()),
-            lifts if any(lifts) else tuple(self.profile.folds.tolist()),
-            tuple(
-                math.radians(joint.reach) if index in (self.profile.head or ()) else 0.0
-                for index, joint in enumerate(self.profile.joints)
-            ),
-        )
-        return _shared_model(self.chain, self.zones, fold, self.held)
+    def model(self) -> CollisionModel:
+        """The pairs, and how deep each may be."""
+        return _model(self.calibration, self.zones, self.chain, self.held, self.touches)
+
+    def _check_joints(self, before: Angles, rows: Angles, streamed: bool) -> None:
+        to_rest = np.concatenate([before[np.newaxis], rows, rows[-1:]])
+        rules.check_path(to_rest, self.calibration, self.state, -1, streamed)
+
+    def _check_space(self, rows: Angles, sweeps: Sequence[Sweep] | None) -> None:
+        clear = sweeps and all(sweep.clear for sweep in sweeps)
+        if not clear and (refusal := self.intrusion(rows)):
+            raise refusal
+        for piece, sweep in enumerate(sweeps or ()):
+            if found := rules.first(sweep.rushed):
+                code, links, zone = self.pairs[sweep.pairs[found[1]]]
+                row = piece * _PIECE + found[0] * STRIDE
+                text = (
+                    f"Rule {12 if zone else 13}: {links[0]} would close on {zone or links[1]} at "
+                    f"{100 * sweep.closing[found]:.0f} cm/s at {row * STEP:.2f} s; so near it, "
+                    f"the limit is {100 * SLOWLY:.0f} cm/s."
+                )
+                raise rules.PathRefusal(code, text, rows[row], links)
+
+
+@lru_cache(maxsize=16)  # every command has a scene of its own, most with the geometry of the last
+def _model(
+    calibration: Calibration, zones: Zones, chain: Chain, held: Held | None, touches: bool
+) -> CollisionModel:
+    profile = calibration.profile
+    rules.check_shapes(profile, chain)
+    lifts, joints = tuple(joint.lifts for joint in profile.joints), range(len(profile.joints))
+    fitted = [index for index, zero in calibration.zeros.items() if zero.fitted]
+    fold = Fold(
+        tuple(Units.of(profile, calibration).radians(calibration.home).tolist()),
+        lifts if any(lifts) else tuple(profile.folds.tolist()),
+        tuple(math.radians(profile.joints[j].reach) * (j in (profile.head or ())) for j in joints),
+        tuple(math.radians(_FITTED_ZERO_DOUBT if j in fitted else _ZERO_DOUBT) for j in joints),
+    )
+    return CollisionModel(chain, zones, fold, held, Band.of(calibration, zones, touches))

@@ -32,7 +32,10 @@ _TABLE = {
     "type": "object",
     "required": ["z"],
     "additionalProperties": False,
-    "properties": {"z": {"type": "number", "minimum": -EXTENT, "maximum": EXTENT}},
+    "properties": {
+        "z": {"type": "number", "minimum": -EXTENT, "maximum": EXTENT},
+        "contact": {"type": "boolean"},
+    },
 }
 _NONE = r"(?i)^none\Z"
 _NEW_FILE = """\
@@ -72,6 +75,7 @@ def load_zones(folder: Path) -> Zones:
     return Zones(
         table=float(table["z"]) if isinstance(table, dict) else None,
         boxes=tuple(_box(path, index, entry) for index, entry in enumerate(entries)),
+        contact=not isinstance(table, dict) or table.get("contact", True),
     )
 
 

@@ -1,0 +1,98 @@
+"""How near a short path brings each pair, and how fast it closes them.
+
+A pair's depth changes by no more than its levers times the joints' turns. So its last measurement
+bounds it for a while, and only the pairs that a path might close too fast are measured again.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fomo_ros.model.boxes import Depths
+from fomo_ros.model.path import STEP
+from fomo_ros.model.profile import Angles, Mask
+from fomo_ros.safety.band import SLOWLY
+from fomo_ros.safety.collision_pairs import CollisionModel, Indices
+
+STRIDE = 3  # steps between the rows that are measured
+
+# A shaft trails its goal by about a tenth of a second. Speed falls with the room that is left, over
+# a longer time than that, so that the shaft has slowed too by the time that it gets there.
+TO_BAND = 0.12  # seconds
+TO_WALL = 0.18
+
+_EARLY = 0.01  # metres before its band at which a link is slow
+_AIMED_AT = 0.94 * SLOWLY  # what is planned along a tangent must hold on the curve
+_MARGIN = 0.002  # metres
+_UNKNOWN = 1000.0  # metres deep
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The pairs that a path comes near. Each table has a row a stride, and a column a pair."""
+
+    pairs: Indices
+    closing: Depths  # m/s
+    slowly: Depths  # m/s at which it should close, so that it is slow in its band
+    room: Depths  # metres until it must have stopped, with a margin for where the shafts are
+    rushed: Mask  # it closes faster than its band allows
+    clear: bool  # no pair can have gone deeper than it may, at any row or between two
+
+    @property
+    def haste(self) -> Depths:
+        """For each stride, how many times too fast it is for the bands."""
+        haste: Depths = (self.closing / self.slowly).max(axis=1, initial=0.0)
+        return haste
+
+
+class Proximity:
+    """For one thread, and for paths that follow one another. Angles are radians."""
+
+    def __init__(self, model: CollisionModel) -> None:
+        self.model = model
+        self._poses = np.zeros_like(model.levers)  # a column for each pair: where it was measured
+        self._depths = np.full(len(model), _UNKNOWN)
+        self._box_doubt = model.doubt @ model.levers * model.on_box
+
+    def sweep(self, rows: Angles, shafts: Angles) -> Sweep:
+        """`shafts` are poses that the real arm may have in place of the first row."""
+        model, knots = self.model, [*range(0, len(rows) - 1, STRIDE), len(rows) - 1]
+        seconds = np.diff(knots)[:, np.newaxis] * STEP
+        moves = np.add.reduceat(np.abs(rows[1:] - rows[:-1]), knots[:-1]) @ model.levers
+        allowed = model.allowed(np.logical_or.reduce(model.unfolded(rows)))
+        deepest = self._deepest(np.concatenate([rows, shafts]))
+        stopping = (allowed - deepest - self._box_doubt - _MARGIN).clip(min=0) / TO_WALL
+        safe = np.minimum(_slowly(deepest + model.reach), stopping)
+        pairs = np.flatnonzero((moves > safe * seconds).any(axis=0))
+        if not len(pairs):
+            nothing = moves[:, :0]
+            return Sweep(pairs, nothing, nothing, nothing, nothing > 0, clear=True)
+
+        measured = model.measure(np.concatenate([rows[knots], shafts]), pairs)
+        self._poses[:, pairs], self._depths[pairs] = rows[0, :, np.newaxis], measured[0]
+        before, after = measured[: len(knots) - 1], measured[1 : len(knots)]
+        sag = measured[len(knots) :].max(axis=0, initial=-np.inf).clip(min=measured[0]) - before[0]
+        allowed, reach, closing = allowed[pairs], model.reach[pairs], (after - before) / seconds
+        # Past a surface that may be touched, the goals press and the shafts do not follow.
+        margin = _MARGIN + sag * (allowed < model.pressing[pairs])
+        if (boxes := model.on_box[pairs]).any():
+            margin[boxes] += model.doubt @ np.abs(model.slopes(rows[0], pairs[boxes]))
+        return Sweep(
+            pairs,
+            closing,
+            slowly=_slowly(before + sag + reach),
+            room=allowed - before - margin * model.keeps_clear[pairs],
+            rushed=(closing > SLOWLY) & (before + after + 2 * reach > 0),
+            clear=bool((before + after + moves[:, pairs] < 2 * allowed).all()),
+        )
+
+    def _deepest(self, poses: Angles) -> Depths:
+        low, high = poses.min(axis=0)[:, np.newaxis], poses.max(axis=0)[:, np.newaxis]
+        turns = np.maximum(high - self._poses, self._poses - low)
+        deepest: Depths = self._depths + (turns * self.model.levers).sum(axis=0)
+        return deepest
+
+
+def _slowly(into_band: Depths) -> Depths:
+    speeds: Depths = _AIMED_AT + np.maximum(-into_band - _EARLY, 0) / TO_BAND
+    return speeds
