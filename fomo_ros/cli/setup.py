@@ -87,7 +87,7 @@ def _choose_robot(target: Target, remembered: Preferences) -> tuple[str, Profile
             print(refusal.text)
             robot = ""
         else:
-            ours = robot.lower() in shipped_robots()
+            ours = robot.lower().partition("+")[0] in shipped_robots()
             return robot.lower() if ours else str(Path(robot).expanduser().absolute()), profile
 
 

@@ -20,9 +20,12 @@ from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.cli.output import on_interrupt
 from fomo_ros.client import Client, Stream, connect
 from fomo_ros.control.teleop import Leader, LimitNotices
+from fomo_ros.store.lerobot import check_role, fingerprint
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.waiting import wait_until
 
 _PERIOD = 1 / 60  # seconds
+_SERVOS_WITHIN = 3.0  # seconds, for a host that was only just started
 
 
 class _Pairing(NamedTuple):
@@ -116,11 +119,20 @@ def _pairings(leaders: list[str], ports: list[str], pair: bool) -> list[_Pairing
 def _follower(pairing: _Pairing) -> Client:
     namespace = settings.side_namespace(pairing.side) if pairing.side else ""
     arm = connect(namespace=namespace, port=pairing.port)
-    if not arm.describe().calibrated:
+    follower = arm.describe()
+    if pairing.leader and any(joint.grips for joint in follower.joints):
+        _check_not_leader(arm)
+    if not follower.calibrated:
         setup = f"fomo setup --namespace {namespace}" if namespace else "fomo setup"
         text = f"{pairing.subject}The follower is not calibrated. Run `{setup}`."
         raise Refusal(Code.NOT_CALIBRATED, text)
     return arm
+
+
+def _check_not_leader(arm: Client) -> None:
+    wait_until(lambda: (driver := arm.state().driver) and not driver.unreadable, _SERVOS_WITHIN)
+    if (driver := arm.state().driver) and not driver.unreadable:
+        check_role(fingerprint(driver.servos), "follower")
 
 
 @contextmanager

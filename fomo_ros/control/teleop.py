@@ -6,7 +6,9 @@ from time import monotonic
 
 from fomo_ros.bus.link import ATTEMPTS, Bus, LinkError, Settings, Telemetry, Wire
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
+from fomo_ros.model.calibration import CENTRE
 from fomo_ros.model.turns import TurnCounter
+from fomo_ros.store.lerobot import check_role, surveyed_fingerprint
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import JointDescription
 from fomo_ros.vocabulary.state import Limit
@@ -14,6 +16,8 @@ from fomo_ros.vocabulary.state import Limit
 SILENT_AFTER = 0.5  # seconds
 
 _ROLL_ID = 5  # it turns freely, so LeRobot stores a zero for it and no range
+_LEAST_TRIGGER = 30.0  # degrees; a real one travels over 100
+_LEAST_SHARE = 0.6  # of the follower's window. With less, the middle is far from the joint's
 _WORTH_TELLING = 0.2  # seconds for which a limit has held
 _OVER_AFTER = 0.5  # seconds without it
 
@@ -97,6 +101,7 @@ class Leader:
                 f"The leader's {_named(absent)} did not answer. Check its supply (USB does not "
                 "power the servos), its cables and its servos' ids.",
             )
+        check_role(surveyed_fingerprint(settings), "leader")
         if powered := [joint for joint in follower if readings[joint.id].torque]:
             raise Refusal(
                 Code.BUSY,
@@ -108,6 +113,8 @@ class Leader:
 
 def _by_range(joint: JointDescription, settings: Settings) -> tuple[float, float, float]:
     low, high = settings.min_limit * DEGREES_PER_TICK, settings.max_limit * DEGREES_PER_TICK
+    if joint.id == _ROLL_ID and not _is_whole(joint, settings):
+        return CENTRE, joint.zero_deg, joint.sign
     if not joint.grips:
         return (low + high) / 2, joint.zero_deg, joint.sign
     shut, wide = (joint.low_deg, joint.high_deg)[:: joint.sign]
@@ -125,6 +132,23 @@ def _check_ranges(follower: Sequence[JointDescription], settings: dict[int, Sett
             "yet. Fold it as the follower folds, with the trigger shut, and add --from-fold; or "
             "calibrate it once with `lerobot-calibrate`.",
         )
+    if short := [j for j in follower if j.id != _ROLL_ID and not _is_whole(j, settings[j.id])]:
+        spans = ", ".join(f"{_span(settings[joint.id]):.1f}°" for joint in short)
+        raise Refusal(
+            Code.BAD_CALIBRATION,
+            f"The leader's servos hold too short a range for {_named(short)}: {spans}. The "
+            "follower would leap, or stand elsewhere. Run `lerobot-calibrate` for the leader, and "
+            "take each joint, the trigger too, to both ends.",
+        )
+
+
+def _is_whole(joint: JointDescription, servo: Settings) -> bool:
+    least = _LEAST_TRIGGER if joint.grips else _LEAST_SHARE * (joint.high_deg - joint.low_deg)
+    return _span(servo) >= least
+
+
+def _span(servo: Settings) -> float:
+    return (servo.max_limit - servo.min_limit) * DEGREES_PER_TICK
 
 
 def _named(joints: Sequence[JointDescription]) -> str:

@@ -39,7 +39,8 @@ class Identity:
                 f"Simulation was asked for, but the robot at {where} is not known to be simulated, "
                 "so nothing was sent. Give the simulation a FOMO_NAMESPACE of its own.",
             )
-        if self.robot and found.robot and self.robot != found.robot:
+        # One with more options will do: "so101+wrist_camera" is an "so101".
+        if self.robot and found.robot and set(self.robot.split("+")) - set(found.robot.split("+")):
             raise Refusal(
                 Code.BAD_ARGUMENT,
                 f"The robot {self.robot} was asked for, but the one at {where} is {found.robot}. "

@@ -53,6 +53,12 @@ class Solver:
 
     def __init__(self, chain: Chain, units: Units, window: tuple[Angles, Angles]) -> None:
         self.chain, self.units, self.window = chain, units, window
+        if not chain.has_tool:
+            raise Refusal(
+                Code.NOT_ALLOWED,
+                "This arm cannot be sent to a point, since its profile names no tool frame. Add "
+                "`tool: LINK` to robot.yaml, for the link that lies between the fingertips.",
+            )
         links = [link for link in reversed(chain.lineage(chain.tip)) if link.column is not None]
         joints = [link.column for link in links if link.column is not None]
         self.arm, self.hand = joints[:4], joints[4:]

@@ -18,6 +18,8 @@ Pose = NDArray[np.float64]  # (..., 4, 4)
 BASE_FRAME = "base_link"
 CAMERA_FRAME = "camera_link"
 OPTICAL_FRAME = "camera_optical_frame"
+WRIST_OPTICAL_FRAME = "wrist_camera_optical_frame"
+TOOL_FRAME = "gripper_frame_link"
 RANGE_FRAME = "range_link"
 IMU_FRAME = "imu_link"
 
@@ -74,9 +76,10 @@ class Chain:
     links: tuple[Link, ...]
     shapes: tuple[Shape, ...]  # of the links that move
     shapeless: tuple[str, ...]  # moving links whose extent is unknown
-    tip: str  # the link whose path is worth drawing
+    tip: str  # the tool frame; without one, the link at the end of the arm
     base_shapes: tuple[Shape, ...] = ()  # of the links that do not move
     masses: tuple[Mass, ...] = ()  # of the links that move
+    has_tool: bool = True
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ Angles = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 DEFAULT_FIELD_OF_VIEW = 65.0
+DEFAULT_WRIST_FIELD_OF_VIEW = 76.0
 DEFAULT_PUSH_FORCE = 5.0  # newtons
 DEFAULT_STREAM_ACCELERATION = 600.0  # °/s², as rule 5 allows any path
 
@@ -47,6 +48,8 @@ class Joint:
     plus: str = ""  # which way more servo degrees go, such as "right"; empty if nobody has said
     stream_speed: float | None = None  # °/s at most in a stream; None: `speed`
     stream_acceleration: float = DEFAULT_STREAM_ACCELERATION
+    travel: tuple[float, float] | None = None  # the least and the most between real arms' stops
+    fold: float | None = None  # ROS's degrees at which a real arm rests folded
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ class Profile:
     fingertips: tuple[Fingertip, ...] = ()
     supply_floor: SupplyFloor = SupplyFloor()
     push_force: float = DEFAULT_PUSH_FORCE  # newtons at the tip of a blocked arm (rule 9)
+    tool: str = ""  # the link that `reach` sends to a point; empty: the usual one
+    options: tuple[Path, ...] = ()  # URDFs whose links and joints are added to `urdf`'s
+    wrist_field_of_view: float = DEFAULT_WRIST_FIELD_OF_VIEW
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -1,12 +1,14 @@
 """Robot profiles: those under config/robots, or an owner's own file."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 from fomo_ros.model.profile import (
     DEFAULT_FIELD_OF_VIEW,
     DEFAULT_PUSH_FORCE,
+    DEFAULT_WRIST_FIELD_OF_VIEW,
     Fingertip,
     Joint,
     Mount,
@@ -24,6 +26,8 @@ FILE = "robot.yaml"
 
 _NAME = {"type": "string", "pattern": r"^[a-z][a-z0-9_]*\Z"}
 _DEGREES = {"type": "number", "minimum": 0, "maximum": 360}
+_ENDS = {"type": "array", "items": _DEGREES, "minItems": 2, "maxItems": 2}
+_VIEW = {"type": "number", "minimum": 5, "maximum": 170}
 _SHUT = {
     "type": "object",
     "required": ["shut"],
@@ -48,8 +52,10 @@ _JOINT = {
         "folds": {"type": "boolean"},
         "lifts": {"type": "boolean"},
         "grips": {"type": "boolean"},
+        "travel": _ENDS,
+        "fold": {"type": "number", "minimum": -180, "maximum": 180},
         "sim_rest": _DEGREES,
-        "sim_travel": {"type": "array", "items": _DEGREES, "minItems": 2, "maxItems": 2},
+        "sim_travel": _ENDS,
     },
     "if": {"properties": {"window": {"const": Window.MEASURED.value}}},
     "else": {"required": ["reach"]},
@@ -92,7 +98,14 @@ _PROFILE = {
             "additionalProperties": False,
             "properties": {"pan": _NAME, "tilt": _NAME},
         },
-        "field_of_view": {"type": "number", "minimum": 5, "maximum": 170},
+        "tool": {"type": "string", "minLength": 1},
+        "options": {
+            "type": "object",
+            "propertyNames": _NAME,
+            "additionalProperties": {"type": "string"},
+        },
+        "field_of_view": _VIEW,
+        "wrist_field_of_view": _VIEW,
         "mounts": {"type": "object", "additionalProperties": _MOUNT},
         "fingertips": {"type": "object", "additionalProperties": _FINGERTIP},
         "supply_floor": _SUPPLY_FLOOR,
@@ -107,18 +120,22 @@ def shipped_robots() -> dict[str, Path]:
 
 
 def load_profile(robot: str) -> Profile:
-    """Read the profile that `robot` names: one of ours, or a YAML file or its folder."""
-    shipped = shipped_robots()
-    # Path.expanduser would raise for an unknown user.
-    path = shipped.get(robot.strip().lower()) or Path(os.path.expanduser(robot))  # noqa: PTH111
-    with storing(path):
-        if path.is_dir():
-            path /= FILE
+    """Read the profile that `robot` names: one of ours, or a YAML file or its folder.
+
+    Options follow it, as in "so101+wrist_camera".
+    """
+    path, chosen = _locate(robot)
     document = read_settings(path, _PROFILE)
     if document is None:
-        known = " or ".join(sorted(shipped))
+        known = ", ".join(sorted(shipped_robots()))
         raise Refusal(
             Code.NOT_FOUND, f"No robot is called {robot!r}. Name {known}, or a profile's file."
+        )
+    offered = document.get("options", {})
+    for option in sorted(set(chosen) - set(offered)):
+        raise Refusal(
+            Code.NOT_FOUND,
+            f"{document['name']} has no option {option!r}. It has {', '.join(offered) or 'none'}.",
         )
     entries = document["joints"]
     for key in ("name", "id"):
@@ -135,7 +152,7 @@ def load_profile(robot: str) -> Profile:
             path, "at joints, none has folds: true, so the arm would always count as folded"
         )
     return Profile(
-        name=document["name"],
+        name="+".join([document["name"], *chosen]),
         joints=tuple(map(_joint, entries)),
         urdf=path.parent / document["urdf"],
         builtins=path.parent / document["builtins"],
@@ -153,7 +170,21 @@ def load_profile(robot: str) -> Profile:
             **document.get("supply_floor", _FOMO_FLOOR if "head" in document else {})
         ),
         push_force=float(document.get("push_force", DEFAULT_PUSH_FORCE)),
+        tool=document.get("tool", ""),
+        options=tuple(path.parent / offered[option] for option in chosen),
+        wrist_field_of_view=float(document.get("wrist_field_of_view", DEFAULT_WRIST_FIELD_OF_VIEW)),
     )
+
+
+def _locate(robot: str) -> tuple[Path, list[str]]:
+    """A profile's file, and the options that follow its name."""
+    name, options = os.path.expanduser(robot), []  # noqa: PTH111 (Path's raises for an unknown user)
+    while not os.path.lexists(name) and (parts := re.fullmatch(r"(.+)\+(\w+)\s*", name)):
+        name = parts[1]
+        options.append(parts[2].lower())
+    path = shipped_robots().get(name.strip().lower()) or Path(name)
+    with storing(path):
+        return path / FILE if path.is_dir() else path, sorted(set(options))
 
 
 def _head(path: Path, document: dict[str, Any]) -> tuple[int, int] | None:
@@ -174,5 +205,6 @@ def _joint(entry: dict[str, Any]) -> Joint:
         "zero": None if isinstance(zero, str | dict) else zero,
         "shut": zero["shut"] if isinstance(zero, dict) else None,
         "sim_travel": tuple(entry.get("sim_travel", ())) or None,
+        "travel": tuple(sorted(entry.get("travel", ()))) or None,
     }
     return Joint(**(entry | converted))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from xml.etree import ElementTree as ET
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from fomo_ros.model.kinematics import (
     BASE_FRAME,
     OPTICAL_FRAME,
+    TOOL_FRAME,
     Chain,
     Link,
     Mass,
@@ -51,12 +53,19 @@ def load_chain(profile: Profile) -> Chain:
     return _chain(profile, _read(profile))
 
 
-def _read(profile: Profile) -> ET.Element:
+def parse_urdf(path: Path) -> ET.Element:
+    """A URDF's root element."""
     try:
-        with storing(profile.urdf):
-            robot = ET.parse(profile.urdf).getroot()
+        with storing(path):
+            return ET.parse(path).getroot()
     except (ET.ParseError, LookupError, ValueError) as error:
-        raise damaged(profile.urdf, str(error)) from error
+        raise damaged(path, str(error)) from error
+
+
+def _read(profile: Profile) -> ET.Element:
+    robot = parse_urdf(profile.urdf)
+    for option in profile.options:
+        robot.extend(parse_urdf(option))
     joints = {joint.get("name"): joint for joint in robot.findall("joint")}
     for mount in profile.mounts:
         if mount.joint not in joints:
@@ -102,11 +111,34 @@ def _chain(profile: Profile, robot: ET.Element) -> Chain:
         if profile.head and OPTICAL_FRAME not in moving:
             raise ValueError(f"the profile has a head, so {OPTICAL_FRAME} must be a link on it")
         masses = [_mass(bodies[name], links) for name in moving]
+        tool = _tool(profile, links)
     except ValueError as error:
         raise damaged(profile.urdf, str(error)) from error
-    tip = OPTICAL_FRAME if profile.head else moving[-1]
+    tip = tool or _end_of_arm(profile, links)
     base, weighed = (*filter(None, base_shapes),), (*filter(None, masses),)
-    return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip, base, weighed)
+    return Chain(tuple(links), tuple(shapes), tuple(shapeless), tip, base, weighed, bool(tool))
+
+
+def _tool(profile: Profile, links: list[Link]) -> str:
+    """The link that the profile names, or else the usual one; empty if the URDF lacks that."""
+    name = profile.tool or (OPTICAL_FRAME if profile.head else TOOL_FRAME)
+    by_name = {link.name: link for link in links}
+    if name not in by_name:
+        if profile.tool:
+            raise ValueError(f"it has no link for the profile's tool, {name}")
+        return ""
+    carrier = by_name[name]
+    while carrier.column is None and carrier.parent in by_name:
+        carrier = by_name[carrier.parent]
+    if carrier.column is None or profile.joints[carrier.column].grips:
+        raise ValueError(f"the tool frame {name} must move with the arm, and not with a jaw")
+    return name
+
+
+def _end_of_arm(profile: Profile, links: list[Link]) -> str:
+    turned = [(link.column, link.name) for link in links if link.column is not None]
+    arm = [name for column, name in turned if not profile.joints[column].grips]
+    return arm[-1] if arm else turned[-1][1]
 
 
 def _link(profile: Profile, joint: ET.Element) -> Link:
@@ -131,7 +163,8 @@ def _link(profile: Profile, joint: ET.Element) -> Link:
 
 
 def _ordered(links: list[Link], bodies: set[str]) -> list[Link]:
-    """Parents before children, and otherwise in the file's order."""
+    """Parents before children, whatever the file's order."""
+    links = sorted(links, key=lambda link: (link.column is None, link.column, link.name))
     children = [BASE_FRAME, *(link.name for link in links)]
     for name in sorted(bodies.union(children)):
         if name not in bodies:

@@ -86,7 +86,7 @@ def test_it_takes_a_lerobot_arm_to_its_first_move_and_no_flag_is_needed_after(tm
             terminal.answers("Use the servo adapter")
             assert "All the servos answer" in terminal.answers("Remember so101")
             assert "another.json" not in terminal.answers("mine.json?")
-            assert "table: none" in terminal.sees("Is the base clamped")
+            assert "Calibrated" in terminal.sees("Is the base clamped")
             assert not any(write.goal for write in bus.writes)
             terminal.answers("[y/N]", "y")
             terminal.sees("Done.")

@@ -8,10 +8,13 @@ import pytest
 
 from fomo_ros.settings import SIDES
 from fomo_ros.sim.leader import LeaderBus
+from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.port import ServoPort
-from fomo_ros.sim.servos.robot import true_calibration
+from fomo_ros.sim.servos.robot import folded_servos, true_calibration
+from fomo_ros.store.profiles import load_profile
 from support.commands import running
 from support.hosts import FOMO, fomo, running_host, typed, unique_namespace
+from support.lerobot_files import known_to_lerobot
 from support.waiting import wait_for
 
 RAISED = np.array([200.0, 160, 190, 200, 150, 230])
@@ -90,6 +93,17 @@ def test_two_arms_follow_their_own_leaders_and_a_fault_of_one_holds_both(tmp_pat
         assert all(servo.torque for servo in arms[0].bus.servos)
     assert "Left arm: Teleoperation has ended. The arm holds" in run.output
     assert run.output.splitlines()[-1].startswith("Right arm: ")
+
+
+def test_the_leader_on_the_followers_port_is_named_by_its_file(leader, tmp_path):
+    bus = SimBus(folded_servos(load_profile("so101")))
+    file = known_to_lerobot(tmp_path / "teleoperators/so_leader/black.json", bus)
+    with ServoPort(bus, tmp_path / "other") as port:
+        words = "--leader", leader.path, "--port", port.path, "--robot", "so101", "--no-ros"
+        where = {"FOMO_NAMESPACE": unique_namespace(), "HF_LEROBOT_CALIBRATION": str(tmp_path)}
+        ended = fomo("teleop", *words, "--i-know", FOMO_WEBCAM="off", **where)
+    assert (ended.returncode, str(file) in ended.stderr) == (1, True), ended.stderr
+    assert not [write for write in bus.writes if write.goal is not None]
 
 
 def test_the_gate_stays_shut_for_a_leader(host, leader):

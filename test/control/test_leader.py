@@ -10,6 +10,7 @@ from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import JointDescription
 from fomo_ros.vocabulary.state import Limit
+from support.lerobot_files import known_to_lerobot
 
 SO101 = load_profile("so101")
 TRUTH = true_calibration(SO101)
@@ -119,3 +120,24 @@ def test_a_limit_is_told_once_however_it_flickers_and_a_brush_not_at_all():
         for text in notices.update([table] if held else [], cycle / 100)
     ]
     assert told == ["The table.", "Following freely again."]
+
+
+@pytest.mark.parametrize(
+    ("servo", "ticks", "named"), [(6, 7, "gripper (servo 6): 0.6°"), (2, 1100, "shoulder_lift")]
+)
+def test_a_leader_that_was_not_swept_to_its_ends_is_refused(servo, ticks, named):
+    bus = LeaderBus(SO101)
+    bus[servo].set(Register.MAX_LIMIT, bus[servo].get(Register.MIN_LIMIT) + ticks)
+    with pytest.raises(Refusal, match="too short a range") as refused:
+        Hand(bus)
+    assert named in refused.value.text
+
+
+def test_the_follower_on_the_leaders_port_is_named_by_its_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_LEROBOT_CALIBRATION", str(tmp_path))
+    bus = SimBus(folded_servos(SO101))
+    known_to_lerobot(tmp_path / "robots/so_follower/blue.json", bus)
+    with pytest.raises(Refusal, match=r"leader's port is a follower.*blue\.json"):
+        Hand(bus)
+    known_to_lerobot(tmp_path / "teleoperators/so_leader/blue.json", bus)
+    assert len(Hand(bus).at(0)) == 6

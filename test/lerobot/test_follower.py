@@ -15,6 +15,7 @@ from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Limit
+from support.lerobot_files import known_to_lerobot
 from support.virtual_host import virtual_host
 
 RAISED = dict(zip(KEYS, [20.0, -40.0, 20.0, 30.0, 10.0, 50.0], strict=True))
@@ -222,6 +223,14 @@ def test_the_first_run_imports_lerobots_calibration_if_the_arm_is_folded(session
 )
 def test_a_calibration_that_is_not_this_arms_is_refused(session, edit, reason):
     assert reason in refusal_of(session, edit=edit).text
+
+
+def test_the_file_that_does_fit_the_servos_is_named(session, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_LEROBOT_CALIBRATION", str(tmp_path))
+    leaders = tmp_path / "teleoperators/so_leader/black.json"
+    known_to_lerobot(leaders, SimBus(folded_servos(load_profile("so101"))))
+    refusal = refusal_of(session, edit=lambda file: file["gripper"].update(range_max=3000))
+    assert str(leaders) in refusal.text and "swapped" in refusal.text
 
 
 def test_a_simulator_needs_no_calibration_file(session):

@@ -17,8 +17,8 @@ def test_the_shipped_profiles():
     assert fomo.names == ("base", "shoulder_lift", "elbow", "wrist_flex", "pan", "tilt")
     assert (fomo.head, so101.head) == ((4, 5), None)
     assert [joint.name for joint in so101.joints if joint.grips] == ["gripper"]
-    with pytest.raises(Refusal, match="Name fomo or so101"):
-        load_profile("so100")
+    with pytest.raises(Refusal, match="Name fomo, so10"):
+        load_profile("so102")
 
 
 def test_a_folder_stands_for_its_profile(tmp_path):

@@ -2,6 +2,8 @@
 name: so101
 urdf: robot.urdf
 builtins: builtins.yaml
+tool: gripper_frame_link
+options: {wrist_camera: wrist_camera.urdf}  # as in --robot so101+wrist_camera
 joints:
   - {name: shoulder_pan, id: 1, window: measured, zero: mid_range, plus: right, folds: true,
      speed: 90, stream_speed: 240, stream_acceleration: 3000,
@@ -34,5 +36,6 @@ fingertips:
 
 # GUESSES: a common webcam, on a stand to the right of the base. Metres and degrees.
 field_of_view: 65  # across the image's width
+wrist_field_of_view: 76
 mounts:
   camera_mount: {xyz: [-0.15, -0.5, 0.3], rpy: [0, 12, 55]}
