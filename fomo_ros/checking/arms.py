@@ -49,6 +49,10 @@ class RecordedArm:
         """Its joints', as the data set has them."""
         return [self.side + motor for motor in MOTORS]
 
+    def name_of(self, joint: str) -> str:
+        """The data set's name for one of the profile's joints."""
+        return self.names[self.calibration.profile.index(joint)]
+
     def degrees(self, values: Angles) -> Angles:
         """Recorded values as the guard takes them."""
         return self.zero + values * self.slope

@@ -11,8 +11,10 @@ from fomo_ros.checking.dataset import Episode
 from fomo_ros.checking.faults import Fault, joint_faults, units_fault
 from fomo_ros.checking.replay import GRACE, LimitSpan, Replay, replay
 from fomo_ros.model.calibration import Units
+from fomo_ros.model.motor import LEROBOT_GAIN, Motor
 from fomo_ros.model.path import STEP
 from fomo_ros.model.profile import Angles
+from fomo_ros.model.recorded import Comparison, compare
 from fomo_ros.store.urdf import load_chain
 
 ALTERED_MM = 5.0
@@ -39,6 +41,7 @@ class Trace:
     actions: Angles
     states: Angles
     played: Replay
+    modelled: Comparison
     missed_mm: Angles  # for each frame: how near the goals brought the tip to its action's
 
 
@@ -85,7 +88,9 @@ def examine(episode: Episode, arms: Sequence[RecordedArm]) -> tuple[Verdict, lis
         if len(known := poses[np.isfinite(poses).all(axis=1)]):
             played = replay(arm, times, actions, known[0])
             missed = _missed_mm(arm, times, actions, played.goals)
-            traces.append(Trace(arm, times, actions, states, played, missed))
+            chain, motor = _chain(arm.calibration.profile), Motor(LEROBOT_GAIN, arm.volts)
+            modelled = compare(chain, arm.calibration, motor, times, actions, states)
+            traces.append(Trace(arm, times, actions, states, played, modelled, missed))
     verdict = Verdict(episode.index, len(times), float(times[-1]), len(traces) == len(arms))
     verdict.faults = faults_of(episode, arms)
     if traces:
@@ -95,7 +100,12 @@ def examine(episode: Episode, arms: Sequence[RecordedArm]) -> tuple[Verdict, lis
     for trace in traces:
         verdict.limits += trace.played.limits
         verdict.ended += trace.played.endings
+        verdict.blocked += [
+            BlockedSpan(trace.arm.name_of(span.joint), span.start_s, span.end_s)
+            for span in trace.modelled.blocked
+        ]
     verdict.limits.sort(key=lambda span: span.start_s)
+    verdict.blocked.sort(key=lambda span: span.start_s)
     return verdict, traces
 
 

@@ -70,6 +70,8 @@ def _draw_trace(axes: Sequence[Axes], trace: Trace) -> None:
     for joint, column in enumerate(goals.T):
         times = np.arange(len(column)) * STEP
         axes[joint].plot(times, column, "tab:orange", lw=1, ls="--", label="the guard's goal")
+    for joint, column in enumerate(trace.arm.values(trace.modelled.expected).T):
+        axes[joint].plot(trace.times, column, "tab:green", lw=1, ls=":", label="a free joint")
     tip = axes[-1]
     tip.plot(trace.times, trace.missed_mm, "tab:orange", lw=1)
     tip.axhline(ALTERED_MM, color="grey", lw=0.5)

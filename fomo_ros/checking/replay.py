@@ -73,7 +73,7 @@ def replay(arm: RecordedArm, times: Angles, actions: Angles, start: Angles) -> R
             played.goals[step] = host.cycle()
             now = min(step * STEP, float(times[-1]))
             for limit in stream.limits:
-                joints = [arm.names[arm.calibration.profile.index(name)] for name in limit.joints]
+                joints = [arm.name_of(joint) for joint in limit.joints]
                 _extend(played.limits, LimitSpan(limit.code, now, now + STEP, joints, limit.text))
             if not ended and stream.run.future.done():
                 ending = stream.run.future.exception()

@@ -51,6 +51,17 @@ def test_a_dive_of_either_arm_is_held_and_is_listed_first(tmp_path):
     assert [row.split()[0] for row in table[:2]] == ["1", "0"]
 
 
+def test_a_joint_that_the_real_arm_could_not_move_is_blocked_and_no_fault(tmp_path):
+    actions, states = waving(seconds=5, about=HIGH, reach=0)
+    times = np.arange(len(actions)) / 30
+    actions[:, 0] = np.interp(times, [0, 2, 4], [0, 40, 0])
+    states[:, 0] = np.interp(times - 0.11, [0, 2, 4], [0, 40, 0]).clip(max=24)
+    check = checked(tmp_path, [(in_ticks(actions), in_ticks(states))])
+    [span] = check.verdicts[0].blocked
+    assert (span.joint, check.faults) == ("shoulder_pan", [])
+    assert 1.2 < span.start_s < 1.7 < 2.4 < span.end_s < 3.1
+
+
 def test_the_command_exits_with_1_for_a_fault_and_draws_it_without_ros(tmp_path):
     episodes = [waving(1), waving(1)]
     episodes[1][0][9, 2] = np.nan
