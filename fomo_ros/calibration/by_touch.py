@@ -35,8 +35,8 @@ def calibrate_by_touch(run: Run, seconds: float) -> Task[str]:
     expected = BASE_UNDERSIDE if table is None else table
     fitter = yield from arm.compute(lambda: TableFitter(arm.chain, earlier, expected))
     yield from go_limp(run)
-    run.total_s = max(seconds, MIN_SWEEP_SECONDS) if seconds else DEFAULT_SECONDS
-    fit = yield from _gather(run, fitter, earlier)
+    seconds = max(seconds, MIN_SWEEP_SECONDS) if seconds else DEFAULT_SECONDS
+    fit = yield from _gather(run, fitter, earlier, seconds)
     if fit is None:
         raise not_calibrated(f"it needs {MIN_TOUCHES} touches or more, and got none.")
     if fit.problem:
@@ -55,23 +55,26 @@ def calibrate_by_touch(run: Run, seconds: float) -> Task[str]:
         f"{fit.doubt * 1000:.1f} mm. The table is at z = {fit.table:.4f} m, and is stored in "
         f"zones.yaml. The zeros moved: {shifts}."
         + f" Rests high in the air that were left out: {fit.in_the_air}." * bool(fit.in_the_air)
+        + f" Slips that were left out: {fit.slips}." * bool(fit.slips)
         + " The arm is limp: fold it." * (not near_home(earlier, run.arm.state.measured))
     )
 
 
-def _gather(run: Run, fitter: TableFitter, calibration: Calibration) -> Task[TableFit | None]:
+def _gather(
+    run: Run, fitter: TableFitter, calibration: Calibration, seconds: float
+) -> Task[TableFit | None]:
     """Ends when the arm is folded again, or no touch comes, or none could help."""
     clock, began = run.arm.clock, run.arm.clock()
     arm_joints = [not joint.grips for joint in calibration.profile.joints]
     known = [limp_reading(run)]  # where it lay at first is no touch
-    fit, deadline = None, began + _PATIENCE
+    fit, run.total_s = None, min(_PATIENCE, seconds)  # the countdown is to the next touch
     run.hint = (
         "The arm is limp. Shut the gripper, rest its fingertips lightly on the table, and keep "
         "still for a second. Do that near and far, with the fingers upright and slanting."
     )
     run.detail = "Touches: 0."
     while len(known) <= MAX_TOUCHES:
-        rest = yield from _next_rest(run, began, min(deadline, began + run.total_s))
+        rest = yield from _next_rest(run, began)
         if rest is None:
             break
         if near_home(calibration, rest):
@@ -80,20 +83,22 @@ def _gather(run: Run, fitter: TableFitter, calibration: Calibration) -> Task[Tab
         elif np.abs(rest - known)[:, arm_joints].max(axis=1).min() > _ELSEWHERE:
             known.append(rest)
             fit = yield from run.arm.compute(partial(fitter.fit, np.array(known[1:])))
-            if fit.contradiction:
+            if fit.hopeless:
                 break
-            deadline = clock() + (_PATIENCE_WITH_ENOUGH if fit.enough else _PATIENCE)
+            patience = _PATIENCE_WITH_ENOUGH if fit.enough else _PATIENCE
+            run.total_s = min(clock() - began + patience, seconds)
             advice = "Enough: fold the arm to finish" if fit.enough else f"Next: {fit.next_place}"
-            run.detail = f"Touches: {fit.touches}. {advice}."
+            doubt = " One may have slipped: more will tell which." * bool(fit.contradiction)
+            run.detail = f"Touches: {fit.touches}.{doubt} {advice}."
     return fit
 
 
-def _next_rest(run: Run, began: float, deadline: float) -> Task[Angles | None]:
+def _next_rest(run: Run, began: float) -> Task[Angles | None]:
     """The angles at which the arm next keeps still; None if it does not in time."""
     clock = run.arm.clock
     rows, since = [limp_reading(run)], clock()
     while clock() - since < _REST_FOR:
-        if clock() >= deadline:
+        if clock() - began >= run.total_s:
             return None
         yield
         row, run.done_s = limp_reading(run), min(clock() - began, run.total_s)

@@ -25,6 +25,7 @@ MAX_SHIFT = 15.0  # degrees by which a zero may differ from the one that its ran
 
 _GOOD_DOUBT = 0.002
 _SOME, _PLENTY = 8, 12  # touches that check each other well; and after which another adds little
+_MOST_SLIPS = 3
 _MAX_MISS = 0.004  # metres, for a touch that the others could check in full
 _LEAST_SCATTER = 0.0004  # metres: a few touches may agree better than that only by luck
 _IN_THE_AIR = 0.07  # metres above the other touches, which wrong zeros cannot explain
@@ -47,10 +48,12 @@ class TableFit:
     table: float
     touches: int
     in_the_air: int  # rests that were too high to be touches
+    worst: float  # the greatest miss, had the fit not bent toward that touch
     scatter: float  # the root mean square of the touches' distances from the table
     doubt: float  # the standard error of the fingers' height, where that is greatest
-    contradiction: str  # why no further touch can help; empty if one may
+    contradiction: str  # what cannot be true of them; empty if they agree
     next_place: str  # the touch that would tell the most
+    slips: int = 0  # touches that the others gave the lie to, and that are left out
 
     @property
     def problem(self) -> str:
@@ -66,6 +69,11 @@ class TableFit:
                 "Touch near and far, with the fingers upright and slanting."
             )
         return ""
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether there are so many touches that a slip or two cannot be why they disagree."""
+        return bool(self.contradiction) and self.touches >= _PLENTY
 
     @property
     def enough(self) -> bool:
@@ -92,10 +100,21 @@ class TableFitter:
         self._place_slopes = self._linearised(np.array(poses), calibration.zero)[1]
 
     def fit(self, rests: Angles) -> TableFit:
-        """Fit one or more rests, which are rows of servo degrees."""
-        start, zero = self._calibration.zero, self._calibration.zero.copy()
-        heights = self.lowest(rests, zero)
+        """Fit one or more rests, which are rows of servo degrees, without any slips among them."""
+        heights = self.lowest(rests, self._calibration.zero)
         numbers = np.flatnonzero(heights <= np.median(heights) + _IN_THE_AIR)
+        whole = best = self._fit(rests, numbers)
+        for slips in range(1, _MOST_SLIPS + 1):
+            if best.worst <= _MAX_MISS or len(numbers) <= _SOME:
+                break
+            others = [np.delete(numbers, index) for index in range(len(numbers))]
+            fits = ((self._fit(rests, kept), kept) for kept in others)
+            best, numbers = min(fits, key=lambda pair: pair[0].scatter)
+            best = replace(best, slips=slips, in_the_air=whole.in_the_air)
+        return best if best.worst <= _MAX_MISS else whole
+
+    def _fit(self, rests: Angles, numbers: NDArray[np.intp]) -> TableFit:
+        start, zero = self._calibration.zero, self._calibration.zero.copy()
         damping = np.diag([*[_DAMPING**2] * len(self.joints), 0])
         table = 0.0
         for _ in range(_ROUNDS):
@@ -127,6 +146,7 @@ class TableFitter:
             table=table,
             touches=len(numbers),
             in_the_air=len(rests) - len(numbers),
+            worst=float(exposed.max()),
             scatter=float(np.sqrt(np.mean(misses**2))),
             doubt=doubt,
             contradiction=contradiction,

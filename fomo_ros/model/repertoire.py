@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fomo_ros.vocabulary.commands import MotionFrame
 
 HOME = "home"  # the one pose that cannot be replaced
-MAX_STORED_FRAMES = 199  # of a recording: the guard takes 200, and one is the way home
 
 
 @dataclass(frozen=True)

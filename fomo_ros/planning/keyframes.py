@@ -22,8 +22,9 @@ from fomo_ros.safety import rules
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import Keyframe, Reference
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.limits import MAX_FRAMES
 
-MAX_KEYFRAMES = 200
+MAX_KEYFRAMES = MAX_FRAMES + 1  # a motion's, and its way home
 _ON_THE_STOP = 0.25  # degrees: a pose that was saved on a stop can read this far past it
 
 

@@ -11,11 +11,13 @@ from fomo_ros.safety.rules import MAX_HOLD
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import MotionFrame
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.limits import MAX_FRAMES
 
 MAX_RECORD_SECONDS = 120.0
 TOLERANCE = 2.0  # degrees that any joint may stray from what was shown
 
 _FIT = 1.7  # leaves room for the rounding of stored angles, and for the samples' spacing
+_ROUGHER = 1.5
 _RESTING = 0.4  # degrees of tremor in a hand that is keeping still
 _PAUSE = 0.5  # seconds of rest that are meant
 _SLOWEST = 1.0  # °/s
@@ -43,7 +45,11 @@ def learn(times: Angles, shown: Angles, scene: PlanningScene) -> Lesson:
     samples = np.clip(shown, *scene.window)
     # A gripper that took no part may be holding something when the motion is played.
     joints = [i for i, joint in enumerate(profile.joints) if moved[i] or not joint.grips]
-    corners, error = _corners(samples, _pauses(times, samples))
+    pauses, fit = _pauses(times, samples), _FIT
+    corners, error = _corners(samples, pauses, fit)
+    while len(corners) > MAX_FRAMES:  # a rougher recording is better than none
+        fit *= _ROUGHER
+        corners, error = _corners(samples, pauses, fit)
     frames, slowed = [], 0
     if np.abs(samples[0] - home)[joints].max() > _RESTING:
         corners.insert(0, 0)  # it began with the head turned: go there first
@@ -91,7 +97,7 @@ def _pauses(times: Angles, samples: Angles) -> list[int]:
     return [*kept, last]
 
 
-def _corners(samples: Angles, required: list[int]) -> tuple[list[int], float]:
+def _corners(samples: Angles, required: list[int], fit: float) -> tuple[list[int], float]:
     """Douglas and Peucker's simplification, for a line that must also be followed in order."""
     corners, worst = [required[0]], 0.0
     pending = required[:0:-1]
@@ -101,7 +107,7 @@ def _corners(samples: Angles, required: list[int]) -> tuple[list[int], float]:
         shares = np.clip(stretch @ chord / max(float(chord @ chord), 1e-9), 0, 1)
         # Going back along the line is straying from it.
         errors = np.abs(stretch - np.outer(np.maximum.accumulate(shares), chord)).max(axis=1)
-        if errors.max() > _FIT:
+        if errors.max() > fit:
             pending.append(corners[-1] + int(errors.argmax()))
         else:
             corners.append(pending.pop())

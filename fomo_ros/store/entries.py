@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from fomo_ros.model.profile import Profile
-from fomo_ros.model.repertoire import MAX_STORED_FRAMES, Motion, Pose
+from fomo_ros.model.repertoire import Motion, Pose
 from fomo_ros.store.files import Schema, first_mistake
 from fomo_ros.vocabulary.commands import MotionFrame
 from fomo_ros.vocabulary.errors import Refusal
-from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_OFFSET
+from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_FRAMES, MAX_OFFSET
 
 _UNPRINTABLE = re.compile("[\\0-\\x08\\x0e-\\x1f\\x7f-\\x9f\\ud800-\\udfff]")
 _TEXT = {"type": ["string", "null"]}
@@ -22,7 +22,7 @@ _MOTION = {
     "type": "object",
     "required": ["frames"],
     "properties": {
-        "frames": {"type": "array", "minItems": 1, "maxItems": MAX_STORED_FRAMES},
+        "frames": {"type": "array", "minItems": 1, "maxItems": MAX_FRAMES},
         "stay": {"type": ["boolean", "null"]},
         "description": _TEXT,
         "t": _TEXT,

@@ -91,6 +91,8 @@ class NamedStore(Generic[Entry]):
             stored = earlier | self.dump(replace(entry, t=timestamp()))
             if not entry.description and isinstance(earlier.get("description"), str):
                 stored["description"] = earlier["description"]
+            elif entry.description.isspace():
+                stored["description"] = ""
             entry = self.parse(stored)
             self._write(name, {**document, name: stored})
         if name in document:
@@ -116,7 +118,11 @@ class NamedStore(Generic[Entry]):
 
     def restorable(self) -> list[str]:
         """The names that `restore` has something for, the latest change first."""
-        return [_listed(name) for name in self._trash.latest(unlike=self._document())]
+        document = self._document()
+        try:
+            return [_listed(name) for name in self._trash.latest(unlike=document)]
+        except Refusal:  # `restore` says why
+            return []
 
     def restore(self, name: str, *, dry_run: bool = False) -> str:
         """Undo the last replacement or deletion of an entry. Restoring again undoes that."""

@@ -1,11 +1,13 @@
 """Entries that were replaced or deleted, in a file of their own that no other program reads."""
 
 import json
+import time
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from fomo_ros.store.files import MAX_FILE_BYTES, Cached, read_json, write_json
+from fomo_ros.store.files import MAX_FILE_BYTES, Cached, read_json, storing, write_json
+from fomo_ros.vocabulary.errors import Code, Refusal
 
 KEPT = 50  # entries; older ones are forgotten
 
@@ -29,7 +31,7 @@ class Trash:
     def keep(self, name: str, entry: object) -> None:
         """Add an entry that is about to be lost."""
         newest = {"name": name, "entry": entry}
-        items = [newest, *(item for item in self._file.get() or () if item != newest)][:KEPT]
+        items = [newest, *(item for item in self._items_to_keep() if item != newest)][:KEPT]
         while items and len(json.dumps(items, separators=(",", ":"))) > MAX_FILE_BYTES:
             items.pop()
         write_json(self._path, items)
@@ -42,3 +44,14 @@ class Trash:
             if name not in unlike or unlike[name] != entry:
                 found.setdefault(name, entry)
         return found
+
+    def _items_to_keep(self) -> list[object]:
+        """A damaged file is moved aside, so that it bars no save and is not lost."""
+        try:
+            return list(self._file.get() or ())
+        except Refusal as refusal:
+            if refusal.code is not Code.DAMAGED_FILE:
+                raise
+        with storing(self._path):
+            self._path.rename(f"{self._path}.damaged-{time.time_ns()}")
+        return []

@@ -11,8 +11,9 @@ import numpy as np
 from fomo_ros.model.inverse import Solver, tip_of
 from fomo_ros.model.profile import Profile
 from fomo_ros.model.zones import Zones
+from fomo_ros.planning.jog import jog_step
 from fomo_ros.safety.rules import check_shapes
-from fomo_ros.store import zones
+from fomo_ros.store import marks, zones
 from fomo_ros.store.builtins import load_builtins
 from fomo_ros.store.entries import printable
 from fomo_ros.store.urdf import urdf_text
@@ -35,8 +36,9 @@ _PHOTO = re.compile(r"[A-Za-z0-9_-]{1,100}\.jpg")
 _REVISED_BY = {
     "log": ["fomo.log"],
     "photos": ["photos"],
-    "poses": ["poses.json", "calib.json"],
-    "motions": ["motions.json", "calib.json"],
+    "poses": ["poses.json", "poses.trash.json", "calib.json", zones.FILE],
+    "motions": ["motions.json", "motions.trash.json", "calib.json", zones.FILE],
+    "webcam": [marks.FILE, "calib.json"],
     "description": ["calib.json", zones.FILE],
 }
 
@@ -104,7 +106,7 @@ def solve(context: Context, request: SolveRequest) -> Solution:
     if request.point:
         calibration = context.calibration.load()
         solver = Solver(context.chain, context.units, (calibration.low, calibration.high))
-        degrees = solver.toward(degrees, np.array(request.point, dtype=float))
+        degrees = jog_step(solver, degrees, np.array(request.point, dtype=float), request.pitch_by)
     tip = tip_of(context.chain, context.units, degrees)
     return Solution(position_deg=degrees.tolist(), tip=tip)
 

@@ -1,8 +1,17 @@
 """What poses and motions have in common: lists, deleting, and how offsets are shown and judged."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 
+import numpy as np
+
+from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.profile import Angles
+from fomo_ros.model.state import ArmState
+from fomo_ros.model.zones import Zones
+from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.store.named import Entry, NamedStore
+from fomo_ros.store.zones import load_zones
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -52,14 +61,17 @@ def offsets_text(offsets: Mapping[str, float]) -> str:
 
 
 def out_of_reach(context: Context, places: Iterable[Mapping[str, float]]) -> str:
-    """Why not all of these offsets lie inside the windows; empty if they do."""
+    """Why the arm cannot go to each of these offsets in turn, by its windows and zones."""
     try:
         calibration = context.calibration.load()
     except Refusal as missing:
         return missing.text
     ends = (calibration.home.tolist(), calibration.low.tolist(), calibration.high.tolist())
     joints = dict(zip(context.profile.names, zip(*ends, strict=True), strict=True))
+    reached, poses = dict.fromkeys(joints, 0.0), []
     for offsets in places:
+        reached |= offsets
+        poses.append([*reached.values()])
         for name, offset in offsets.items():
             home, low, high = joints[name]
             if not low - _ROUNDING <= home + offset <= high + _ROUNDING:
@@ -67,6 +79,18 @@ def out_of_reach(context: Context, places: Iterable[Mapping[str, float]]) -> str
                     f"It is out of reach: {name} would be at {home + offset:.2f}°, outside its "
                     f"window of {low:.1f}° to {high:.1f}°."
                 )
+    return _barred(context, calibration, calibration.home + np.array(poses))
+
+
+def _barred(context: Context, calibration: Calibration, poses: Angles) -> str:
+    """The table is not asked, since a motion may touch it."""
+    with suppress(Refusal):  # a command will say what is wrong with the files
+        boxes, state = load_zones(context.folder).boxes, context.backend.latest().driver
+        if boxes and isinstance(state, ArmState):
+            scene = PlanningScene(calibration, state, Zones(None, boxes), context.chain)
+            for pair, gap in zip(scene.pairs, scene.gaps(poses).min(axis=0), strict=True):
+                if pair.zone and gap < 0:
+                    return f"It is barred: {pair.links[0]} would enter the zone {pair.zone!r}."
     return ""
 
 

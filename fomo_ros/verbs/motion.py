@@ -11,8 +11,8 @@ from fomo_ros.verbs.keyframes import by_name, place, play
 from fomo_ros.verbs.pose import offsets_of
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.commands import Keyframe, MotionFrame, RecordRequest
-from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAMES, MAX_STORED_FRAMES, check_count
+from fomo_ros.vocabulary.errors import Refusal
+from fomo_ros.vocabulary.limits import FRAME_SPEED
 from fomo_ros.vocabulary.verbs import MotionRequest, MotionResult, StoredMotion
 
 RECORD_SECONDS = 10.0
@@ -92,12 +92,6 @@ def _record(context: Context, request: MotionRequest) -> MotionResult:
     left = "lies folded and limp" if recorded.folded else "was left upright, and holds there"
     text = f"Recorded to within {recorded.error_deg:.1f}°; the arm {left}. {recorded.outcome.text}"
     text = text.strip()
-    if len(shown.frames) > MAX_STORED_FRAMES:
-        raise Refusal(
-            Code.BAD_ARGUMENT,
-            f"{text} It was not saved: it takes {len(shown.frames)} frames, and a motion holds "
-            f"{MAX_STORED_FRAMES}. Show a shorter or a smoother one.",
-        )
     try:
         saved = _save(context, request, shown)
     except Refusal as failure:
@@ -116,11 +110,6 @@ def _changes(recorded: Iterable[MotionFrame]) -> Iterator[MotionFrame]:
 
 
 def _typed(context: Context, request: MotionRequest) -> Motion:
-    recorded = (
-        context.motions.entries()[0].get(request.name) if request.frames[MAX_FRAMES:] else None
-    )
-    # A longer recording can still be edited, and saved again.
-    check_count("frames", request.frames, max(MAX_FRAMES, len(recorded.frames) if recorded else 0))
     frames = []
     for index, frame in enumerate(request.frames):
         rel = by_name(context.profile, f"frames.{index}.rel", frame.rel)

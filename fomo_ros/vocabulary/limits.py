@@ -13,8 +13,7 @@ MAX_DESCRIPTION = 500  # characters
 MAX_SECONDS = 600.0  # of one ramp, recording or calibration by hand
 MAX_TARGETS = 24
 MAX_OFFSET = 360.0  # degrees
-MAX_FRAMES = 40  # of a motion that is typed
-MAX_STORED_FRAMES = 199  # of a recording: the guard takes 200, and one is the way home
+MAX_FRAMES = 999  # of a motion: enough for the longest recording of a busy hand
 MAX_FRAME_HOLD = 30.0  # seconds
 FRAME_SPEED = 60.0  # °/s, for a frame that names none
 

@@ -73,7 +73,7 @@ class Description(Result):
     table: float | None = None  # its height
     boxes: Sequence[KeepOutBox] = ()
     problems: Sequence[str] = ()  # damaged files
-    # For log, photos, poses, motions and description: a word that changes whenever they do.
+    # For log, photos, poses, motions, webcam and description: a word that changes whenever they do.
     revisions: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -90,15 +90,18 @@ class Solution(Result):
 
 @dataclass(frozen=True)
 class SolveRequest(Request[Solution]):
-    """A pose near `start_deg`, with its pitch and roll, whose tip is at `point` or near it.
+    """A pose near `start_deg`, with its roll, whose tip is at `point` or near it.
 
+    The pitch turns up by `pitch_by` degrees, or else stays as far as the joints let it.
     Without a point it is `start_deg` itself. Only the joints' windows are checked.
     """
 
     start_deg: Sequence[float]
     point: Sequence[float] = ()
+    pitch_by: float = 0.0
 
     def __post_init__(self) -> None:
+        limits.check_between("pitch_by", self.pitch_by, -180, 180)
         limits.check_count("start_deg", self.start_deg, limits.MAX_TARGETS)
         for degrees in self.start_deg:
             limits.check_between("start_deg", degrees, -limits.MAX_OFFSET, 2 * limits.MAX_OFFSET)

@@ -394,8 +394,8 @@ class MotionRequest(Request[MotionResult]):
     go_home: bool = False  # even if the motion says stay
     frames: Sequence[MotionFrame] = argument(
         (),
-        f"Up to {limits.MAX_FRAMES} keyframes, in order: to save, or to run unsaved.",
-        most=limits.MAX_STORED_FRAMES,
+        "Keyframes, in order: to save, or to run unsaved.",
+        most=limits.MAX_FRAMES,
     )
     description: str = _description()
     seconds: float = argument(0.0, "For record: how long the person has. 0 means 10.")
@@ -430,7 +430,7 @@ class MotionRequest(Request[MotionResult]):
         return not (self.action in _LOOKS or self.dry_run)
 
     def _check_frames(self) -> None:
-        limits.check_count("frames", self.frames, limits.MAX_STORED_FRAMES)
+        limits.check_count("frames", self.frames, limits.MAX_FRAMES)
         for index, frame in enumerate(self.frames):
             if not (frame.rel or frame.pose):
                 raise mistake(f"frames.{index}.rel", "name at least one joint, or a pose")

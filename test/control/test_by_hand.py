@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
+from fomo_ros.planning.simplify import MAX_RECORD_SECONDS, learn
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.limits import MAX_FRAMES
 from support.hand import calibrate, guide, sweep
 from support.rig import Rig, calibrating, frame
+from support.scenes import scene_of
 
 ENDS = [("1", 66.4, 251.0), ("2", 83.2, 290.0), ("3", 68.7, 262.4), ("4", 84.3, 284.9)]
 
@@ -187,6 +190,15 @@ class TestTeaching:
         assert len(lesson.frames) <= 16 and lesson.error <= 2
         gaps = np.abs(np.array(shown)[:, np.newaxis] - self.replay(rig, lesson)).max(axis=2)
         assert gaps.min(axis=1).max() <= 2 and gaps.min(axis=0).max() <= 2
+
+    @pytest.mark.parametrize(("hertz", "within"), [(1, 2), (4, 30)])
+    def test_the_longest_recording_of_a_busy_hand_is_kept(self, rig, hertz, within):
+        times = np.arange(0, MAX_RECORD_SECONDS, 0.02)
+        turns = 2 * np.pi * hertz * times
+        shown = rig.angles + 20 * np.outer(np.sin(turns), [0, 0, 0, 0, 1, 0])
+        shown[:, 5] += 20 * np.sin(0.7 * turns)
+        lesson = learn(times, shown, scene_of("fomo"))
+        assert 240 < len(lesson.frames) <= MAX_FRAMES and lesson.error <= within
 
     def test_what_was_shown_too_fast_is_slowed_and_a_pause_is_kept(self, rig):
         run = rig.guard.record(4, i_know=True)

@@ -180,9 +180,9 @@ def test_an_absurd_hurry_is_lowered_like_any_other(rig, extreme):
     assert "lowered to 70°/s" in rig.result(rig.play(frame(**extreme, pan=30)))
 
 
-@pytest.mark.parametrize("count", [0, 201])
+@pytest.mark.parametrize("count", [0, 1001])
 def test_the_number_of_keyframes_is_limited(rig, count):
-    assert "1 to 200" in rig.refusal(rig.play(*[frame(pan=1)] * count)).text
+    assert "1 to 1000" in rig.refusal(rig.play(*[frame(pan=1)] * count)).text
 
 
 def test_a_second_request_is_busy_and_the_first_goes_on(rig):

@@ -92,6 +92,20 @@ def test_a_person_who_follows_the_advice_is_soon_done_and_both_files_are_stored(
     assert rig.bus.writes == ()
 
 
+@pytest.mark.parametrize(("place", "height"), [(2, 0.015), (8, -0.01)])
+def test_a_slip_is_left_out_and_the_other_touches_are_kept(rig, place, height):
+    arm, places = RealArm(3), [*SPREAD[:place], (0.3, -50, height), *SPREAD[place:]]
+    assert "Slips that were left out: 1" in rig.result(touched(rig, arm.touches(places)), limit=1)
+    assert arm.worst_error(rig.calibration, load_zones(rig.folder).table) < 0.003
+
+
+def test_the_countdown_is_the_time_that_is_really_left(rig):
+    run = touched(rig, RealArm(2).touches(SPREAD), fold=False)
+    promised = rig.now + run.total_s - run.done_s
+    rig.result(run, limit=70)
+    assert rig.now == pytest.approx(promised, abs=0.5)
+
+
 def test_a_pause_high_in_the_air_is_no_touch(rig):
     arm = RealArm(2)
     text = rig.result(touched(rig, arm.touches([(0.3, -30, 0.2), *SPREAD])), limit=1)
@@ -104,8 +118,7 @@ def test_a_pause_high_in_the_air_is_no_touch(rig):
     [
         (SPREAD[:5], None, "6 touches or more, and got 5"),
         ([(0.17 + 0.02 * step, -80 + step / 2) for step in range(7)], None, "too alike"),
-        ([*SPREAD[:4], (0.3, -50, 0.015), *SPREAD[4:]], None, "contradict"),
-        ([*SPREAD, (0.3, -50, -0.01)], None, "contradict each other, number 9"),
+        ([*SPREAD[:4], (0.3, -50, 0.015), *SPREAD[4:7]], None, "contradict"),
         (SPREAD, [0, 0, 0, 20, 0, 0], "zero of wrist_flex by 20°"),
     ],
 )

@@ -199,3 +199,14 @@ def test_an_invalid_name_is_deleted_and_restored_as_it_is_listed(stores, name):
     assert json.loads(poses.path.read_text()) == {}
     poses.restore(listed)
     assert json.loads(poses.path.read_text()) == document
+
+
+def test_a_damaged_trash_hides_nothing_bars_no_save_and_is_kept(stores):
+    _, motions = stores
+    trash = motions.path.with_suffix(".trash.json")
+    trash.write_text("[{")
+    assert motions.restorable() == []
+    assert refusal_of(motions.restore, "rise").code is Code.DAMAGED_FILE
+    motions.save("rise", NOD)
+    assert motions.restorable() == ["rise"]
+    assert [path.read_text() for path in trash.parent.glob("*.damaged-*")] == ["[{"]

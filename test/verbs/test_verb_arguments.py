@@ -108,7 +108,7 @@ MISTAKES = [
     (saving({"rel": {"knee": 5}}), "frames.0.rel"),
     (saving({"rel": {}}), "frames.0.rel"),
     (saving(), "frames"),
-    (saving(*[FRAME] * 41), "40"),
+    (saving(*[FRAME] * 1000), "999"),
     ((motion, {"action": "run", "name": "rise", "stay": "false", "i_know": True}), "stay"),
     ((motion, {"action": "show", "name": "rise", "frames": [FRAME]}), "only with action save"),
     ((motion, {"action": "record", "name": "a", "seconds": 121, "i_know": True}), "120"),

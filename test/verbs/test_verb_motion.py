@@ -234,3 +234,18 @@ def test_what_was_deleted_can_be_restored(arm):
     assert motion()["restorable"] == ["rise"]
     done(motion("restore", "rise"))
     assert motion("show", "rise")["motion"] == before
+
+
+def test_a_blank_removes_a_description_and_none_keeps_it(arm):
+    for description, kept in (("", EARLIER["rise"]["description"]), (" ", "")):
+        done(motion("save", "rise", frames=FRAMES, description=description))
+        assert stored(arm)["rise"]["description"] == kept
+
+
+def test_an_entry_that_a_zone_bars_says_so(arm):
+    tip = motion("run", "rise", dry_run=True)["tip"]
+    box = {"name": "lamp", "min": [at - 0.02 for at in tip], "max": [at + 0.02 for at in tip]}
+    assert motion("show", "rise")["reachable"]
+    (arm.folder / "zones.yaml").write_text(json.dumps({"boxes": [box]}))
+    assert "the zone 'lamp'" in done(motion("show", "rise"))
+    assert motion("show", "approve")["reachable"]
