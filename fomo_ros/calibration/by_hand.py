@@ -5,14 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from fomo_ros.calibration import sweep
+from fomo_ros.calibration import roll, sweep
 from fomo_ros.calibration.imports import import_calibration
-from fomo_ros.calibration.sweep import Measurement
+from fomo_ros.calibration.measurement import Measurement
+from fomo_ros.calibration.plausibility import check_fold
 from fomo_ros.control.guard.limp import go_limp, limp_reading, sample
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.tasks import Task
 from fomo_ros.model.calibration import Calibration
 from fomo_ros.model.profile import Angles
+from fomo_ros.model.zones import BASE_UNDERSIDE
 from fomo_ros.safety.rules import check_readable
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import CalibrateRequest
@@ -34,6 +36,9 @@ def calibrate_by_hand(run: Run, request: CalibrateRequest, eeprom: list[int]) ->
     calibration, remarks = sweep.calibrate(
         arm.profile, fold, measurement, earlier, run.state().offsets
     )
+    zones = run.files.zones
+    table = BASE_UNDERSIDE if isinstance(zones, Refusal) else zones.table
+    yield from arm.compute(lambda: check_fold(calibration, arm.chain, table))
     saved = yield from arm.compute(
         lambda: file.save(calibration, measurement.method, measurement.ranges.keys())
     )
@@ -67,9 +72,10 @@ def _sweep(run: Run, seconds: float) -> Task[Measurement]:
         np.maximum(high, row, out=high)
         run.detail = sweep.sweep_progress(profile, low, high)
 
-    run.hint = "Take each joint by hand to both ends of its travel, then fold the arm."
+    hand = f", shut and {roll.UPRIGHT}" * any(map(roll.rolls, profile.joints))
+    run.hint = f"Take each joint by hand to both ends of its travel, then fold the arm{hand}."
     _, samples = yield from sample(run, max(seconds, sweep.MIN_SWEEP_SECONDS), show)
-    return Measurement(sweep.swept_ranges(profile, samples), "manual")
+    return sweep.swept(profile, samples)
 
 
 def _resting(run: Run) -> Task[Angles]:

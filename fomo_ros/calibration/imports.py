@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK
-from fomo_ros.calibration.sweep import Measurement, typed_ranges
+from fomo_ros.calibration.measurement import Measurement
+from fomo_ros.calibration.sweep import typed_ranges
 from fomo_ros.model.profile import Profile
 from fomo_ros.store import calibration, lerobot
 from fomo_ros.store.files import damaged, read_json, storing

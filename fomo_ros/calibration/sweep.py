@@ -1,47 +1,41 @@
-"""Making a calibration from a sweep by hand, or from typed ends, and refusing a bad one."""
+"""Making a calibration from a sweep by hand, or from typed ends."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK
+from fomo_ros.calibration import roll
+from fomo_ros.calibration.measurement import MAX_SPAN, Measurement, Ranges
+from fomo_ros.calibration.measurement import not_calibrated as not_calibrated
+from fomo_ros.calibration.plausibility import check_ranges
 from fomo_ros.model.calibration import HOME_SLACK, Calibration, Zero
 from fomo_ros.model.profile import Angles, Joint, Profile, Window
-from fomo_ros.vocabulary.errors import Code, Refusal
 
 MIN_SWEEP_SECONDS = 20.0
 MIN_SPAN = 10.0  # degrees; less is a joint that was not moved
 MIN_FREE_SPAN = 45.0  # of a joint without stops, which is easily nudged on the way
-MAX_SPAN = 350.0  # more is a joint without stops, or one that crossed the seam
 _AT_SEAM = 2.0  # degrees from 0 or 360 within which an end is more likely the encoder's
 _REFITTED = 3.0  # degrees by which both ends move the same way only if the horn has
 _SAME_ZERO = 0.1  # degrees: about a tick
-
-# The lowest and highest angle by a joint's index; None for a joint that spins freely.
-Ranges = Mapping[int, tuple[float, float] | None]
-
-
-@dataclass(frozen=True)
-class Measurement:
-    """The ranges of some joints, and how they were found."""
-
-    ranges: Ranges
-    method: str  # "manual", "typed", or "imported:" and a file's name
-    zeros: Mapping[int, Zero] = field(default_factory=dict)  # those that came with them
 
 
 def sweep_progress(profile: Profile, low: Angles, high: Angles) -> str:
     """Which joints have a range so far, given the lowest and highest that each has read."""
     spans = list(zip(profile.joints, high - low, strict=True))
-    done = [f"{joint.name} {span:.0f}°" for joint, span in spans if span >= _least_span(joint)]
+    done = [
+        f"{joint.name} {span:.0f}°" + " (go further)" * _is_short(joint, span)
+        for joint, span in spans
+        if span >= _least_span(joint)
+    ]
     waiting = [j.name for j, span in spans if j.window is Window.MEASURED and span < MIN_SPAN]
     so_far = f"Ranges so far: {', '.join(done) or 'none'}."
     return f"{so_far} Not yet moved: {', '.join(waiting)}." if waiting else so_far
 
 
-def swept_ranges(profile: Profile, samples: Angles) -> Ranges:
-    """The ranges of the joints that a person moved."""
+def swept(profile: Profile, samples: Angles) -> Measurement:
+    """What a person showed, of the joints that they moved."""
     crossed = (np.abs(np.diff(samples, axis=0)) > 180).any(axis=0)
     ranges: dict[int, tuple[float, float] | None] = {}
     for index, joint in enumerate(profile.joints):
@@ -56,12 +50,18 @@ def swept_ranges(profile: Profile, samples: Angles) -> Ranges:
             ranges[index] = None
         elif high - low >= _least_span(joint):
             ranges[index] = (low, high)
-    if not any(profile.joints[index].window is Window.MEASURED for index in ranges):
+    moved = {index: profile.joints[index] for index in ranges}
+    if not any(joint.window is Window.MEASURED or roll.rolls(joint) for joint in moved.values()):
         raise not_calibrated(
             f"no joint of the arm moved {MIN_SPAN:.0f}°. While it samples, take each joint by hand "
             "to both ends of its travel, then fold the arm and let go."
         )
-    return ranges
+    zeros = {
+        index: zero
+        for index, joint in moved.items()
+        if roll.rolls(joint) and (zero := roll.between_stops(joint, samples[:, index]))
+    }
+    return Measurement(ranges, "manual", zeros)
 
 
 def typed_ranges(profile: Profile, extremes: Iterable[tuple[str, float, float]]) -> Ranges:
@@ -114,6 +114,19 @@ def calibrate(
             )
     calibration = Calibration(profile, fold, ends[:, 0], ends[:, 1], offsets)
     zeros, remarks = _carried_zeros(earlier, calibration, measurement) if earlier else ({}, [])
+    zeros |= measurement.zeros
+    # Typed ends may narrow a window that was measured, which moves no zero.
+    narrows = earlier is not None and measurement.method == "typed"
+    anew = earlier.shifted(offsets) if earlier and narrows else ranges
+    judged = [i for i in anew if not (i in measurement.zeros or roll.rolls(profile.joints[i]))]
+    remarks += check_ranges(calibration, measurement, judged)
+    for index, joint in enumerate(profile.joints):
+        if roll.rolls(joint):
+            known = _known_zero(earlier, calibration, index) if earlier else None
+            zero, remark = roll.find_zero(joint, index, measurement, float(fold[index]), known)
+            remarks += filter(None, [remark])
+            if abs(zero - calibration.nominal_zero[index]) > _SAME_ZERO:
+                zeros[index] = Zero(zero, fitted=False)
     if kept := [j.name for i, j in enumerate(profile.joints) if j.folds and i not in ranges]:
         remarks.append(f"The earlier window stays for {', '.join(kept)}.")
     remarks += [
@@ -123,7 +136,7 @@ def calibrate(
         for index, span in ranges.items()
         if span and (span[0] < _AT_SEAM or span[1] > 360 - _AT_SEAM)
     ]
-    return replace(calibration, zeros={**zeros, **measurement.zeros}), remarks
+    return replace(calibration, zeros=zeros), remarks
 
 
 def _carried_zeros(
@@ -131,14 +144,16 @@ def _carried_zeros(
 ) -> tuple[dict[int, Zero], list[str]]:
     """The earlier zeros that still hold, counted as the servos count now."""
     zeros, narrowed, lost = {}, [], []
-    for index, name in enumerate(new.profile.names):
+    for index, joint in enumerate(new.profile.joints):
+        if roll.rolls(joint):
+            continue
         stored, shift = earlier.zeros.get(index), _shift(earlier, new, index)
         zero = float(earlier.zero[index] + shift) % 360
         before = np.array([earlier.measured_low[index], earlier.measured_high[index]]) + shift
         moved = ([new.measured_low[index], new.measured_high[index]] - before + 180) % 360 - 180
         if stored and stored.fitted:
             if moved.min() > _REFITTED or moved.max() < -_REFITTED:
-                lost.append(name)
+                lost.append(joint.name)
             else:
                 zeros[index] = Zero(zero, fitted=True)
         elif index not in measurement.ranges:
@@ -147,9 +162,10 @@ def _carried_zeros(
         elif measurement.method == "typed" and not shift:
             # A joint that is given less room has not moved on its horn.
             inside = not (moved[0] < -_SAME_ZERO or moved[1] > _SAME_ZERO)
-            if inside and abs(zero - new.nominal_zero[index]) > _SAME_ZERO:
+            short = _is_short(joint, new.measured_high[index] - new.measured_low[index])
+            if (inside or short) and abs(zero - new.nominal_zero[index]) > _SAME_ZERO:
                 zeros[index] = Zero(zero, fitted=False)
-                narrowed.append(name)
+                narrowed.append(joint.name)
     remarks = []
     if narrowed:
         remarks.append(f"Narrowed, with the zero left where it was: {', '.join(narrowed)}.")
@@ -161,6 +177,17 @@ def _carried_zeros(
             "touch is dropped. Calibrate by touch again."
         )
     return zeros, remarks
+
+
+def _known_zero(earlier: Calibration, new: Calibration, index: int) -> float | None:
+    """An earlier zero as the servo counts now, unless it was only LeRobot's earlier 180°."""
+    shift = _shift(earlier, new, index)
+    measured = index in earlier.zeros or not np.isnan(earlier.measured_low[index])
+    return float(earlier.zero[index] + shift) % 360 if measured or not shift else None
+
+
+def _is_short(joint: Joint, span: float) -> bool:
+    return bool(joint.travel and span < joint.travel[0])
 
 
 def _shift(earlier: Calibration, new: Calibration, index: int) -> float:
@@ -192,8 +219,3 @@ def _checked(joint: Joint, low: float, high: float) -> tuple[float, float] | Non
             "encoder's seam. Run LeRobot's calibration from the middle of its travel."
         )
     return None
-
-
-def not_calibrated(reason: str) -> Refusal:
-    """The refusal of a measurement."""
-    return Refusal(Code.BAD_CALIBRATION, f"Not calibrated, and nothing was changed: {reason}")

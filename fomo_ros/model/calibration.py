@@ -19,7 +19,7 @@ class Zero:
     """A joint's zero that does not follow from its stored range."""
 
     degrees: float
-    fitted: bool  # to touches of the table; otherwise kept from before the range was narrowed
+    fitted: bool  # to touches of the table; otherwise shown by hand, or kept from a wider range
 
 
 @dataclass(frozen=True, eq=False)

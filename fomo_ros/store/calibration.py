@@ -20,7 +20,7 @@ from fomo_ros.store.files import (
 )
 from fomo_ros.vocabulary.errors import Code, Refusal
 
-_KEPT = "wider_range"
+_KEPT, _BY_HAND = "wider_range", "by_hand"  # where a zero is from, if not from touch
 _END = {"type": ["number", "null"]}
 SCHEMA = {
     "type": "object",
@@ -97,7 +97,8 @@ class CalibrationFile:
                 for key in ("zero_deg", "zero_from"):
                     entry.pop(key, None)
                 if zero := calibration.zeros.get(index):
-                    source = "touch" if zero.fitted else _KEPT
+                    source = _KEPT if joint.window is Window.MEASURED else _BY_HAND
+                    source = "touch" if zero.fitted else source
                     entry.update(zero_deg=round(zero.degrees, 2), zero_from=source)
             write_json(self.path, {**document, "t": now})
         return remark
@@ -146,7 +147,9 @@ def parse_calibration(path: Path, document: dict[str, Any], profile: Profile) ->
     fold, low, high = np.array(rows, dtype=float).T
     entries = [document["servos"][str(servo)] for servo in profile.ids]
     zeros = {
-        index: Zero(float(entry["zero_deg"]), fitted=entry.get("zero_from") != _KEPT)
+        index: Zero(
+            float(entry["zero_deg"]), fitted=entry.get("zero_from") not in (_KEPT, _BY_HAND)
+        )
         for index, entry in enumerate(entries)
         if entry.get("zero_deg") is not None
     }

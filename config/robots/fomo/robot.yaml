@@ -6,9 +6,9 @@ joints:
   - {name: base, id: 1, window: measured, zero: 180, speed: 90, folds: true,
      plus: right, sim_rest: 176.66, sim_travel: [66.4, 251.0]}
   - {name: shoulder_lift, id: 2, window: measured, zero: 180, speed: 90, folds: true, lifts: true,
-     plus: forward, sim_rest: 83.94, sim_travel: [83.2, 290.0]}
+     plus: forward, fold: -100, sim_rest: 83.94, sim_travel: [83.2, 290.0]}
   - {name: elbow, id: 3, window: measured, zero: 180, speed: 90, folds: true, lifts: true,
-     plus: down, sim_rest: 262.35, sim_travel: [68.7, 262.4]}
+     plus: down, fold: 93, sim_rest: 262.35, sim_travel: [68.7, 262.4]}
   - {name: wrist_flex, id: 4, window: measured, zero: 180, speed: 90, folds: true,
      plus: down, sim_rest: 256.46, sim_travel: [84.3, 284.9]}
   # The horns spin freely: the reach is what the camera's cable and the yoke allow.

@@ -7,24 +7,24 @@ options: {wrist_camera: wrist_camera.urdf}  # as in --robot so101+wrist_camera
 joints:
   - {name: shoulder_pan, id: 1, window: measured, zero: mid_range, plus: right, folds: true,
      speed: 90, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 180, sim_travel: [70, 290]}
+     travel: [190, 260], sim_rest: 180, sim_travel: [70, 290]}
   - {name: shoulder_lift, id: 2, window: measured, zero: mid_range, plus: forward, folds: true,
      lifts: true, speed: 90, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 80.5, sim_travel: [80, 280]}
+     travel: [185, 240], fold: -100, sim_rest: 80.5, sim_travel: [80, 280]}
   - {name: elbow_flex, id: 3, window: measured, zero: mid_range, plus: down, folds: true,
      lifts: true, speed: 90, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 269, sim_travel: [83.5, 276.5]}
+     travel: [170, 230], fold: 93, sim_rest: 269, sim_travel: [83.5, 276.5]}
   - {name: wrist_flex, id: 4, window: measured, zero: mid_range, plus: down, folds: true,
      speed: 90, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 220, sim_travel: [85, 275]}
+     travel: [175, 250], sim_rest: 220, sim_travel: [85, 275]}
   # LeRobot stores no range for the roll, so the reach is the URDF's.
   - {name: wrist_roll, id: 5, window: about_zero, reach: 157, zero: mid_range,
      plus: anticlockwise from behind, speed: 90, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 180}
+     travel: [300, 350], sim_rest: 180}
   # Wherever the servo has its shut end, that is the published model's lower limit.
   - {name: gripper, id: 6, window: measured, zero: {shut: -10}, plus: opens, grips: true,
      speed: 45, stream_speed: 240, stream_acceleration: 3000,
-     sim_rest: 180, sim_travel: [178.5, 290]}
+     travel: [80, 300], sim_rest: 180, sim_travel: [178.5, 290]}
 # On the 5 V supply that it is sold with, the servos read 4.5 to 4.9 V.
 supply_floor: {volts: 4.3, seconds: 0.5}
 push_force: 5

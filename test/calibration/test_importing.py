@@ -1,58 +1,17 @@
 """Importing LeRobot's calibrations. Those in data/lerobot are rebuilt from owners' figures."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
 from fomo_ros.model.calibration import Units
 from fomo_ros.store.profiles import PROFILES
 from fomo_ros.vocabulary.errors import Code
 from support.hand import calibrate, sweep
+from support.lerobot_files import CASES, cached, case, imported
 from support.rig import Rig
 
-CASES = Path(__file__).parents[1] / "data" / "lerobot"
 SHUT, OPEN = -0.174533, 1.74533  # the published URDF's limits
-
-
-def case(name, **changes):
-    document = json.loads((CASES / f"{name}.json").read_text())
-    return document | {joint: document[joint] | change for joint, change in changes.items()}
-
-
-def cached(tmp_path, document, name="robots/so101_follower/Blue"):
-    file = tmp_path / f"lerobot/calibration/{name}.json"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(document, indent=4))
-    return file
-
-
-@pytest.fixture
-def arm(tmp_path, monkeypatch):
-    """Makes an arm as LeRobot leaves it, folded and shut, with its file in LeRobot's cache."""
-    monkeypatch.setenv("HF_LEROBOT_HOME", str(tmp_path / "lerobot"))
-
-    def make(document, robot="so101", **resting_ticks):
-        rig = Rig(tmp_path / "home", robot, calibrated=False, start=False)
-        for name, entry in document.items():
-            servo, low, high = rig.bus[entry["id"]], entry["range_min"], entry["range_max"]
-            servo.travel = None
-            servo.set(Register.OFFSET, entry["homing_offset"])
-            servo.set(Register.MIN_LIMIT, low)
-            servo.set(Register.MAX_LIMIT, high)
-            folded = {"shoulder_lift": low, "elbow_flex": high, "wrist_flex": 2500, "gripper": low}
-            tick = (folded | resting_ticks).get(name, 2048)
-            servo.move_by_hand((tick + entry["homing_offset"]) * DEGREES_PER_TICK)
-        rig.file = cached(tmp_path, document)
-        rig.start()
-        return rig
-
-    return make
-
-
-def imported(rig, source="blue"):
-    return calibrate(rig, "import", source=str(source))
 
 
 def radians(rig):
@@ -128,6 +87,7 @@ def test_the_shut_end_is_the_models_and_a_planner_can_open_and_close(arm, name):
 def test_so_is_one_that_was_measured_by_hand(tmp_path):
     rig = Rig(tmp_path, "so101")
     rig.servo("gripper").travel = (130, 250)
+    rig.servo("gripper").move_by_hand(130)
     run = calibrate(rig)
     sweep(rig, ["gripper"])
     rig.result(run)
@@ -186,11 +146,13 @@ def test_the_older_format_is_called_that(arm):
     assert "older format" in refusal.text and "lerobot-calibrate" in refusal.text
 
 
-@pytest.mark.parametrize("cut", [{"range_max": 4095}, {"range_min": 3}])
+@pytest.mark.parametrize(
+    "cut", [{"range_min": 1500, "range_max": 4095}, {"range_min": 3, "range_max": 2600}]
+)
 def test_a_range_that_ends_at_the_seam_is_warned_of(arm, cut):
     rig = arm(case("rests-past-limit", shoulder_pan=cut))
     text = rig.result(imported(rig))
-    assert "Warning: shoulder_pan's range" in text and "seam" in text and "wrist_roll" not in text
+    assert "Warning: shoulder_pan's range" in text and "seam" in text
 
 
 def test_a_range_that_crosses_it_is_refused(arm):
