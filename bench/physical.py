@@ -15,13 +15,13 @@ from types import ModuleType
 
 from fomo_ros.store.log import Log
 
+_TESTS = str(Path(__file__).parents[1] / "test")
 _SESSION = 25  # commands on one robot, beside one zone
 
 
 def main(cubes: int = 100, commands: int = 1000, first_seed: int = 0) -> None:
     """Print each count, and under it whatever went wrong."""
-    sys.path.append(str(Path(__file__).parents[1] / "test"))
-    trials = import_module("support.trials")
+    trials = support("trials")
     _fetch(trials, range(first_seed, first_seed + cubes))
     _wander(trials, range(first_seed, first_seed + commands // _SESSION))
 
@@ -29,7 +29,7 @@ def main(cubes: int = 100, commands: int = 1000, first_seed: int = 0) -> None:
 def _fetch(trials: ModuleType, seeds: range) -> None:
     failures = []
     for seed in seeds:
-        with _scratch() as folder:
+        with scratch() as folder:
             if why := trials.fetch(folder, trials.seeded_cube(seed)):
                 failures.append(f"seed {seed}: {why}")
     placed = len(seeds) - len(failures)
@@ -39,7 +39,7 @@ def _fetch(trials: ModuleType, seeds: range) -> None:
 def _wander(trials: ModuleType, seeds: range) -> None:
     tally = trials.Tally()
     for seed in seeds:
-        with _scratch() as folder:
+        with scratch() as folder:
             trials.Session(folder, seed, tally).run(_SESSION)
     kinds = ", ".join(f"{kind} {count}" for kind, count in sorted(tally.allowed.items()))
     print(f"Commands and streams that the guard allowed: {tally.allowed.total()} ({kinds})")
@@ -51,8 +51,16 @@ def _tell(figure: str, failures: list[str]) -> None:
     print(figure, *failures, sep="\n  ", flush=True)
 
 
+def support(name: str) -> ModuleType:
+    """A module of test/support: the tests and the benchmarks run the same trials."""
+    if _TESTS not in sys.path:
+        sys.path.append(_TESTS)
+    return import_module(f"support.{name}")
+
+
 @contextmanager
-def _scratch() -> Iterator[Path]:
+def scratch() -> Iterator[Path]:
+    """A state folder for one trial."""
     with TemporaryDirectory(prefix="fomo-bench-") as name:
         yield Path(name)
         Log.flush()  # its thread would write into a folder that is being removed

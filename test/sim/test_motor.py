@@ -125,6 +125,19 @@ def test_things_lie_on_the_table_wherever_it_is(table):
     )
 
 
+@pytest.mark.parametrize("table", [-0.02, 0.02])
+def test_an_arm_that_leans_on_the_table_presses_steadily_by_what_its_motors_give(table):
+    world = held_at(STRETCHED, deviate={"table": table}, gain=16)
+    world.servos[LIFT].set(Register.TORQUE_LIMIT, 1)
+    world.advance(4.0)
+    forces = []
+    for cycle in range(20):
+        world.advance(4.0 + cycle / 100)
+        forces.append(sum(touch.force for touch in world.touches())[2])
+    reach = world.position("gripper_frame_link")[0] - 0.069  # from the shoulder
+    assert forces == pytest.approx([0.87 / reach] * 20, rel=0.25)
+
+
 def test_a_delay_holds_a_goal_back():
     prompt, late = (held_at(UPRIGHT, deviate={"delay": delay}) for delay in (0, 0.02))
     send(prompt, [200], until=1.6)

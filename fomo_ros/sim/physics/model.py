@@ -36,6 +36,7 @@ _BOWL_COLOUR = (245, 245, 245)
 _GREY = "0.8 0.8 0.8 1"
 
 # Without noslip_iterations friction never quite holds: a cube turns slowly out of any grip.
+# The table has the friction of plastic on wood, and gives a little, or a sliding hand would hop.
 _SKELETON = f"""
 <mujoco>
   <compiler angle="radian" inertiagrouprange="{PROPS} {UNSEEN}"/>
@@ -54,7 +55,8 @@ _SKELETON = f"""
     <default class="mass"><geom group="{UNSEEN}" contype="0" conaffinity="0"/></default>
   </default>
   <worldbody>
-    <geom name="table" type="plane" size="0 0 1" pos="0 0 {TABLE}" group="{UNSEEN}"/>
+    <geom name="table" type="plane" size="0 0 1" group="{UNSEEN}"
+          friction="0.4" solimp="0.01 0.95 0.001" priority="2"/>
   </worldbody>
   <tendon/>
   <actuator/>
@@ -78,7 +80,8 @@ def build_model(
     """
     root = ET.fromstring(_SKELETON)
     _, _, _, world, tendons, motors, contacts = root
-    chain = load_chain(profile)
+    chain, table = load_chain(profile), TABLE + deviations.table
+    world[0].set("pos", f"0 0 {table}")
     try:
         _add_arm(world, profile, chain, deviations)
     except ValueError as error:
@@ -103,7 +106,10 @@ def build_model(
         margin = -depth - _FOLD_PLAY
         _add(contacts, "pair", geom1=first, geom2=second, margin=margin, solref="0.01 1")
     for cube in cubes:
-        _add_cube(world, cube, TABLE + deviations.table)
+        _add_cube(world, cube, table)
+        # MuJoCo's contacts are as soft as the body is light: a hand would press it into the table.
+        firm = {"friction": "0.4 0.4", "solimp": "0.99 0.999 0.001", "solref": "0.01 1"}
+        _add(contacts, "pair", geom1="table", geom2=cube.name, **firm)
     if bowl:
         _add_bowl(world, bowl)
     for number, zone in enumerate(zones):
@@ -202,12 +208,12 @@ def _add_mass(body: ET.Element, where: Iterable[float], kilograms: float) -> Non
 
 
 def _add_cube(world: ET.Element, cube: Cube, table: float) -> None:
-    half = cube.side / 2
-    pose = transform((cube.x, cube.y, table + half), (0, 0, math.radians(cube.yaw)))
+    half = np.array([cube.side, cube.side, cube.height or cube.side]) / 2
+    pose = transform((cube.x, cube.y, table + half[2]), (0, 0, math.radians(cube.yaw)))
     body = _add(world, "body", name=cube.name, **_placed(pose))
     _add(body, "freejoint", name=cube.name)
     look = {"group": PROPS, "rgba": _rgba(CUBE_COLOURS[cube.name])}
-    _add(body, "geom", name=cube.name, type="box", size=[half] * 3, mass=cube.mass, **look)
+    _add(body, "geom", name=cube.name, type="box", size=half, mass=cube.mass, **look)
 
 
 def _add_bowl(world: ET.Element, bowl: Bowl) -> None:

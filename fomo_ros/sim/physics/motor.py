@@ -27,17 +27,13 @@ class Motor(NamedTuple):
     torque_constant: float  # N·m/A, and V·s/rad
     ohms: float
 
-    @property
-    def braking(self) -> float:
-        """N·m for each rad/s, from its back EMF."""
-        return self.torque_constant**2 / self.ohms
-
-    def drive(self, duty: float, volts: float, speed: float) -> tuple[float, float]:
-        """N·m and amperes, at a duty of -1 to 1 and a speed in rad/s."""
-        applied = volts * max(min(duty, _FULL_DUTY), -_FULL_DUTY)
-        amperes = (applied - self.torque_constant * speed) / self.ohms
-        most = _SATURATION * volts * self.torque_constant / self.ohms / _TORQUE_PER_VOLT
-        return most * math.tanh(self.torque_constant * amperes / most), amperes
+    def drive(self, duty: float, volts: float, speed: float) -> tuple[float, float, float]:
+        """At a duty of -1 to 1 and a speed in rad/s: N·m if it stood, N·m·s of braking, amperes."""
+        constant, applied = self.torque_constant, volts * max(min(duty, _FULL_DUTY), -_FULL_DUTY)
+        amperes = (applied - constant * speed) / self.ohms
+        bend = amperes * self.ohms * _TORQUE_PER_VOLT / (_SATURATION * volts) if volts else 0.0
+        per_volt = constant / self.ohms * (math.tanh(bend) / bend if bend else 1.0)
+        return per_volt * applied, per_volt * constant, amperes
 
     def warmed(self, celsius: float, amperes: float, seconds: float) -> float:
         """Its temperature a moment later."""

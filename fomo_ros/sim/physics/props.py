@@ -24,6 +24,7 @@ class Cube(NamedTuple):
     yaw: float = 0.0  # degrees
     side: float = 0.025
     mass: float = 0.02  # kg
+    height: float | None = None  # of a plate or a block; a cube has its side
 
 
 class Bowl(NamedTuple):

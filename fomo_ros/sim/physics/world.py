@@ -16,8 +16,9 @@ from fomo_ros.model.calibration import Units
 from fomo_ros.model.kinematics import Pose, Vector
 from fomo_ros.model.profile import Profile
 from fomo_ros.model.zones import Zone
+from fomo_ros.sim.physics.contacts import Contacts, Pair, Touch
 from fomo_ros.sim.physics.deviations import Deviations
-from fomo_ros.sim.physics.model import ARM_LOOKS, ARM_SHAPES, PROPS, STEP, build_model
+from fomo_ros.sim.physics.model import ARM_LOOKS, PROPS, STEP, build_model
 from fomo_ros.sim.physics.motor import FRICTION, MOTOR_7V4, MOTOR_12V, VISCOSITY
 from fomo_ros.sim.physics.props import BOWL, CUBES, TABLE, Bowl, Cube
 from fomo_ros.sim.scene.room import Solids
@@ -73,15 +74,13 @@ class World:
         self._frictions = [FRICTION * actual.friction.get(name, 1.0) for name in profile.names]
         motor = MOTOR_12V if supply.volts > HIGHEST_FOR_7V4 else MOTOR_7V4
         self._motors = [motor] * len(self.servos)
-        model.dof_damping[self._rotors] = [each.braking + VISCOSITY for each in self._motors]
-        self._owners = [model.geom(index).name.rsplit("/", 1)[0] for index in range(model.ngeom)]
-        self._of_arm: list[bool] = (model.geom_group == ARM_SHAPES).tolist()
+        self._contacts = Contacts(model, self._data)
+        self._velocities = self._data.qvel.copy()
         self._lock = threading.RLock()
         self._now: float | None = None
         self._torques: list[float] = []
         self._switches: list[tuple[bool, bool, float | None]] = []
         self._rested = 0
-        self._contacts: dict[tuple[str, str], float] = {}
         for servo in self.servos:
             servo.delay = actual.delay
         self._place_arm()
@@ -123,14 +122,16 @@ class World:
             joint.qpos, joint.qvel = [*position, *turn], 0
             self._wake()
 
-    def take_contacts(self) -> dict[tuple[str, str], float]:
-        """What the arm has touched since the last call, and how deep, in metres.
-
-        A key is a link and another link, a cube, a zone, "bowl" or "table".
-        """
+    def take_contacts(self) -> dict[Pair, float]:
+        """What the arm has touched since the last call, and how deep, in metres."""
         with self._lock:
-            contacts, self._contacts = self._contacts, {}
-            return contacts
+            deepest, self._contacts.deepest = self._contacts.deepest, {}
+            return deepest
+
+    def touches(self) -> list[Touch]:
+        """What the arm touches now."""
+        with self._lock:
+            return list(self._contacts.touches(self._velocities)) if self._data.ncon else []
 
     def solids(self) -> Solids:
         """What a camera can see."""
@@ -160,12 +161,13 @@ class World:
         things = slice(self._rotors.stop, None)
         placed = data.qpos[things].copy()
         for share in np.linspace(0, 3, 60).clip(max=1):
+            # Only ever lower than it was compiled: MuJoCo looks for no contact above that.
             table.pos[2] = self.table - 0.05 * (1 - share)
             self._rested = 0
             self._turn(_STEPS_A_TURN)
             data.qpos[things], data.qvel[things] = placed, 0
         self._wake()
-        self._contacts.clear()
+        self.take_contacts()
         self.calibration = replace(self.calibration, fold=np.array(self._degrees))
 
     def _place_arm(self) -> None:
@@ -185,17 +187,17 @@ class World:
         data, servos, dt = self._data, self.servos, steps * STEP
         if any(abs(s.degrees - d) > 1e-6 for s, d in zip(servos, self._degrees, strict=True)):
             self._place_arm()  # a hand has turned one
-        torques, currents, switches = [], [], []
+        torques, dampings, currents, switches = [], [], [], []
         speeds = data.qvel[self._rotors].tolist()
         for servo, motor, sign, speed in zip(
             servos, self._motors, self._signs, speeds, strict=True
         ):
-            duty, torque, amperes = servo.drive(dt), 0.0, 0.0
-            if duty is not None:
-                torque, amperes = motor.drive(duty, servo.voltage, sign * speed)
-                torque = sign * torque + motor.braking * speed  # MuJoCo brakes it, more stably
+            duty = servo.drive(dt)
+            torque, braking, amperes = motor.drive(duty or 0.0, servo.voltage, sign * speed)
+            amperes = 0.0 if duty is None else amperes
             servo.temperature = motor.warmed(servo.temperature, amperes, dt)
-            torques.append(torque)
+            torques.append(sign * torque)
+            dampings.append(braking + VISCOSITY)
             currents.append(amperes)
             switches.append((duty is None, servo.jammed, servo.obstacle))
         if switches != self._switches:
@@ -203,12 +205,14 @@ class World:
         # At rest nothing would move, and soft friction would let the arm creep.
         if self._rested < _SLEEP_AFTER or math.dist(torques, self._torques) > 1e-3:
             data.ctrl = self._torques = torques
+            self._model.dof_damping[self._rotors] = dampings
+            self._velocities = data.qvel.copy()
             mujoco.mj_step(self._model, data, steps)
             self._degrees = self._units.degrees(data.qpos[self._shafts]).tolist()
             resting = max(map(abs, data.qvel.tolist())) < _AT_REST
             self._rested = self._rested + 1 if resting else 0
             if data.ncon:
-                self._note_contacts()
+                self._contacts.note()
         for servo, degrees, amperes in zip(servos, self._degrees, currents, strict=True):
             servo.sense(degrees, amperes, dt)
         self.bus.sag()
@@ -223,15 +227,6 @@ class World:
         model.dof_frictionloss[self._rotors] = on_rotor
         stops = np.array([servo.stops for servo in self.servos]).clip(0, 360)
         model.jnt_range[self._shafts] = np.sort(self._units.radians(stops.T).T)
-
-    def _note_contacts(self) -> None:
-        contacts, of_arm = self._data.contact, self._of_arm
-        for index, (first, second) in enumerate(contacts.geom.tolist()):
-            if of_arm[first] or of_arm[second]:
-                link, other = sorted((first, second), key=lambda geom: (not of_arm[geom], geom))
-                pair = self._owners[link], self._owners[other]
-                depth = float(contacts.includemargin[index] - contacts.dist[index])
-                self._contacts[pair] = max(self._contacts.get(pair, 0.0), depth)
 
 
 class _Bus(SimBus):
