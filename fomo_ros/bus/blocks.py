@@ -58,7 +58,7 @@ class Telemetry:
 
 @dataclass(frozen=True, slots=True)
 class Goal:
-    """Where a servo should go, and how briskly at most."""
+    """Where a servo should go, and how fast at most."""
 
     ticks: int
     speed: int  # ticks/s
@@ -92,6 +92,8 @@ class Settings:
     counts_turns: bool
     mode: int  # 0: position
     p_gain: int  # 32 from the factory; LeRobot saves 16
+    overload_duty: float = 0.8  # above this share of full duty it lets go,
+    overload_s: float = 2.0  # after so long. LeRobot saves 0.25 for the gripper
 
     @classmethod
     def decode(cls, memory: bytes) -> "Settings":
@@ -114,4 +116,6 @@ class Settings:
             counts_turns=bool(value(Register.PHASE) & PHASE_COUNTS_TURNS),
             mode=value(Register.MODE),
             p_gain=value(Register.P_GAIN),
+            overload_duty=value(Register.OVERLOAD_THRESHOLD) / 100,
+            overload_s=value(Register.OVERLOAD_TIME) / 100,
         )

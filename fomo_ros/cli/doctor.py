@@ -11,7 +11,7 @@ from fomo_ros.cli.options import JsonOption, aimed
 from fomo_ros.client.arm import Client
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
-from fomo_ros.safety.rules import HOT, MIN_LIFT_VOLTAGE, WARM
+from fomo_ros.safety.rules import HOT, WARM
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.state import DriverState, RobotState, ServoState
 from fomo_ros.waiting import wait_until
@@ -104,7 +104,7 @@ def _bus(state: DriverState) -> Iterator[Finding]:
     yield Finding("port", "ok", f"{state.port} is open, with permission to read and write.")
     yield _servos(state)
     if heard:
-        yield _rail(heard)
+        yield _rail(heard, state.weak_supply)
 
 
 def _servos(state: DriverState) -> Finding:
@@ -125,13 +125,13 @@ def _servos(state: DriverState) -> Finding:
     return Finding("servos", "ok", f"All {len(state.servos)} answer.")
 
 
-def _rail(servos: list[ServoState]) -> Finding:
+def _rail(servos: list[ServoState], weak: bool) -> Finding:
     if over := [servo for servo in servos if servo.voltage > servo.max_voltage]:
         text = f"{over[0].voltage:.1f} V is above the servos' {over[0].max_voltage:.1f} V."
         return Finding("rail", "FAIL", f"{text} Unplug this supply, and use the arm's own.")
     volts = min(servo.voltage for servo in servos)
-    if volts < MIN_LIFT_VOLTAGE:
-        text = f"{volts:.1f} V is under the {MIN_LIFT_VOLTAGE:.1f} V that lifting needs."
+    if weak:
+        text = f"{volts:.1f} V is too little to lift this arm."
         return Finding("rail", "FAIL", f"{text} Plug in the arm's supply; USB is not enough.")
     return Finding("rail", "ok", f"{volts:.1f} V.")
 

@@ -19,7 +19,7 @@ class ArmModel:
     """One calibrated arm. Gains, supply and what has been learnt come with the driver's state."""
 
     def __init__(self, chain: Chain, calibration: Calibration) -> None:
-        self._calibration = calibration
+        self.calibration = calibration
         self.statics = Statics(chain, Units.of(calibration.profile, calibration))
         lifts = np.array([joint.lifts for joint in calibration.profile.joints])
         self._lifts = lifts if lifts.any() else calibration.profile.folds
@@ -49,17 +49,24 @@ class ArmModel:
         """Seconds by which each shaft trails a goal that moves."""
         return np.array([motor.lag * state.estimate.lag for motor in _motors(state)])
 
+    def holds(self, state: DriverState) -> float:
+        """The N·m that a servo can keep up on this supply."""
+        return SUSTAINED * min(motor.stall_torque for motor in _motors(state))
+
+    def may_strain(self, state: DriverState) -> bool:
+        """Whether there could be a pose that it cannot hold."""
+        return not self.statics.most_weight <= self.holds(state)
+
     def strain(self, rows: Angles, state: DriverState) -> Angles:
-        """Each joint's load, as a share of what its servo can hold on this supply (rule 8)."""
-        holds = SUSTAINED * min(motor.stall_torque for motor in _motors(state))
-        if self.statics.most_weight <= holds:
+        """Each joint's load, as a share of what it can hold (rule 8); or 0 if none can reach 1."""
+        if not self.may_strain(state):
             return np.zeros_like(rows)
-        strain: Angles = np.abs(self.statics.at(rows).weight) * self.unfolded(rows) / holds
-        return strain
+        weights: Angles = np.abs(self.statics.at(rows).weight) * self.unfolded(rows)
+        return weights / self.holds(state)
 
     def unfolded(self, rows: Angles) -> Angles:
         """A column: from 0 where the fold bears the arm's weight, to 1 where the servos do."""
-        away = np.abs(rows - self._calibration.home) * self._lifts
+        away = np.abs(rows - self.calibration.home) * self._lifts
         shares: Angles = np.interp(away.max(axis=1, keepdims=True), _UNFOLDING, (0.0, 1.0))
         return shares
 

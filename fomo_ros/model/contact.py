@@ -7,15 +7,18 @@ shows a jam sooner.
 
 import math
 from collections import deque
+from itertools import islice
 from typing import NamedTuple
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 
 NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either side
 
-_LAGS = 1.5  # times the usual lag, by which a free shaft may trail
-_RUNNING = 45.0  # °/s: a shaft that is faster is not held back, however far off its goal is
+RUNNING = 45.0  # °/s: a shaft that is faster is not held back, however far off its goal is
 _HALTED = (0.045, 0.15)  # seconds after which, and until which, a stand is a sudden one
+_GATHERING = 1.5  # times its speed of late, that a shaft which is setting off may have reached
+_LONGEST_GAP = 0.06  # seconds without a reading, in which it may have caught up with its goal
+_SWINGS_FOR = 0.25  # seconds over which a shaft that ran the other way may be turning round
 _STUCK_AFTER = 0.15  # seconds without advance
 
 
@@ -49,64 +52,72 @@ class ContactDetector:
         self._recent = deque([_Reading(now, goal, position)])
         self._stand = self._recent[0]  # when it last moved
         self._advanced_at = now
-        self._approach = self._pace = 0.0  # °/s: at which it came to stand; the fastest of late
+        self._approach = 0.0  # °/s at which it, and its goal, moved until it stood
+        self._pace = {1.0: 0.0, -1.0: 0.0}  # °/s: its fastest of late, each way
 
     def observe(
-        self, now: float, goal: float, position: float, lag: float, needs: Needs, laden: bool
+        self, now: float, goal: float, position: float, patience: float, needs: Needs, laden: bool
     ) -> None:
         """Take a reading, and the goal that was in force until then.
 
-        A joint that is `laden` may have to take up a load at any moment, and halts as it does.
+        A free shaft trails by less than `patience` seconds. One that is `laden` may have to take
+        up a load at any moment, and halts as it does.
         """
-        recent, window = self._recent, _LAGS * lag
-        elapsed = now - recent[-1].time
-        recent.append(_Reading(now, goal, position))
-        while len(recent) > 2 and recent[1].time <= now - window:
-            recent.popleft()
+        if (elapsed := now - self._recent[-1].time) <= 0:
+            return
         toward = math.copysign(1.0, goal - position)
-        self.speed = (position - recent[0].position) / (now - recent[0].time)
-        self._pace = max(abs(self.speed), self._pace * math.exp(-elapsed / window))
-        if abs(moved := position - self._stand.position) > NOISE:
-            self._stand, self._approach = recent[-1], self.speed
-            if moved * toward > 0:
-                self.heading, self._advanced_at = toward, now
+        self._remember(_Reading(now, goal, position), elapsed, patience, toward)
         error = (goal - position) * toward
         self.drawn = (goal - self._stand.goal) * toward
         if error <= needs.friction:
-            self.direction, self.stuck = 0.0, False
+            self.direction, self.stuck, self._advanced_at = 0.0, False, now
             return
-        self.least_error = self._least(toward, now - window) - window * self._pace
+        least = min((each.goal - position) * toward for each in islice(self._recent, 1, None))
+        pace = max(self._pace.values())
+        self.least_error = least - patience * pace
         if not self.direction and self.least_error <= needs.friction:
             self._advanced_at = now
-        jammed = (not laden and self._halted(now, toward, needs)) or self._left_behind(
-            now - lag, toward, needs
-        )
-        stays = self.direction == toward and error > max(needs.usual, 0) + needs.friction + (
-            lag * self.speed * toward
-        )
-        strains = self._pace < _RUNNING and self.least_error > needs.ever
-        self.direction = toward if jammed or stays or strains else 0.0
+        jammed = not laden and self._halted(now, toward, needs)
+        jammed = jammed or self._left_behind(toward, least, self.drawn + least - error, needs)
+        strains = pace < RUNNING and self.least_error > needs.ever and not self._gathers(toward)
+        free_error = max(needs.usual, 0) + needs.friction + patience * max(self.speed * toward, 0)
+        stays = self.direction == toward and error > free_error
+        self.direction = toward if jammed or strains or stays else 0.0
         self.stuck = jammed or bool(self.direction and now - self._advanced_at >= _STUCK_AFTER)
 
-    def _least(self, toward: float, since: float) -> float:
-        """How far the shaft is from the nearest of the goals that it has had since then."""
-        position = self._recent[-1].position
-        goals = (
-            each.goal for each in self._recent if each.time > since or each is self._recent[-1]
-        )
-        return min((goal - position) * toward for goal in goals)
+    def _remember(self, reading: _Reading, elapsed: float, patience: float, toward: float) -> None:
+        recent, now = self._recent, reading.time
+        recent.append(reading)
+        while len(recent) > 2 and recent[1].time <= now - patience:
+            recent.popleft()
+        self.speed = (reading.position - recent[0].position) / (now - recent[0].time)
+        for way, fading in ((toward, patience), (-toward, _SWINGS_FOR)):
+            self._pace[way] = max(self.speed * way, self._pace[way] * math.exp(-elapsed / fading))
+        if abs(moved := reading.position - self._stand.position) <= NOISE:
+            return
+        self._stand, self._approach = reading, 0.0
+        if moved * toward > 0:
+            self.heading, self._advanced_at = toward, now
+            if elapsed < _LONGEST_GAP:
+                earlier = (recent[0], recent[len(recent) * 2 // 3 - 1])
+                led = [(reading.goal - then.goal) * toward / (now - then.time) for then in earlier]
+                self._approach = toward * max(min(self.speed * toward, *led), 0.0)
+
+    def _gathers(self, toward: float) -> bool:
+        """Whether it gains speed: then inertia takes what its error gives."""
+        first, middle, last = (self._recent[n] for n in (0, len(self._recent) // 2, -1))
+        share = (middle.time - first.time) / (last.time - first.time)
+        bend = first.position + share * (last.position - first.position) - middle.position
+        return bend * toward > DEGREES_PER_TICK
 
     def _halted(self, now: float, toward: float, needs: Needs) -> bool:
         """Whether it was under way, and stopped dead. Its error was enough until then."""
         stood = now - self._stand.time
-        missed = min(self.drawn, 2 * self._approach * toward * stood)
+        missed = min(self.drawn, _GATHERING * self._approach * toward * stood)
         return _HALTED[0] <= stood <= _HALTED[1] and missed > needs.slack
 
-    def _left_behind(self, since: float, toward: float, needs: Needs) -> bool:
+    def _left_behind(self, toward: float, error: float, drawn: float, needs: Needs) -> bool:
         """Whether it has had the time and the error to set off, and has not."""
-        if self.drawn <= needs.friction or self._stand.time > since:
-            return False
-        least, latest = self._least(toward, since), self._recent[-1]
-        drawn = self.drawn + least - (latest.goal - latest.position) * toward
         most = needs.onward if toward == self.heading else needs.reversing
-        return least > most and drawn > min(most, needs.slack) * 0.999
+        stood = self._stand.time <= self._recent[0].time
+        return stood and error > most and drawn > min(needs.onward, needs.slack)

@@ -20,12 +20,13 @@ _FRICTION = 0.09  # of full duty
 _SLACK = 0.135  # of full duty: stick and slip, and the backlash
 _RAISING = 2.0  # times its load
 _PAYLOAD = 0.2  # kg
-_UNMODELLED = 0.3  # N·m: a cable, a zero that is off. Twice that on a joint that lifts
+UNMODELLED = 0.3  # N·m: a cable, a zero that is off. Twice that on a joint that lifts
+_LAGS = 1.5  # times the usual lag
 _TRUSTED = 1.25  # times what has been learnt
 
 _SAME_POSE = 1.0  # degrees
 _SPAN = 0.1  # seconds of readings that make one for the estimator
-_UNEVEN = 0.3  # the change of speed, as a share, beyond which inertia would spoil a reading
+_UNEVEN = 0.2  # the change of speed, as a share, beyond which inertia would spoil a reading
 _SCATTER = 0.03  # of full duty, in such a reading; and as a share of its trail:
 _TRAIL_SCATTER = 0.2
 _SHORT_LEVER = 0.03  # metres: a force that has no more than this on any joint is not seen
@@ -82,6 +83,22 @@ class JointObserver:
         """Gravity's torque, with that of the payload."""
         return self.weight + self._estimator.estimate.payload_kg * self.per_kilogram
 
+    @property
+    def patience(self) -> float:
+        """Seconds by which it may trail. One that is prompt once it runs may be slow to set off."""
+        return _LAGS * max(self.lag, self.motor.lag)
+
+    @property
+    def holding_error(self) -> float:
+        """The degrees by which its goal leads it when it just bears its load."""
+        return (self.usual_error(1.0) - self.usual_error(-1.0)) / 2
+
+    def push(self, error: float) -> float:
+        """The torque that it gives at this error, beyond what its load, friction and speed take."""
+        drive, most = error - self.lag * self.speed, self.motor.stall_torque
+        explained = max(-self.usual_error(-1.0), min(drive, self.usual_error(1.0)))
+        return max(-most, min((drive - explained) / self.motor.compliance, most))
+
     def usual_error(self, toward: float) -> float:
         """The degrees by which its goal leads it as it creeps that way."""
         known, against = self._estimator.estimate, -toward * self.load
@@ -99,7 +116,7 @@ class JointObserver:
             max(weight, 0.0) + (known.payload_kg + self._estimator.payload_doubt) * per_kilogram
         )
         onward = heaviest if laden else min(doubted * known.raising * _TRUSTED, heaviest)
-        unmodelled = _UNMODELLED * (1 + self.joint.lifts)
+        unmodelled = UNMODELLED * (1 + self.joint.lifts)
         # Which way a lightly loaded joint sags is not known until it has moved.
         reversing = max(onward, unmodelled + _RAISING * weight) if self.joint.lifts else onward
         return Needs(
@@ -122,13 +139,10 @@ class JointObserver:
         toward = math.copysign(1.0, error)
         laden = holding and toward * self.per_kilogram < 0
         was_stuck = detector.stuck
-        detector.observe(now, goal, position, self.lag, self.needs(toward, laden), laden)
+        detector.observe(now, goal, position, self.patience, self.needs(toward, laden), laden)
         if detector.stuck and not was_stuck and toward * self.per_kilogram < 0:
             self._estimator.doubt_payload()  # or a load that was hung on it would stall every lift
-        drive = error - self.lag * detector.speed
-        explained = max(-self.usual_error(-1.0), min(drive, self.usual_error(1.0)))
-        most = self.motor.stall_torque
-        self.external_torque = max(-most, min((explained - drive) / self.motor.compliance, most))
+        self.external_torque = -self.push(error)
         self._span.errors += error
         self._span.count += 1
 
@@ -141,7 +155,8 @@ class JointObserver:
         self._span = _Span(now, position, goal, speed)
         if abs(position - span.position) > NOISE:
             self._rested, direction = False, math.copysign(1.0, speed)
-            telling = abs(speed - span.earlier_speed) < _UNEVEN * abs(speed)
+            others = (span.earlier_speed, (goal - span.goal) / (now - span.began))
+            telling = all(abs(speed - other) < _UNEVEN * abs(speed) for other in others)
             telling &= abs(span.errors / span.count) < motor.degrees_per_duty
         else:
             telling, direction, speed = not self._rested and goal == span.goal, detector.heading, 0

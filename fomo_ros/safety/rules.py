@@ -4,17 +4,19 @@ The guard holds a whole path to these before it sends a leg, and the driver hold
 again. Every comparison is written so that NaN fails it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 
+from fomo_ros.model.arm_model import ArmModel
 from fomo_ros.model.calibration import HOME_SLACK, Calibration
 from fomo_ros.model.kinematics import Chain
 from fomo_ros.model.path import MAX_ACCELERATION, STEP
 from fomo_ros.model.profile import Angles, Mask, Profile, Window
 from fomo_ros.model.state import ArmState
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.state import ServoState
+from fomo_ros.vocabulary.state import DriverState, Limit, ServoState
 
 DEFAULT_SPEED = 30.0  # °/s
 MAX_SPEED = 90.0
@@ -29,6 +31,7 @@ HOT = 65.0
 LIMIT_SLACK = HOME_SLACK
 _AT_HOME = 0.5  # degrees from home within which a move is no lift
 _ROUNDING = 1e-6
+_WAY_SAMPLES = 24
 
 
 class PathRefusal(Refusal):
@@ -57,6 +60,11 @@ def near_home(calibration: Calibration, angles: Angles) -> bool:
 def hot_servos(state: ArmState) -> list[ServoState]:
     """The servos that are too hot for anything but a fold."""
     return [s for s in state.servos if s.temperature >= HOT or "over-temperature" in s.faults]
+
+
+def hot_arm(profile: Profile, state: ArmState) -> list[ServoState]:
+    """Those of them that bear the arm, which must fold before they let go. A gripper does not."""
+    return [s for s in hot_servos(state) if not profile.joints[profile.index(s.id)].grips]
 
 
 def check_readable(state: ArmState) -> None:
@@ -138,7 +146,44 @@ def check_path(
         row, joint = found
         name = profile.names[joint]
         raise too_sharp(name, sharpness[found], times[row + 1], rows[row + 1], most[joint])
-    _check_power_and_heat(rows, times, calibration, state)
+    _check_power_and_heat(rows, calibration, state)
+
+
+def check_whole(rows: Angles, model: ArmModel, state: ArmState) -> None:
+    """Refuse a path to a pose that the supply cannot hold, or that leaves a hot arm up (8, 10)."""
+    calibration = model.calibration
+    arm = [not joint.grips for joint in calibration.profile.joints]
+    moves = np.ptp(rows, axis=0) > _ROUNDING
+    only_grips = moves.any() and not moves[arm].any()
+    if (hot := hot_servos(state)) and not (only_grips or near_home(calibration, rows[-1])):
+        raise PathRefusal(Code.OVERHEATED, overheated(hot), rows[-1])
+    strain = model.strain(rows, state)
+    # The way home is never barred, and neither is a pose that is no worse than the present one.
+    if not near_home(calibration, rows[-1]) and (found := first(_too_heavy(strain))):
+        row = int(strain[:, found[1]].argmax())
+        raise PathRefusal(Code.POWER, _unheld(model, state, rows[row], found[1]), rows[row])
+
+
+def within_means(
+    model: ArmModel, state: ArmState, here: Angles, goals: Angles
+) -> tuple[Angles, list[Limit]]:
+    """A stream's goals, cut to what the supply and the heat allow (8, 10). NaN brakes a joint."""
+    calibration, limits = model.calibration, []
+    for code, text, joints in _confinements(calibration.profile, state):
+        lowered = np.clip(goals, *np.sort([here, calibration.home], axis=0))
+        held = joints & (np.abs(lowered - goals) > _AT_HOME / 10)
+        held &= ~_opening(calibration.profile, goals - here)
+        goals = np.where(held, np.where(lowered == here, np.nan, lowered), goals)
+        if held.any():
+            limits.append(Limit(code.value, tuple(compress(calibration.profile.names, held)), text))
+    if model.may_strain(state):
+        way = np.linspace(here, np.where(np.isnan(goals), here, goals), _WAY_SAMPLES)
+        if found := first(_too_heavy(model.strain(way, state))):
+            row, joint = found
+            text = _unheld(model, state, way[row], joint)
+            limits.append(Limit(Code.POWER.value, (calibration.profile.names[joint],), text))
+            goals = np.where(calibration.profile.folds & ~np.isnan(goals), way[row - 1], goals)
+    return goals, limits
 
 
 def check_windows(
@@ -200,7 +245,8 @@ def out_of_window(
 def overheated(hot: Iterable[ServoState]) -> str:
     """The text of a refusal for heat."""
     named = " and ".join(f"{servo} is at {servo.temperature:.0f} °C" for servo in hot)
-    return f"Rule 10: {named}; the limit is {HOT:.0f} °C. The arm may only fold: go home and wait."
+    may = "The arm may only fold, or open a gripper: go home and wait."
+    return f"Rule 10: {named}; the limit is {HOT:.0f} °C. {may}"
 
 
 def warnings(state: ArmState) -> list[str]:
@@ -219,24 +265,50 @@ def first(broken: Mask) -> tuple[int, int] | None:
     return divmod(int(broken.argmax()), broken.shape[1]) if broken.any() else None
 
 
-def _check_power_and_heat(
-    rows: Angles, times: Angles, calibration: Calibration, state: ArmState
-) -> None:
-    hot = hot_servos(state)
-    voltage = min(servo.voltage for servo in state.servos)
-    if voltage >= MIN_LIFT_VOLTAGE and not hot:
-        return
-    profile = calibration.profile
-    distance = np.maximum(np.abs(rows - calibration.home), _AT_HOME)
-    leaving = distance > np.minimum.accumulate(distance) + _ROUNDING
-    if hot and (found := first(leaving)):
-        raise PathRefusal(Code.OVERHEATED, overheated(hot), rows[found[0]])
-    if found := first(leaving & [joint.lifts for joint in profile.joints]):
-        row, joint = found
-        raise PathRefusal(
-            Code.POWER,
-            f"Rule 8: the supply is {voltage:.1f} V, below the {MIN_LIFT_VOLTAGE:.1f} V that "
-            f"{profile.names[joint]} needs to lift, as it would at {times[row]:.2f} s. "
-            "Check the power supply; the arm may still fold.",
-            rows[row],
-        )
+def weak_supply(profile: Profile, state: DriverState) -> str:
+    """The text of a refusal for a supply under its floor."""
+    return (
+        f"Rule 8: the supply is {_volts(state):.1f} V, below the {profile.supply_floor.volts:.1f} "
+        "V that the arm needs to lift. Check the power supply; the arm may still fold."
+    )
+
+
+def _check_power_and_heat(rows: Angles, calibration: Calibration, state: ArmState) -> None:
+    for code, text, joints in _confinements(calibration.profile, state):
+        distance = np.maximum(np.abs(rows - calibration.home), _AT_HOME)
+        leaving = distance > np.minimum.accumulate(distance) + _ROUNDING
+        leaving &= ~_opening(calibration.profile, np.diff(rows, axis=0, prepend=rows[:1]))
+        if found := first(leaving & joints):
+            raise PathRefusal(code, text, rows[found[0]])
+
+
+def _confinements(profile: Profile, state: ArmState) -> Iterator[tuple[Code, str, Mask]]:
+    """Why some joints may only go toward the fold, and which."""
+    if hot := hot_servos(state):
+        yield Code.OVERHEATED, overheated(hot), np.ones(len(profile.joints), bool)
+    if state.weak_supply:
+        yield Code.POWER, weak_supply(profile, state), np.array([j.lifts for j in profile.joints])
+
+
+def _opening(profile: Profile, steps: Angles) -> Mask:
+    """Where a gripper does not close, which it always may."""
+    opening: Mask = (steps * profile.signs >= 0) & [joint.grips for joint in profile.joints]
+    return opening
+
+
+def _too_heavy(strain: Angles) -> Mask:
+    heavy: Mask = ~(strain <= np.maximum(strain[0], 1.0) + _ROUNDING)
+    return heavy
+
+
+def _unheld(model: ArmModel, state: ArmState, pose: Angles, joint: int) -> str:
+    weight = abs(model.statics.at(pose[np.newaxis]).weight[0, joint])
+    return (
+        f"Rule 8: on a supply of {_volts(state):.1f} V, {state.servos[joint].name} can hold "
+        f"{model.holds(state):.2f} N·m, and this pose would ask {weight:.2f} of it. Keep the arm "
+        "nearer its base, or use a stronger supply."
+    )
+
+
+def _volts(state: DriverState) -> float:
+    return min(servo.voltage for servo in state.servos)

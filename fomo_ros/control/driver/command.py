@@ -14,6 +14,7 @@ from fomo_ros.model.path import (
     MAX_QUEUED_STEPS,
     STEP,
     Leg,
+    Touch,
 )
 from fomo_ros.model.profile import Angles
 from fomo_ros.model.state import ArmState
@@ -36,6 +37,7 @@ class Command:
         self.leg_step = 0  # where its newest streamed leg began
         self.ending: Refusal | None = None  # why it is braking
         self._rows: deque[list[float]] = deque()
+        self._touches: deque[tuple[int, Touch]] = deque()  # and the steps at which they end
         self._first = 0  # the step of _rows[0]
         self._end = 0
         self._whole = False  # the rows end at rest
@@ -55,6 +57,13 @@ class Command:
     def played(self) -> bool:
         """Whether it has arrived, and no more is to be expected."""
         return self.arrived and (not self.streamed or self._rested >= _LINGER)
+
+    @property
+    def touch(self) -> Touch:
+        """What the leg under the cursor says of contact."""
+        while len(self._touches) > 1 and self._touches[0][0] < self.step:
+            self._touches.popleft()
+        return self._touches[0][1] if self._touches else ""
 
     def extend(self, leg: Leg, state: ArmState) -> None:
         """Queue a leg, or refuse it. A streamed leg that comes too late is passed over."""
@@ -86,7 +95,10 @@ class Command:
             self._rows.pop()
         self._rows.extend(rows.tolist())
         self._end, self._whole, self._rested = begin + steps, whole, 0.0
-        self.leg_step = begin if self.streamed else 0
+        if self.streamed:
+            self.leg_step = begin
+        else:
+            self._touches.append((self._end, leg.touch))
 
     def brake(self, reason: Refusal, at_step: int = 0) -> None:
         """Take no more legs, and come to rest at `at_step` or as soon after it as is smooth."""

@@ -1,5 +1,6 @@
 """One cycle of the driver: read, react, follow the legs, write."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -8,16 +9,20 @@ from typing import NamedTuple, TypeVar
 from fomo_ros.bus.link import LinkError, Wire
 from fomo_ros.control.driver.command import Command
 from fomo_ros.control.driver.files import DriverFiles
-from fomo_ros.control.driver.servo import SILENT_AFTER, Servo, Want
-from fomo_ros.control.driver.stall import SETTLE_LIMIT, Watch, stalled
+from fomo_ros.control.driver.push import PushLimit
+from fomo_ros.control.driver.servo import SILENT_AFTER, Intent, Servo
+from fomo_ros.control.driver.stall import Progress, stalled
 from fomo_ros.control.driver.wiring import Wiring
 from fomo_ros.control.tasks import Clock, Job, Task
-from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.calibration import Calibration, Units
+from fomo_ros.model.observer import Observer
 from fomo_ros.model.path import Leg
 from fomo_ros.model.profile import Profile
 from fomo_ros.model.state import ArmState
-from fomo_ros.safety.rules import FOLD_TOLERANCE, IDLE_AFTER, windows
+from fomo_ros.model.statics import Statics
+from fomo_ros.safety.rules import FOLD_TOLERANCE, IDLE_AFTER, overheated, windows
 from fomo_ros.store.calibration import CalibrationFile
+from fomo_ros.store.urdf import load_chain
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.origin import first_epoch
 from fomo_ros.vocabulary.state import CommandState
@@ -50,9 +55,13 @@ class Driver:
         silent_after: float = SILENT_AFTER,
         file_worker: Executor | None = None,
     ) -> None:
-        self.wiring = Wiring(profile, open_wire, clock, silent_after)
+        self._profile, self._chain = profile, load_chain(profile)
+        self._modelled: Calibration | None = None
+        self.observer = Observer(profile, Statics(self._chain, Units.of(profile, None)))
+        self.wiring = Wiring(self.observer, open_wire, clock, silent_after)
         self.patience = silent_after + _READ_BACK
         self.servos = self.wiring.servos
+        self.dropped: list[Servo] = []  # those that lost their torque in this cycle
         self.clock = clock
         self.files = DriverFiles(calibration_file, file_worker or ThreadPoolExecutor(1, "files"))
         self.epoch = first_epoch()
@@ -60,9 +69,12 @@ class Driver:
         self._requests: deque[Callable[[], bool]] = deque()
         self._jobs: list[Callable[[], bool]] = []
         self._command: Command | None = None
-        self._watches: list[Watch] = []
+        self._progress: Progress | None = None  # once the command has set off
+        self._push = PushLimit(self.servos, self.observer, profile.push_force)
+        self._supplied_at = -math.inf
+        self._weak_supply = False
         self._ended = CommandState()
-        self._cycled_at = self._began_at = self._far_at = clock()
+        self._cycled_at = self._began_at = clock()
         self._idle_at = clock() + IDLE_AFTER
 
     def take(self, leg: Leg) -> None:
@@ -79,18 +91,18 @@ class Driver:
 
     def cycle(self) -> None:
         """Do everything once."""
-        dropped = []
-        self._tell_stretch()
+        self.dropped = []
         try:
             if self.wiring.connect():
                 self._idle_at = self.clock() + IDLE_AFTER
                 self.forgive_gap()
-            dropped = self.wiring.read()
+            self.dropped = self.wiring.read()
         except LinkError as error:
             self._lose_port(error)
         now = self.clock()
         elapsed, self._cycled_at = now - self._cycled_at, now
-        self._react(dropped, elapsed)
+        self._observe(now)
+        self._react(self.dropped, elapsed)
         self.files.refresh(now)
         while self._legs and self._accept(self._legs[0]):
             self._legs.popleft()
@@ -100,9 +112,9 @@ class Driver:
         if self._command:
             self._follow(self._command, now, elapsed)
         else:
-            self._idle()
+            self._idle(min(elapsed, _MAX_ADVANCE))
         try:
-            self.wiring.write(self.running, brisk=self.streaming)
+            self.wiring.write(self.running, streamed=self.streaming)
         except LinkError as error:
             self._lose_port(error)
 
@@ -149,15 +161,16 @@ class Driver:
     @property
     def news(self) -> object:
         """Something that changes whenever others should be told at once."""
-        servos = [(servo.fresh, servo.torque, servo.still) for servo in self.servos]
-        flags = self.running, self.files.locked, self.wiring.bus is None
+        servos = [(servo.fresh, servo.torque, servo.still, servo.contact) for servo in self.servos]
+        flags = self.running, self.files.locked, self.wiring.bus is None, self._weak_supply
         return self.epoch, self._ended, flags, servos
 
     def state(self) -> ArmState:
         """What others are told."""
         command = self._ended
         if running := self._command:
-            command = CommandState(running.id, True, running.step, leg_step=running.leg_step)
+            step, leg_step, touched = running.step, running.leg_step, self._touched
+            command = CommandState(running.id, True, step, leg_step=leg_step, touched=touched)
         return ArmState(
             connected=self.wiring.bus is not None,
             problem=self.wiring.problem,
@@ -166,6 +179,10 @@ class Driver:
             servos=tuple(servo.state() for servo in self.servos),
             command=command,
             locked=self.files.locked,
+            weak_supply=self._weak_supply,
+            estimate=self.observer.estimate,
+            force=self.observer.force(),
+            touching=any(servo.contact and not servo.joint.grips for servo in self.servos),
         )
 
     def halt(self, reason: Refusal) -> None:
@@ -177,20 +194,33 @@ class Driver:
     def power(self) -> None:
         """Have every servo hold where it is."""
         for servo in self.servos:
-            servo.want = Want.HOLD if servo.driven else Want.POWER
+            servo.intent = Intent.HOLD if servo.driven else Intent.POWER
         self._idle_at = self.clock() + IDLE_AFTER
 
     def forgive_gap(self) -> None:
         """Say that the time since the last cycle went on the driver's own work."""
         self._cycled_at = self.clock()
 
-    def _tell_stretch(self) -> None:
-        """A shoulder near its own home bears the most when the elbow reaches over the back."""
-        if calibration := self.calibration:
-            away = 0.0
-            for servo, home in zip(self.servos[::-1], calibration.home.tolist()[::-1], strict=True):
-                if servo.joint.lifts:
-                    servo.unfolded = away = max(away, abs(servo.position - home))
+    @property
+    def _touched(self) -> bool:
+        return self._progress is not None and self._progress.touched
+
+    def _observe(self, now: float) -> None:
+        """Lay this cycle's readings against the model."""
+        servos, floor = self.servos, self._profile.supply_floor
+        if (calibration := self.calibration) is not self._modelled:
+            self._modelled = calibration
+            self.observer.statics = Statics(self._chain, Units.of(self._profile, calibration))
+        goals = [
+            (s.goal if s.answered else None) if s.driven and not s.unfit else math.nan
+            for s in servos
+        ]
+        holding = any(servo.grasping for servo in servos)
+        self.observer.observe(now, goals, [servo.position for servo in servos], holding)
+        volts = [servo.voltage for servo in servos if servo.fresh]
+        if volts and min(volts) >= floor.volts:
+            self._supplied_at = now
+        self._weak_supply = bool(volts) and now - self._supplied_at > floor.seconds
 
     def _react(self, dropped: Sequence[Servo], elapsed: float) -> None:
         if elapsed > MAX_GAP:
@@ -248,42 +278,39 @@ class Driver:
             servo.window = (float(low), float(high))
             servo.top_speed = float(speed) if leg.streamed else servo.joint.speed
         self.power()
-        self._command, self._watches, self._began_at = command, [], self.clock()
+        self._command, self._began_at = command, self.clock()
 
     def _follow(self, command: Command, now: float, elapsed: float) -> None:
-        if not self._watches:
+        if not self._progress:
             if command.ending:
                 self._end(command.ending)
                 return
-            if not (command.ready and all(servo.want is Want.HOLD for servo in self.servos)):
+            if not (command.ready and all(servo.intent is Intent.HOLD for servo in self.servos)):
                 if now - self._began_at > self.patience:
                     text = "The legs, or the servos' torque, did not come in time; nothing moved."
                     self._end(Refusal(Code.INTERRUPTED, text))
                 return
-            self._watches = [Watch(servo, now, command.streamed) for servo in self.servos]
-        for watch in self._watches:
-            watch.update(now)
-        if not command.arrived or any(watch.short > 0 for watch in self._watches):
-            self._far_at = now
-        if blocked := [w.servo for w in self._watches if w.blocked(at_end=command.arrived)]:
+            self._progress = Progress(command, self.servos, self.observer)
+        progress, seconds = self._progress, min(elapsed, _MAX_ADVANCE)
+        if blocked := progress.blocked():
             self._end(stalled(blocked), blocked)
         elif command.arrived and command.ending:
             self._end(command.ending)
         elif not any(servo.overdue(now) for servo in self.servos):
-            targets = command.advance(min(elapsed, _MAX_ADVANCE))
-            for servo, target in zip(self.servos, targets, strict=True):
-                servo.steer(target, brisk=command.streamed)
-            if command.played and not command.ending:
-                self._settle(targets, overdue=now - self._far_at > SETTLE_LIMIT)
-
-    def _settle(self, targets: Sequence[float], overdue: bool) -> None:
-        """End a command that has played, once the measurements say how it went."""
-        for watch, target in zip(self._watches, targets, strict=True):
-            sent = abs(watch.servo.goal - target) < 1e-6 or watch.servo.grasping
-            if not sent or watch.short > 0 or not (watch.settled or overdue):
+            targets = command.advance(seconds)
+            if progress.felt(targets, seconds) and not command.ending:
+                self._hold()
+                self._end(None)
                 return
-        blocked = [watch.servo for watch in self._watches if watch.never_moved]
-        self._end(stalled(blocked) if blocked else None, blocked)
+            self._push.steer(targets, seconds, command.streamed)
+            if command.arrived and not command.ending and progress.settled(seconds):
+                spent = [s.state() for s in self.servos if s.hot and s.closing and s.held_back]
+                refused = spent and not command.streamed
+                self._end(Refusal(Code.OVERHEATED, overheated(spent)) if refused else None)
+
+    def _hold(self, blocked: Sequence[Servo] = ()) -> None:
+        for servo in self.servos:
+            servo.freeze(servo in blocked)
 
     def _fail(self, reason: Refusal) -> None:
         if self._command:
@@ -291,20 +318,22 @@ class Driver:
 
     def _end(self, reason: Refusal | None, blocked: Sequence[Servo] = ()) -> None:
         if reason:
-            for servo in self.servos:
-                servo.freeze(servo in blocked)
+            self._hold(blocked)
         if command := self._command:
             code, text = (reason.code.value, reason.text) if reason else ("", "")
             names = tuple(servo.joint.name for servo in blocked)
-            self._ended = CommandState(command.id, False, command.step, code, text, names)
-        self._command = None
+            self._ended = CommandState(
+                command.id, False, command.step, code, text, names, touched=self._touched
+            )
+        self._command = self._progress = None
         self._idle_at = self.clock() + IDLE_AFTER
 
-    def _idle(self) -> None:
+    def _idle(self, seconds: float) -> None:
         now = self.clock()
         for servo in self.servos:
             servo.rest()
+        self._push.steer([servo.goal for servo in self.servos], seconds)
         powered = [servo for servo in self.servos if servo.may_idle]
         if powered and now >= self._idle_at and self.may_go_limp:
             for servo in powered:
-                servo.want = Want.LIMP
+                servo.intent = Intent.LIMP

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from fomo_ros.bus.link import LinkError
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
 from fomo_ros.control.driver.loop import Driver
-from fomo_ros.control.driver.servo import Servo, Want
+from fomo_ros.control.driver.servo import Intent, Servo
 from fomo_ros.control.tasks import Task, until
 from fomo_ros.safety.rules import FOLD_TOLERANCE, check_fit, check_readable, check_unlocked
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -64,7 +64,7 @@ def _come_to_rest(driver: Driver) -> Task[str]:
 
     yield from until(at_rest, driver.clock, driver.patience)
     # A command that has begun since the stop shows that every servo was heard.
-    yield from _confirm(driver, "the stop", lambda servo: servo.as_wanted or driver.running)
+    yield from _confirm(driver, "the stop", lambda servo: servo.as_intended or driver.running)
     if not any(servo.torque for servo in driver.servos):
         return f"Stopped; torque is off ({'folded' if driver.folded else 'the arm was limp'})."
     if driver.folded and any(servo.grasping for servo in driver.servos):
@@ -98,7 +98,7 @@ def relax(driver: Driver) -> Task[str]:
         if not driver.may_go_limp:
             raise _upright(driver)
     for servo in driver.servos:
-        servo.want = Want.LIMP if servo.torque else Want.NOTHING
+        servo.intent = Intent.LIMP if servo.torque else Intent.NOTHING
     yield from _confirm(driver, "torque off", lambda servo: not servo.torque)
     return "Torque is off."
 
@@ -107,12 +107,12 @@ def release(driver: Driver) -> Task[str]:
     """Switch torque off wherever the arm is: a person is holding it."""
     driver.halt(Refusal(Code.STOPPED, "The arm was released before the command had finished."))
     for servo in driver.servos:
-        servo.want = Want.NOTHING
+        servo.intent = Intent.NOTHING
     for _ in _confirm(driver, "torque off", lambda servo: not servo.torque):
         for servo in driver.servos:
             # One that does not answer may have torque, and may hear.
             if (servo.torque or not servo.answered) and not driver.running:
-                servo.want = Want.LIMP
+                servo.intent = Intent.LIMP
         yield
     return "Torque is off."
 

@@ -8,30 +8,27 @@ from statistics import median_low
 
 from fomo_ros.bus.link import Goal, Settings, Telemetry
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK, Fault, fault_names
+from fomo_ros.model.contact import NOISE
+from fomo_ros.model.motor import Motor
+from fomo_ros.model.observer import JointObserver
 from fomo_ros.model.path import LEG_STEPS, STEP
-from fomo_ros.model.profile import Joint
-from fomo_ros.safety.rules import LIMIT_SLACK, MAX_SPEED
+from fomo_ros.safety.rules import HOT, LIMIT_SLACK, MAX_SPEED
 from fomo_ros.vocabulary.state import ServoState
 
 SILENT_AFTER = 0.15  # seconds by default, and as many misses:
 SILENT_MISSES = 4
 STILL_AFTER = 0.1  # seconds
-NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either side
 
-# A servo's force is its error times its P gain. These are degrees at the factory's gain:
-MAX_SAG = 3.0  # by which a loaded joint may rest short of its goal
-STRETCHED_SAG = 5.0  # the same for a joint that lifts, once the arm is this far from the fold:
-_STRETCHING = (90.0, 150.0)
-SQUEEZE = 2.5  # by which a gripper's goal may lead it: about a quarter of its strength
-_FACTORY_GAIN = 32
+# Shares of full duty:
+GRIP_DUTY = 0.22  # that a gripper can keep up
+_GIVEN_WAY = 0.28
+_STALE = 0.55  # no load asks this much of a servo, so a goal that is further off is an old one
 
 _OVERDUE_AFTER = 0.045  # seconds
 _BELIEVED_AFTER = 3  # readings that agree
 _POSSIBLE_SPEED = 700.0  # °/s: more than any STS3215 turns
 _POSSIBLE_JUMP = 2.0  # degrees
-_TRAIL = 0.08  # seconds by which a healthy shaft may trail its goal
 _CREEP = 15.0  # °/s; a jaw that has lost its thing closes faster
-_BRISK_LEAD = 0.06  # seconds of its own speed by which a streamed gripper's goal may lead it more
 _MAX_GOAL_STEP = MAX_SPEED * LEG_STEPS * STEP
 ACCELERATION = 254  # the paths are ramped already; a slower ramp here would only add lag
 _CUT_OUT = (Fault.OVERLOAD | Fault.OVER_TEMPERATURE).value  # the output is cut; torque reads on
@@ -41,7 +38,7 @@ _state = lru_cache(maxsize=32)(ServoState)
 _goal = lru_cache(maxsize=32)(Goal)
 
 
-class Want(Enum):
+class Intent(Enum):
     """What the driver is bringing about."""
 
     NOTHING = auto()  # the servo is left as it was found
@@ -53,10 +50,11 @@ class Want(Enum):
 class Servo:
     """Angles are servo degrees."""
 
-    def __init__(self, joint: Joint, silent_after: float = SILENT_AFTER) -> None:
-        self.joint = joint
+    def __init__(self, model: JointObserver, silent_after: float = SILENT_AFTER) -> None:
+        self.model = model
+        self.joint = model.joint
         self.silent_after = silent_after
-        self.want = Want.NOTHING
+        self.intent = Intent.NOTHING
         self.settings: Settings | None = None
         self.reading: Telemetry | None = None  # the last that was believed
         self.answered = False  # in this cycle
@@ -64,13 +62,12 @@ class Servo:
         self.released = False  # told to go limp since the last reading
         self.position = math.nan
         self.goal = math.nan
-        self.sag = 0.0  # goal less position, when it last rested under torque
-        self.unfolded = 0.0  # from home: the furthest of it and the joints that it lifts
-        self.softness = 1.0  # its errors, as multiples of those at the factory's gain
+        self.held_back = 0.0  # its path's target less its goal (rule 9)
+        self.pressing = 0.0  # the way in which it pushes as hard as it may, or 0
+        self.voltage = self.temperature = math.nan  # medians of five
         self.unfit = ""  # why it can be given no goal
         self.window = (0.0, 360.0)
-        self.top_speed = joint.speed  # °/s, of the last command
-        self._lead = 0.0  # of a gripper's goal, beyond its squeeze
+        self.top_speed = self.joint.speed  # °/s, of the last command
         self._grasped = False  # at the last reading
         self._read_at = self._moved_at = self._heard_at = self._found_at = -math.inf
         self._anchor = self._heard = math.nan
@@ -86,7 +83,7 @@ class Servo:
     @property
     def driven(self) -> bool:
         """Whether it has torque, and is to keep it."""
-        return self.torque and not self.released and self.want is not Want.LIMP
+        return self.torque and not self.released and self.intent is not Intent.LIMP
 
     @property
     def still(self) -> bool:
@@ -99,15 +96,37 @@ class Servo:
         return self.goal - self.position
 
     @property
-    def max_sag(self) -> float:
-        """How far from its goal its load may keep it. Stretched out, a shoulder bears the most."""
-        near, far = _STRETCHING
-        stretch = min((self.unfolded - near) / (far - near), 1.0) if self.unfolded > near else 0.0
-        return (MAX_SAG + stretch * (STRETCHED_SAG - MAX_SAG)) * self.softness
+    def contact(self) -> float:
+        """The way in which it pushes on something, or 0."""
+        return self.model.contact or self.pressing
+
+    @property
+    def closing(self) -> bool:
+        """Whether it is a gripper whose path would have it further shut."""
+        return self.joint.grips and (self.error + self.held_back) * self.joint.sign < 0
+
+    @property
+    def bears_load(self) -> bool:
+        """Whether it pushes against the arm's weight."""
+        return self.joint.lifts and self.model.load * (self.error + self.held_back) < 0
+
+    @property
+    def effort(self) -> float:
+        """The N·m that it gives."""
+        if self.reading is None:
+            return math.nan
+        return self.model.motor.torque(
+            self.reading.load / 1000, self.reading.speed * DEGREES_PER_TICK
+        )
+
+    @property
+    def hot(self) -> bool:
+        """Whether it must stop pushing (rule 10)."""
+        return self.temperature >= HOT
 
     @property
     def _squeeze(self) -> float:
-        return SQUEEZE * self.softness
+        return GRIP_DUTY * self.model.motor.degrees_per_duty
 
     @property
     def grasping(self) -> bool:
@@ -138,13 +157,19 @@ class Servo:
         return low - LIMIT_SLACK <= self.goal <= high + LIMIT_SLACK
 
     @property
-    def as_wanted(self) -> bool:
-        """Whether this cycle's reading shows what the driver wants."""
+    def as_intended(self) -> bool:
+        """Whether this cycle's reading shows what the driver intends."""
         if not self.answered or self.reading is None:
             return False
-        if self.want in (Want.POWER, Want.HOLD):
-            return self.torque and self.reading.goal == self.order().ticks
-        return self.want is Want.NOTHING or not self.torque
+        if self.intent in (Intent.POWER, Intent.HOLD):
+            return self.torque and self.reading.goal == self.setpoint().ticks
+        return self.intent is Intent.NOTHING or not self.torque
+
+    def far_off(self) -> bool:
+        """Whether it is further from its goal than any load, and its speed, explain."""
+        model, speed = self.model, abs(self.reading.speed) if self.reading else 0
+        trail = model.patience * speed * DEGREES_PER_TICK
+        return abs(self.error) > model.needs(math.copysign(1.0, self.error)).ever + trail
 
     def overdue(self, now: float) -> bool:
         """Whether it has missed so much of a path that the others should wait for it."""
@@ -163,6 +188,7 @@ class Servo:
         self._faults = telemetry.status & (self.reading or telemetry).status
         self.reading, self._read_at, self._misses, self.released = telemetry, now, 0, False
         self.position = telemetry.position * DEGREES_PER_TICK
+        self.voltage, self.temperature = median_low(self._voltages), median_low(self._temperatures)
         if not abs(self.position - self._anchor) <= NOISE:
             self._anchor, self._moved_at = self.position, now
         if not self.fresh:
@@ -170,55 +196,52 @@ class Servo:
         self.fresh = self.settings is not None
         if self.settings:
             self.unfit = _unfit(telemetry, self.settings)
-            self.softness = _FACTORY_GAIN / min(max(self.settings.p_gain, 16), _FACTORY_GAIN)
+            self.model.motor = Motor.of(self.settings.p_gain, self.voltage)
         if dropped:
-            self.want = Want.HOLD
+            self.intent = Intent.HOLD
         self._follow(telemetry)
         self._grasped = self.grasping
         return dropped
 
-    def steer(self, target: float, brisk: bool = False) -> None:
-        """Move the goal on along a path. A servo that missed this cycle keeps its old one."""
-        if not self.answered or self.reading is None:
-            return
-        if self.joint.grips:
-            sign = self.joint.sign
-            firmest = min(self.position * sign - self._squeeze, self.goal * sign + self._lead)
-            # The squeeze alone would close it slowly. What it gains by speed goes at the touch.
-            closing = max(-self.reading.speed * DEGREES_PER_TICK * sign, 0.0) if brisk else 0.0
-            led = max(target * sign, firmest - closing * _BRISK_LEAD)
-            target, self._lead = led * sign, max(firmest - led, 0.0)
-        self.goal += max(-_MAX_GOAL_STEP, min(target - self.goal, _MAX_GOAL_STEP))
+    def steer(self, goal: float) -> None:
+        """Move the goal on."""
+        self.goal += max(-_MAX_GOAL_STEP, min(goal - self.goal, _MAX_GOAL_STEP))
 
     def freeze(self, blocked: bool = False) -> None:
-        """Hold where it is.
+        """Hold where it is, and stop pushing. A gripper keeps its grasp.
 
         The goal stays if the shaft is about to reach it: taking the reading in its place would
         give way to the sag, a little further at every hold.
         """
-        if self.want is Want.POWER:
-            self.want = Want.NOTHING
-        self.goal, self._lead = self.goal + self._lead * self.joint.sign, 0.0
-        if not self.fresh or self.unfit or not self.driven or self.reading is None:
+        if self.intent is Intent.POWER:
+            self.intent = Intent.NOTHING
+        self.held_back = 0.0
+        if not self.fresh or self.unfit or not self.driven:
             return
-        self.want = Want.HOLD
-        trail = abs(self.reading.speed) * DEGREES_PER_TICK * _TRAIL
+        self.intent = Intent.HOLD
         # After a gap, an old reading is far behind a shaft that has since reached its goal.
-        if blocked or (self.answered and abs(self.error - self.sag) > self.max_sag + trail):
-            lead = -self._squeeze * self.joint.sign if self.joint.grips else self.sag
-            self.goal = self.position + sorted((0.0, lead, self.error))[1]
+        if not (blocked or self.answered):
+            return
+        if self.closing:
+            lead = self.error if self.grasping else -self._squeeze * self.joint.sign
+        elif blocked or (not self.bears_load and (self.contact or self.far_off())):
+            lead = self.model.holding_error
+        elif self.far_off():  # it may be a heavy load, which must not be let down
+            lead = math.copysign(self.model.needs(math.copysign(1.0, self.error)).ever, self.error)
+        else:
+            return
+        self.goal, self.pressing = self.position + sorted((0.0, lead, self.error))[1], 0.0
 
     def rest(self) -> None:
-        """Call it between commands. It notes how far short of its goal the joint rests."""
-        if not self.driven or self.joint.grips or self.reading is None:
-            self.sag = 0.0
-        elif self._faults & _CUT_OUT and not self.unfit and self._astray(self.reading):
+        """Call it between commands."""
+        self.held_back = 0.0
+        if not self.driven:
+            self.pressing = 0.0
+        elif self._faults & _CUT_OUT and not self.unfit and self._beyond(_GIVEN_WAY):
             # It has given way. Left pulling, it would spring back to its goal when it recovers.
-            self.goal, self.sag, self.want = self.position, 0.0, Want.HOLD
-        elif self.still:
-            self.sag = max(-self.max_sag, min(self.error, self.max_sag))
+            self.goal, self.intent = self.position, Intent.HOLD
 
-    def order(self) -> Goal:
+    def setpoint(self) -> Goal:
         """The goal for the wire. Rounding to a tick never takes it out of its window."""
         ticks = round(self.goal / DEGREES_PER_TICK)
         low, high = self.window
@@ -244,14 +267,18 @@ class Servo:
             commanded_deg=self.goal,
             speed_dps=reading.speed * DEGREES_PER_TICK,
             load=reading.load / 1000,
-            voltage=median_low(self._voltages),
-            temperature=float(median_low(self._temperatures)),
+            voltage=self.voltage,
+            temperature=float(self.temperature),
             faults=fault_names(self._faults),
             unfit=self.unfit,
             min_limit_deg=settings.min_limit * DEGREES_PER_TICK,
             max_limit_deg=settings.max_limit * DEGREES_PER_TICK,
             max_voltage=settings.max_voltage,
             offset=settings.offset,
+            gain=settings.p_gain,
+            effort=self.effort,
+            external_torque=round(self.model.external_torque, 3),
+            contact=int(self.contact),
         )
 
     def disconnect(self) -> None:
@@ -276,25 +303,27 @@ class Servo:
     def _follow(self, telemetry: Telemetry) -> None:
         if not telemetry.torque:
             self.goal = self.position
-            if self.want is Want.LIMP:
-                self.want = Want.NOTHING
-        elif self.want is Want.NOTHING or (self.unfit and self.want is not Want.LIMP):
+            if self.intent is Intent.LIMP:
+                self.intent = Intent.NOTHING
+        elif self.intent is Intent.NOTHING or (self.unfit and self.intent is not Intent.LIMP):
             # Found under torque. Its own goal has the sag in it, unless it is a stale one.
-            self.want = Want.NOTHING
-            stale = self._astray(telemetry)
-            self.goal = self._anchor if stale else telemetry.goal * DEGREES_PER_TICK
-        elif self.want is Want.POWER:
-            self.want = Want.HOLD
+            self.intent = Intent.NOTHING
+            self.goal = telemetry.goal * DEGREES_PER_TICK
+            if self._beyond(_STALE):
+                self.goal = self._anchor
+        elif self.intent is Intent.POWER:
+            self.intent = Intent.HOLD
 
-    def _astray(self, telemetry: Telemetry) -> bool:
-        return abs(telemetry.goal * DEGREES_PER_TICK - self.position) > self.max_sag
+    def _beyond(self, duty: float) -> bool:
+        return abs(self.error) > duty * self.model.motor.degrees_per_duty
 
     def _fall_silent(self) -> None:
         # What it does meanwhile is unknown, and a reboot would lose limits that were not saved.
         if self.fresh:
             self._agreeing = 0
-        self.fresh, self.settings, self.want = False, None, Want.NOTHING
-        self.position = self.goal = math.nan
+        self.fresh, self.settings, self.intent = False, None, Intent.NOTHING
+        self.position = self.goal = self.voltage = math.nan
+        self.held_back = self.pressing = 0.0
 
 
 def _unfit(reading: Telemetry, settings: Settings) -> str:

@@ -1,105 +1,86 @@
-"""Rule 9: telling a blocked joint from one that sags or lags, during a command and at its end."""
+"""Rule 9: what contact means for a command. It has stalled, felt its surface, or arrived."""
 
 import math
 from collections.abc import Sequence
 
-from fomo_ros.control.driver.servo import MAX_SAG, NOISE, Servo
-from fomo_ros.model.path import STEP
+import numpy as np
+
+from fomo_ros.control.driver.command import Command
+from fomo_ros.control.driver.servo import Servo
+from fomo_ros.model.observer import Observer
 from fomo_ros.vocabulary.errors import Code, Refusal
 
-STUCK_AFTER = 0.15  # seconds without advance, further from its goal than sag explains
-STALL_MARGIN = 1.5  # degrees further still, for a joint that is under way
-SETTLE_LIMIT = 0.5  # seconds for a joint that is near its goal to come to rest
-
-# A goal that runs away from a standing shaft shows a jam sooner, whatever the sag:
-_LEFT_BY = 0.5  # degrees: the time counts from here, and the goal must go this far beyond the sag
-_LEFT_FOR = 0.105  # seconds, which is longer than play and a servo's own start take
-
-_COASTING = 0.25  # seconds for which a shaft at a stream's speed may run on past its goal
-_ARRIVED = 0.3
-_PLAY = 2 / 3  # of the sag allowed: a joint that lifts nothing must answer a move of this much
+_SETTLE_LIMIT = 0.5  # seconds for a joint that is near its goal to come to rest
+_ARRIVED = 0.3  # degrees
+# By so many metres at the tip, or degrees, a leg that may touch can be held back:
+_YIELD = (0.04, 12.0)
+_FELT = 1.5  # newtons against the tip's way
+_FELT_FOR = 0.045  # seconds
+_CREEPING = 0.005  # m/s
 
 
-class Watch:
-    """One joint, for the length of one command."""
+class Progress:
+    """The measurements of one command, from when it sets off."""
 
-    def __init__(self, servo: Servo, now: float, streamed: bool = False) -> None:
-        self.servo = servo
-        self._streamed = streamed
-        self._anchor, self._advanced_at, self._read_at = servo.position, now, now
-        self._stuck = False
-        self._heading, self._headed_at = 0.0, now  # of the last advance toward the goal
-        self._stand = (servo.position, servo.goal)  # when the shaft last moved
-        self._left_for = 0.0
-        self._goals = [servo.goal, servo.goal]  # lowest and highest
-        self._positions = [servo.position, servo.position]
+    def __init__(self, command: Command, servos: Sequence[Servo], observer: Observer) -> None:
+        self.touched = False
+        self._command, self._servos, self._observer = command, servos, observer
+        self._targets = [servo.goal for servo in servos]
+        self._way = np.zeros(3)  # of the tip along the path
+        self._resisted_for = self._waited = 0.0
 
-    def update(self, now: float) -> None:
-        """Take this cycle's reading."""
-        servo = self.servo
-        if not servo.answered:
-            return
-        toward = math.copysign(1, servo.error)
-        advance = (servo.position - self._anchor) * toward
-        coasting = self._streamed and toward != self._heading and now - self._headed_at < _COASTING
-        if self.short <= 0 or advance > NOISE or (coasting and advance < -NOISE):
-            self._anchor, self._advanced_at = servo.position, now
-        elif advance < -NOISE:
-            self._anchor = servo.position  # giving way is no advance, but turning round is
-        self._stuck = now - self._advanced_at >= STUCK_AFTER
-        if abs(moved := servo.position - self._stand[0]) > NOISE:
-            self._stand = (servo.position, servo.goal)
-            if moved * toward > 0:
-                self._heading, self._headed_at = toward, now
-        # A hiccup of the driver's own is no time in which the servo was asked to go.
-        asked = min(now - self._read_at, 2 * STEP)
-        self._left_for = self._left_for + asked if self._left_by > _LEFT_BY else 0.0
-        self._read_at = now
-        for span, value in ((self._goals, servo.goal), (self._positions, servo.position)):
-            span[:] = min(span[0], value), max(span[1], value)
+    def blocked(self) -> list[Servo]:
+        """The joints that stall it. A stream never stalls, nor does a gripper that closes."""
+        pushing = [servo for servo in self._servos if servo.contact and not servo.closing]
+        self.touched |= bool(pushing and self._command.touch)
+        return [servo for servo in pushing if servo.model.stuck and not self._may_push(servo)]
 
-    @property
-    def short(self) -> float:
-        """How much further the joint is from its goal than sag explains."""
-        servo = self.servo
-        # One that only holds has more room: its load changes as the others move.
-        holds = self._goals[1] - self._goals[0] < NOISE
-        room = servo.max_sag * (2 if holds else 1)
-        return min(abs(servo.error), abs(servo.error - servo.sag)) - room
-
-    @property
-    def settled(self) -> bool:
-        """Whether waiting would bring it no closer."""
-        return self.servo.answered and (abs(self.servo.error) <= _ARRIVED or self.servo.still)
-
-    @property
-    def never_moved(self) -> bool:
-        """Whether it ignored a move that was too small to count as a stall."""
-        asked = self._goals[1] - self._goals[0]
-        least = self.servo.max_sag * (1 if self.servo.joint.lifts else _PLAY)
-        ignored = asked >= least and self._positions[1] - self._positions[0] < asked / 4
-        return ignored and not self.servo.grasping and not self._streamed  # a hand trembles
-
-    def blocked(self, at_end: bool) -> bool:
-        """Whether it is well short of its goal and has stopped advancing."""
-        return self._left_behind or (self._stuck and self.short > (0 if at_end else STALL_MARGIN))
-
-    @property
-    def _left_behind(self) -> bool:
-        if self._left_for < _LEFT_FOR:
+    def felt(self, targets: Sequence[float], seconds: float) -> bool:
+        """Whether a leg that goes on until it touches has: the tip is resisted, and has slowed."""
+        earlier, self._targets = self._targets, list(targets)
+        self._waited *= earlier == self._targets
+        if self._command.touch != "until" or not seconds:
             return False
-        servo = self.servo
-        # Setting off, a joint that lifts stands until its error bears the arm's weight.
-        sets_off = servo.joint.lifts and self._heading * servo.error <= 0
-        if sets_off and self._left_for < _LEFT_FOR * (1 + servo.softness / 3):
-            return False
-        room = servo.max_sag + STALL_MARGIN if sets_off else MAX_SAG * servo.softness + _LEFT_BY
-        return self._left_by > room and abs(servo.error) > MAX_SAG * servo.softness
+        observer = self._observer
+        step = np.radians(np.subtract(targets, earlier)) @ observer.jacobian
+        if length := math.hypot(*step):
+            self._way = step / length
+        speed = np.radians([each.speed for each in observer.joints]) @ observer.jacobian @ self._way
+        slowed = speed < max(length / seconds / 2, _CREEPING)
+        resisted = slowed and -self._way @ observer.force() > _FELT
+        self._resisted_for = self._resisted_for + seconds if resisted else 0.0
+        felt = self._resisted_for > _FELT_FOR or observer.touching
+        self.touched |= felt
+        return felt
 
-    @property
-    def _left_by(self) -> float:
-        """How far the goal has drawn away since the shaft last moved."""
-        return (self.servo.goal - self._stand[1]) * math.copysign(1, self.servo.error)
+    def settled(self, seconds: float) -> bool:
+        """Whether a command at the end of its path has nothing more to wait for."""
+        under_way = any(map(self._under_way, self._servos))
+        self._waited = 0.0 if under_way else self._waited + seconds
+        if under_way or not self._command.played:
+            return False
+        return self._waited > _SETTLE_LIMIT or all(map(self._at_rest, self._servos))
+
+    def _may_push(self, servo: Servo) -> bool:
+        if self._command.streamed or not self._command.touch or servo.joint.grips:
+            return self._command.streamed
+        short = abs(servo.error + servo.held_back) - max(servo.model.usual_error(servo.contact), 0)
+        return short < _YIELD[1] and math.radians(short) * servo.model.lever < _YIELD[0]
+
+    def _under_way(self, servo: Servo) -> bool:
+        """Whether it has yet to arrive, or to be found stuck."""
+        if servo.closing and (servo.grasping or servo.still):
+            return False
+        if servo.contact:
+            return not (self._may_push(servo) and (servo.still or servo.model.stuck))
+        sent = servo.answered and abs(servo.goal - self._targets[self._servos.index(servo)]) < 1e-6
+        beside = self._observer.touching and servo.still  # it is held back with the others
+        return not (sent or beside) or servo.far_off()
+
+    def _at_rest(self, servo: Servo) -> bool:
+        """One that stands short of its goal is given the time in which a jam would show."""
+        seen = servo.still and self._waited > servo.model.patience
+        return abs(servo.error) <= _ARRIVED or seen
 
 
 def stalled(blocked: Sequence[Servo]) -> Refusal:

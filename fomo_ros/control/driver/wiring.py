@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from fomo_ros.bus.link import Bus, LinkError, Wire
 from fomo_ros.bus.registers import Register
-from fomo_ros.control.driver.servo import ACCELERATION, Servo, Want
+from fomo_ros.control.driver.servo import ACCELERATION, Intent, Servo
 from fomo_ros.control.tasks import Clock
-from fomo_ros.model.profile import Profile
+from fomo_ros.model.observer import Observer
 
 RETRY_AFTER = 0.5  # seconds between attempts to open the port
 _NEAR_TICKS = 32  # a servo may start from this far past its own limit
@@ -18,12 +18,12 @@ class Wiring:
     """The servos of one arm, behind a port that may come and go."""
 
     def __init__(
-        self, profile: Profile, open_wire: Callable[[], Wire], clock: Clock, silent_after: float
+        self, observer: Observer, open_wire: Callable[[], Wire], clock: Clock, silent_after: float
     ) -> None:
-        self.servos = tuple(Servo(joint, silent_after) for joint in profile.joints)
+        self.servos = tuple(Servo(joint, silent_after) for joint in observer.joints)
         self.bus: Bus | None = None
         self.notes: tuple[str, ...] = ()
-        self._ids = profile.ids
+        self._ids = tuple(servo.joint.id for servo in self.servos)
         self._open_wire = open_wire
         self._clock = clock
         self._link_problem = ""
@@ -86,26 +86,26 @@ class Wiring:
                 dropped.append(servo)
         return dropped
 
-    def write(self, running: bool, brisk: bool = False) -> None:
+    def write(self, running: bool, streamed: bool = False) -> None:
         """Send each servo what its reading shows it to lack, so that a lost write is made good."""
         if self.bus is None:
             return
         goals, power, locks = {}, {}, {}
         for servo in self.servos:
             reading, servo_id = servo.reading, servo.joint.id
-            if servo.want is Want.LIMP:
+            if servo.intent is Intent.LIMP:
                 power[servo_id], servo.released = 0, True
-            elif servo.want is Want.NOTHING or reading is None:
+            elif servo.intent is Intent.NOTHING or reading is None:
                 continue
-            elif servo.takes_goals and (running or not servo.as_wanted):
-                goals[servo_id] = servo.order()
+            elif servo.takes_goals and (running or not servo.as_intended):
+                goals[servo_id] = servo.setpoint()
                 if not reading.locked:  # LeRobot leaves the EEPROM open to any garbled write
                     locks[servo_id] = 1
                 # Only once the goal reads back: with a stale one, torque can make a servo jump.
                 if not reading.torque and abs(reading.goal - reading.position) <= _NEAR_TICKS:
                     power[servo_id] = 1
         self.bus.write_each(Register.LOCK, locks)
-        if brisk and goals and not locks and self._clock() >= self._uncap_at:
+        if streamed and goals and not locks and self._clock() >= self._uncap_at:
             # The factory caps a servo's ramp at 880°/s², which would leave it far behind a stream.
             # Behind the lock this is not saved, and telemetry does not show it, so it is repeated.
             self.bus.write_each(Register.MAX_ACCELERATION, dict.fromkeys(goals, ACCELERATION))

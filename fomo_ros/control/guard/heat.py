@@ -8,7 +8,7 @@ import numpy as np
 from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.control.guard.run import Run
 from fomo_ros.model.state import ArmState
-from fomo_ros.safety.rules import HOT, hot_servos, near_home, overheated
+from fomo_ros.safety.rules import HOT, hot_arm, hot_servos, near_home, overheated
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.origin import stopped_between
 
@@ -37,7 +37,7 @@ class Cooling:
         """End a command that keeps a hot arm up, and fold the arm once it is free."""
         state, calibration = self._arm.state, self._arm.files.calibration
         self._note_endings(state)
-        hot = hot_servos(state) if state.powered and not state.problem else []
+        hot = hot_arm(self._arm.profile, state) if state.powered and not state.problem else []
         if not hot or calibration is None or near_home(calibration, state.measured):
             self._watched = None
         elif current is None:

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
 from fomo_ros.control.tasks import Task, until
-from fomo_ros.model.path import BRAKING_STEPS, LEG_STEPS, MAX_QUEUED_STEPS, STEP, Leg
-from fomo_ros.model.profile import Angles
+from fomo_ros.model.path import BRAKING_STEPS, LEG_STEPS, MAX_QUEUED_STEPS, STEP, Leg, Touch
+from fomo_ros.model.profile import Angles, Mask
 from fomo_ros.model.state import ArmState
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import PlayReport
@@ -108,11 +108,18 @@ class Run:
         if not (yield from self.until(lambda state: not state.command.running, TAKE_LIMIT)):
             raise Refusal(Code.BUSY, "Rule 11: the driver is following another command.")
 
-    def feed(self, rows: Angles, watch: Callable[[ArmState], None]) -> Task[None]:
+    def feed(
+        self,
+        rows: Angles,
+        watch: Callable[[ArmState], None],
+        touch: Touch = "",
+        where: Mask | None = None,
+    ) -> Task[None]:
         """Send a validated path, a leg at a time, until the driver says how it ended.
 
         Legs follow the driver's own reports of its progress. If those, or this guard, fall
-        silent, no more are sent and the driver brakes.
+        silent, no more are sent and the driver brakes. `touch` is for all legs, or for those
+        with a row that is `where`.
         """
         epoch, command = self.state().epoch, new_command()
         if not self._begun:
@@ -136,7 +143,8 @@ class Run:
                     if end - self.step > MAX_QUEUED_STEPS:
                         break
                     samples = self._rows[self._sent : end + 1].ravel()
-                    send(Leg(command, epoch, self._sent, samples, end == last))
+                    marked = touch if where is None or where[self._sent : end + 1].any() else ""
+                    send(Leg(command, epoch, self._sent, samples, end == last, touch=marked))
                     self._sent = end
                 watch(state)
                 if self.ending and not braking:

@@ -9,13 +9,13 @@ from fomo_msgs.msg import ArmState as ArmStateMessage
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
-from fomo_ros.bus.registers import DEGREES_PER_TICK, estimated_torque
+from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.hosts.ros.messages import build
 from fomo_ros.hosts.ros.runtime import quiet_publisher
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.state import ArmState
-from fomo_ros.safety.rules import HOT, MIN_LIFT_VOLTAGE, WARM
+from fomo_ros.safety.rules import HOT, WARM
 from fomo_ros.store.robot import Robot
 from fomo_ros.vocabulary.state import ServoState
 
@@ -76,7 +76,7 @@ class Reports:
         message.position = radians[present].tolist()
         signed = [(s.reading, s.joint.sign) for s in servos if s.fresh and s.reading]
         message.velocity = [math.radians(r.speed * DEGREES_PER_TICK) * sign for r, sign in signed]
-        message.effort = [estimated_torque(r.load / 1000, r.voltage) * sign for r, sign in signed]
+        message.effort = [servo.effort * servo.joint.sign for servo in servos if servo.fresh]
         self._joint_states.publish(message)
 
     def _publish_state(self, state: ArmState, stamp: object) -> None:
@@ -107,7 +107,7 @@ class Reports:
                 "faults": ", ".join(servo.faults),
                 "torque": str(servo.torque).lower(),
             }
-            status = self._status(servo.name, *_complaints(servo), readings)
+            status = self._status(servo.name, *_complaints(servo, state.weak_supply), readings)
             if not servo.fresh:
                 status.level = DiagnosticStatus.STALE
             message.status.append(status)
@@ -126,7 +126,7 @@ class Reports:
         )
 
 
-def _complaints(servo: ServoState) -> tuple[str, str]:
+def _complaints(servo: ServoState, weak_supply: bool) -> tuple[str, str]:
     """What refuses motion, and what only warns."""
     errors = {
         "silent": not servo.fresh,
@@ -134,7 +134,7 @@ def _complaints(servo: ServoState) -> tuple[str, str]:
         "too hot": servo.temperature >= HOT,
         "supply too high": servo.voltage > servo.max_voltage,
     }
-    warnings = {"warm": servo.temperature >= WARM, "supply weak": servo.voltage < MIN_LIFT_VOLTAGE}
+    warnings = {"warm": servo.temperature >= WARM, "supply weak": weak_supply}
     return (
         ", ".join(text for text, found in errors.items() if found),
         ", ".join([*(text for text, found in warnings.items() if found), *servo.faults]),

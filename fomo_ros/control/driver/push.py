@@ -1,0 +1,153 @@
+"""Rule 9: a blocked arm pushes softly.
+
+A servo's force is its error, so the goal of a joint that is in contact is held back from its
+target. Once the joint is free the goal catches up, without a leap.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from fomo_ros.bus.registers import DEGREES_PER_TICK
+from fomo_ros.control.driver.servo import GRIP_DUTY, Intent, Servo
+from fomo_ros.model.contact import RUNNING
+from fomo_ros.model.observer import UNMODELLED, Observer
+from fomo_ros.safety.rules import HOT
+
+_CATCH_UP = 60.0  # °/s
+_WARMING = ((50.0, 60.0, HOT), (1.0, 0.5, 0.3))  # °C, and the share of its force that is left
+_AT_LIMIT = 0.5  # degrees
+# Shares of full duty:
+_FIRM_GRIP = 0.5  # LeRobot's
+_UNDER_OVERLOAD = 0.03
+
+_FIRM_FOR = 10.0  # seconds, unless the servo's overload would trip sooner
+_TRIP_SHARE = 0.75  # of the time after which it would
+_RECOVERY = 0.25  # seconds of firm grip that are won back in one without
+
+
+class _Limiter:
+    """One joint."""
+
+    def __init__(self, servo: Servo) -> None:
+        self.servo = servo
+        self._toward = 0.0
+        self._reached = 0.0  # the furthest that the shaft has got that way
+        self._gripped_for = 0.0  # seconds
+        self._spent = False  # a hot gripper has met something
+
+    @property
+    def warmth(self) -> float:
+        """The share of its force that its temperature leaves."""
+        celsius = self.servo.temperature
+        return float(np.interp(celsius, *_WARMING)) if celsius > _WARMING[0][0] else 1.0
+
+    def push_for(self, target: float, force: float) -> float:
+        """The N·m beyond its load that a target asks of it, or that `force` newtons allow."""
+        model = self.servo.model
+        most = max(force * self.warmth * model.lever, UNMODELLED)
+        return max(-most, min(model.push(target - self.servo.position), most))
+
+    def arm_lead(self, target: float, push: float) -> float:
+        """The degrees by which a joint of the arm may be led, to push with so many N·m."""
+        servo, model = self.servo, self.servo.model
+        toward = math.copysign(1.0, target - servo.position)
+        if servo.hot and servo.contact:
+            return max(model.holding_error * toward, 0.0)
+        lead = model.usual_error(toward) + max(push * toward, UNMODELLED) * model.motor.compliance
+        return min(max(lead, 0.0), self._unharmed) + model.lag * max(model.speed * toward, 0.0)
+
+    def jaw_lead(self, target: float, seconds: float, streamed: bool) -> float:
+        """The same for a gripper. A stream says how hard it grips; a verb only says to close."""
+        servo, model = self.servo, self.servo.model
+        full, closes = (
+            model.motor.degrees_per_duty,
+            (target - servo.position) * servo.joint.sign < 0,
+        )
+        steady = min(min(GRIP_DUTY, _FIRM_GRIP * self.warmth) * full, self._unharmed)
+        firm = _FIRM_GRIP * self.warmth * full
+        trips = firm > self._unharmed and servo.settings
+        budget = _TRIP_SHARE * trips.overload_s if trips else _FIRM_FOR
+        if servo.contact and abs(servo.error) > steady - _AT_LIMIT:
+            self._gripped_for = min(self._gripped_for + seconds, budget)
+        else:
+            self._gripped_for = max(self._gripped_for - seconds * _RECOVERY, 0.0)
+        self._spent = servo.hot and closes and (self._spent or servo.grasping)
+        if self._spent:
+            return 0.0
+        if not (closes or servo.contact):
+            return math.inf
+        if not streamed or servo.reading is None:
+            return steady
+        # What it gains by speed goes at the touch.
+        speed = servo.reading.speed * DEGREES_PER_TICK * math.copysign(1, target - servo.position)
+        return (firm if self._gripped_for < budget else steady) + model.lag * max(speed, 0.0)
+
+    def steer(self, target: float, lead: float, seconds: float, follows: bool) -> None:
+        """Move the goal to the target, as far as `lead` allows.
+
+        Unless it `follows`, the goal stays where it is when the shaft gives way: following a
+        load that is too heavy would let it down to the table.
+        """
+        servo = self.servo
+        toward = math.copysign(1.0, target - servo.position)
+        here = servo.position * toward
+        if follows or toward != self._toward or lead == math.inf:
+            self._toward, self._reached = toward, here
+        self._reached = max(self._reached, here)
+        limit = min(self._reached + lead, here + max(lead, self._unharmed) * bool(lead))
+        speed = servo.top_speed if servo.joint.grips else min(_CATCH_UP, servo.top_speed)
+        # What was held back is given up by degrees, and at once as the target comes back to it.
+        owed = max(abs(servo.held_back) - speed * seconds, 0.0)
+        goal = sorted((target, target - math.copysign(owed, servo.held_back), servo.goal))[1]
+        if owed:
+            step = servo.top_speed * seconds
+            goal = max(servo.goal - step, min(goal, servo.goal + step))
+        at_limit = goal * toward > limit - _AT_LIMIT and abs(servo.model.speed) < RUNNING
+        servo.pressing = toward if at_limit and servo.contact == toward else 0.0
+        goal = min(goal * toward, limit) * toward
+        servo.held_back = target - goal
+        servo.steer(goal)
+        if servo.intent is Intent.NOTHING and servo.held_back:  # it was found pushing
+            servo.intent = Intent.HOLD
+
+    @property
+    def _unharmed(self) -> float:
+        """The error that its overload protection lets it keep up."""
+        settings = self.servo.settings
+        duty = settings.overload_duty - _UNDER_OVERLOAD if settings else 1.0
+        return max(duty, _UNDER_OVERLOAD) * self.servo.model.motor.degrees_per_duty
+
+
+class PushLimit:
+    """Keeps the force at the tip to about `force` newtons."""
+
+    def __init__(self, servos: Sequence[Servo], observer: Observer, force: float) -> None:
+        self._limiters = [_Limiter(servo) for servo in servos]
+        self._observer, self._force = observer, force
+
+    def steer(self, targets: Sequence[float], seconds: float, streamed: bool = False) -> None:
+        """Move each driven joint's goal on. One that missed this cycle keeps its old one."""
+        pairs = list(zip(self._limiters, targets, strict=True))
+        touching = any(each.servo.contact and not each.servo.joint.grips for each, _ in pairs)
+        pushes = self._pushes(pairs) if touching else ()
+        for index, (each, target) in enumerate(pairs):
+            servo = each.servo
+            if not (servo.answered and servo.driven) or servo.unfit:
+                continue
+            if servo.joint.grips:
+                each.steer(target, each.jaw_lead(target, seconds, streamed), seconds, False)
+            elif servo.contact or (touching and streamed):
+                lead = each.arm_lead(target, pushes[index])
+                each.steer(target, lead, seconds, follows=streamed and not servo.bears_load)
+            elif servo.held_back:
+                each.steer(target, math.inf, seconds, follows=True)
+            else:
+                servo.steer(target)
+
+    def _pushes(self, pairs: Sequence[tuple[_Limiter, float]]) -> list[float]:
+        """Each joint's share: along the arm, their torques make more force than across it."""
+        pushes = [each.push_for(target, self._force) for each, target in pairs]
+        newtons = math.hypot(*self._observer.force(pushes))
+        return [push * self._force / max(newtons, self._force) for push in pushes]
