@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from fomo_ros.calibration.sweep import MIN_SWEEP_SECONDS, not_calibrated
+from fomo_ros.calibration.measurement import not_calibrated
+from fomo_ros.calibration.sweep import MIN_SWEEP_SECONDS
 from fomo_ros.calibration.touch import MIN_TOUCHES, TableFit, TableFitter
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.limp import go_limp, limp_reading
@@ -44,7 +45,8 @@ def calibrate_by_touch(run: Run, seconds: float) -> Task[str]:
 
     def save() -> None:
         with table_at(arm.folder, fit.table):
-            arm.calibration_file.save(fit.calibration.with_offsets(state.offsets), "touch", ())
+            fitted = fit.calibration.with_offsets(state.offsets)
+            arm.calibration_file.save(fitted, "touch", (), (table, round(fit.table, 4)))
 
     yield from arm.compute(save)
     moved, names = fit.calibration.zero - earlier.zero, arm.profile.names
@@ -74,7 +76,7 @@ def _gather(
     )
     run.detail = "Touches: 0."
     while len(known) <= MAX_TOUCHES:
-        rest = yield from _next_rest(run, began)
+        rest = yield from next_rest(run, began)
         if rest is None:
             break
         if near_home(calibration, rest):
@@ -93,7 +95,7 @@ def _gather(
     return fit
 
 
-def _next_rest(run: Run, began: float) -> Task[Angles | None]:
+def next_rest(run: Run, began: float) -> Task[Angles | None]:
     """The angles at which the arm next keeps still; None if it does not in time."""
     clock = run.arm.clock
     rows, since = [limp_reading(run)], clock()

@@ -7,8 +7,7 @@ import numpy as np
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.calibration import roll
-from fomo_ros.calibration.measurement import MAX_SPAN, Measurement, Ranges
-from fomo_ros.calibration.measurement import not_calibrated as not_calibrated
+from fomo_ros.calibration.measurement import MAX_SPAN, Measurement, Ranges, not_calibrated
 from fomo_ros.calibration.plausibility import check_ranges
 from fomo_ros.model.calibration import HOME_SLACK, Calibration, Zero
 from fomo_ros.model.profile import Angles, Joint, Profile, Window

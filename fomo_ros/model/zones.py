@@ -19,6 +19,11 @@ class Zone:
     low: Vector
     high: Vector
 
+    @property
+    def extent(self) -> str:
+        """Where it is, for messages."""
+        return f"from {self.low.round(3).tolist()} to {self.high.round(3).tolist()} m"
+
 
 @dataclass(frozen=True)
 class Zones:

@@ -1,7 +1,7 @@
 """calib.json, in fomo-the-arm's format."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from fomo_ros.store.files import (
     Cached,
     damaged,
     locked,
+    read_bytes,
     read_json,
     timestamp,
     write_bytes,
@@ -21,11 +22,13 @@ from fomo_ros.store.files import (
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _KEPT, _BY_HAND = "wider_range", "by_hand"  # where a zero is from, if not from touch
+_TABLE = "table_z"
 _END = {"type": ["number", "null"]}
 SCHEMA = {
     "type": "object",
     "required": ["servos"],
     "properties": {
+        _TABLE: {"type": "array", "items": _END, "minItems": 2, "maxItems": 2},
         "servos": {
             "type": "object",
             "additionalProperties": {
@@ -41,9 +44,13 @@ SCHEMA = {
                     "zero_from": {"type": "string"},
                 },
             },
-        }
+        },
     },
 }
+
+
+# The table's height before a calibration by touch, and after it. None is no table.
+TableChange = tuple[float | None, float | None]
 
 
 class CalibrationFile:
@@ -70,7 +77,13 @@ class CalibrationFile:
         """The file as it is, unknown keys included."""
         return read_json(self.path, SCHEMA) or {"t": None, "servos": {}}
 
-    def save(self, calibration: Calibration, method: str, measured: Collection[int]) -> str:
+    def save(
+        self,
+        calibration: Calibration,
+        method: str,
+        measured: Collection[int],
+        table: TableChange | None = None,
+    ) -> str:
         """Store a calibration whose joints at the indexes `measured` were found by `method`.
 
         The earlier file becomes the backup. Returns a remark if it was damaged instead.
@@ -100,8 +113,37 @@ class CalibrationFile:
                     source = _KEPT if joint.window is Window.MEASURED else _BY_HAND
                     source = "touch" if zero.fitted else source
                     entry.update(zero_deg=round(zero.degrees, 2), zero_from=source)
-            write_json(self.path, {**document, "t": now})
+            document.pop(_TABLE, None)
+            write_json(self.path, {**document, "t": now, **({_TABLE: table} if table else {})})
         return remark
+
+    def undo(self, offsets: Sequence[int], table: float | None) -> float | None:
+        """Exchange the calibration and its backup. Returns the table's height that goes with that.
+
+        `offsets` are the servos', and `table` is the height now.
+        """
+        with locked(self.path):
+            content, document = read_bytes(self._backup), read_json(self._backup, SCHEMA)
+            if content is None:
+                raise Refusal(Code.NOT_FOUND, f"There is no earlier calibration ({self._backup}).")
+            earlier = parse_calibration(self._backup, document, self._profile)
+            if shifted := [self._profile.names[index] for index in earlier.shifted(offsets)]:
+                raise Refusal(
+                    Code.BAD_CALIBRATION,
+                    f"The earlier calibration no longer fits: LeRobot has given "
+                    f"{', '.join(shifted)} another homing offset since. Nothing was changed.",
+                )
+            undone, _ = self._keep_earlier()
+            try:
+                write_bytes(self.path, content)
+            except Refusal:
+                write_bytes(self._backup, content)
+                raise
+        if (moved := undone.get(_TABLE)) and table == moved[1]:  # not if it was typed since
+            table = moved[0]
+        if (moved := document.get(_TABLE)) and table == moved[0]:
+            table = moved[1]
+        return table
 
     def reset(self) -> str:
         """Move the file aside, and say where it went."""

@@ -1,5 +1,6 @@
-"""YAML files that an owner types, and the slips in them that a schema cannot see."""
+"""YAML files that an owner types: slips that a schema cannot see, and edits that keep comments."""
 
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 
-from fomo_ros.store.files import Schema, read_document
+from fomo_ros.store.files import Schema, first_mistake, read_document
 
 MAX_BYTES = 64_000  # YAML is slow to parse, and the guard reads such files
 _MAX_VALUES = MAX_BYTES // 2  # as many as fit without aliases, which can multiply without end
@@ -47,6 +48,50 @@ def read_settings(path: Path, schema: Schema) -> Any:
     It refuses NaN, and a key that stands twice, whose first would be lost.
     """
     return read_document(path, schema, _parse, MAX_BYTES)
+
+
+def settings_mistake(content: bytes, schema: Schema) -> str:
+    """Why `read_settings` would refuse this well-formed YAML; empty if it would not."""
+    if len(content) > MAX_BYTES:
+        return f"it would pass {MAX_BYTES:,} bytes"
+    return first_mistake(_parse(content), schema)
+
+
+def editable(content: bytes) -> Any:
+    """The document of a file that `read_settings` takes, with its comments and its order."""
+    text = io.TextIOWrapper(io.BytesIO(content), yaml.reader.Reader(content).encoding).read()
+    return _round_trip().load(text.removeprefix("\ufeff").expandtabs(1))
+
+
+def edited(document: Any) -> bytes:
+    """What to write for a document from `editable`."""
+    _round_trip().dump(document, content := io.BytesIO())
+    return content.getvalue()
+
+
+def inline(values: list[Any] | dict[str, Any]) -> Any:
+    """For an editable document: a list or a mapping that is written on one line."""
+    from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+    collection = CommentedSeq(values) if isinstance(values, list) else CommentedMap(values)
+    collection.fa.set_flow_style()
+    return collection
+
+
+def quoted(text: str) -> Any:
+    """For an editable document: text that stays text, though it be "no" or "12:30"."""
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+    return DoubleQuotedScalarString(text)
+
+
+def _round_trip() -> Any:
+    from ruamel.yaml import YAML  # slow to import, and a start only reads
+
+    parser = YAML()
+    parser.preserve_quotes, parser.width = True, 100
+    parser.indent(mapping=2, sequence=4, offset=2)
+    return parser
 
 
 def _parse(content: bytes) -> object:

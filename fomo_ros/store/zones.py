@@ -6,12 +6,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from fomo_ros.model.zones import BASE_UNDERSIDE, TABLE, Zone, Zones
 from fomo_ros.store.files import damaged, locked, read_bytes, write_bytes
-from fomo_ros.store.yaml_files import read_settings, triple
+from fomo_ros.store.yaml_files import (
+    editable,
+    edited,
+    inline,
+    quoted,
+    read_settings,
+    settings_mistake,
+    triple,
+)
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.limits import mistake
 
 FILE = "zones.yaml"
 MAX_BOXES = 32
@@ -38,9 +46,11 @@ _TABLE = {
     },
 }
 _NONE = r"(?i)^none\Z"
-_NEW_FILE = """\
+_NEW_FILE = f"""\
 # Keep-out zones, in metres in base_link: x forward, y left, z up.
 # No moving link goes below the table's z. For no table, write "table: none" in place of both lines.
+table:
+  z: {BASE_UNDERSIDE}
 """
 _ZONES = {
     "type": "object",
@@ -79,58 +89,87 @@ def load_zones(folder: Path) -> Zones:
     )
 
 
+def check_room_for(zones: Zones, name: str) -> None:
+    """Refuse a box that the file could not take."""
+    if name == TABLE:
+        raise mistake("name", f"{TABLE!r} is the table's own; choose another")
+    if len({name, *(box.name for box in zones.boxes)}) > MAX_BOXES:
+        raise mistake("name", f"there are {MAX_BOXES} zones already; delete one")
+
+
+def save_box(folder: Path, zone: Zone) -> Zone | None:
+    """Add a box, or move the one of that name, which is returned."""
+    corners = {"min": zone.low, "max": zone.high}
+    with _editing(folder) as (zones, document):
+        check_room_for(zones, zone.name)
+        boxes, index = document.setdefault("boxes", []), _index(zones, zone.name)
+        if index is None:
+            boxes.append({"name": quoted(zone.name)})
+        entry = boxes[-1 if index is None else index]
+        entry.update({key: inline(each.round(4).tolist()) for key, each in corners.items()})
+    return None if index is None else zones.boxes[index]
+
+
+def delete_box(folder: Path, name: str) -> Zone:
+    """Remove a box, which is returned."""
+    with _editing(folder) as (zones, document):
+        if (index := _index(zones, name)) is None:
+            known = ", ".join(repr(box.name) for box in zones.boxes) or "none"
+            raise Refusal(Code.NOT_FOUND, f"No zone is called {name!r}. There are: {known}.")
+        del document["boxes"][index]
+        if not document["boxes"]:
+            document["boxes"] = []
+            document.ca.items.pop("boxes", None)  # a comment would part the key from its []
+    return zones.boxes[index]
+
+
+def save_table(folder: Path, height: float | None) -> None:
+    """Store the table's height, or that there is none."""
+    with _editing(folder) as (zones, document):
+        if _index(zones, TABLE) is not None:
+            raise Refusal(Code.STORAGE, f"A box in {folder / FILE} is called {TABLE}. Rename it.")
+        if height is None:
+            document["table"] = "none"
+        elif isinstance(document.get("table"), dict):
+            document["table"]["z"] = round(height, 4)
+        else:
+            document["table"] = {"z": round(height, 4)}
+
+
 @contextmanager
-def table_at(folder: Path, height: float) -> Iterator[None]:
-    """Store the table's height, and change no other byte. A failure of the body undoes that."""
-    path = folder / FILE
-    with locked(path):
-        load_zones(folder)
-        before = read_bytes(path)
-        encoding = yaml.reader.Reader(before or b"").encoding or "utf-8"
-        text = _NEW_FILE if before is None else before.decode(encoding)
-        body = text.removeprefix("\ufeff")
-        edited = text.removesuffix(body) + _with_table(body, f"{height:.4f}")
-        write_bytes(path, edited.encode(encoding))
-        try:
-            _check_edit(path)
-            yield
-        except BaseException:
+def table_at(folder: Path, height: float | None) -> Iterator[None]:
+    """Store the table's height. A failure of the body undoes that."""
+    path, before = folder / FILE, read_bytes(folder / FILE)
+    save_table(folder, height)
+    try:
+        yield
+    except BaseException:
+        with locked(path):
             if before is None:
                 path.unlink()
             else:
                 write_bytes(path, before)
-            raise
+        raise
 
 
-def _check_edit(path: Path) -> None:
-    try:
-        load_zones(path.parent)
-    except Refusal as refusal:
-        raise Refusal(
-            Code.STORAGE,
-            f"The table's height cannot be stored in {path}, since the table shares its name or "
-            "its z with a box. Nothing was changed. Give it its own, and try again.",
-        ) from refusal
+@contextmanager
+def _editing(folder: Path) -> Iterator[tuple[Zones, Any]]:
+    """The zones as they are, and the document to change. The earlier file becomes the backup."""
+    path = folder / FILE
+    with locked(path):
+        zones, before = load_zones(folder), read_bytes(path)
+        document = editable(before or _NEW_FILE.encode())
+        yield zones, document
+        after = edited(document)
+        if problem := settings_mistake(after, _ZONES):
+            raise Refusal(Code.STORAGE, f"{path} was not changed, since then {problem}.")
+        if before is not None:
+            write_bytes(folder / f"{FILE}.bak", before)
+        write_bytes(path, after)
 
 
-def _with_table(text: str, z: str) -> str:
-    """Edits the text at the parser's marks: writing the document out would lose its comments."""
-    root = yaml.compose(text, yaml.CSafeLoader)
-    if table := _value(root, "table"):
-        node = _value(table, "z") or table
-        new = f"{{z: {z}}}" if node is table else z
-        return text[: node.start_mark.index] + new + text[node.end_mark.index :]
-    if isinstance(root, yaml.MappingNode) and root.flow_style:
-        inside = text.index("{", root.start_mark.index) + 1
-        return f"{text[:inside]}table: {{z: {z}}}, {text[inside:]}"
-    end, indent = (root.end_mark.index, " " * root.start_mark.column) if root else (len(text), "")
-    lines = ["", f"{indent}table:", f"{indent}  z: {z}", ""][text[:end].endswith("\n") :]
-    return text[:end] + ("\r\n" if "\r\n" in text else "\n").join(lines) + text[end:]
-
-
-def _value(mapping: yaml.Node | None, key: str) -> yaml.Node | None:
-    pairs = mapping.value if isinstance(mapping, yaml.MappingNode) else []
-    return next((value for name, value in pairs if name.value == key), None)
+def _index(zones: Zones, name: str) -> int | None:
+    return next((index for index, box in enumerate(zones.boxes) if box.name == name), None)
 
 
 def _box(path: Path, index: int, entry: dict[str, Any]) -> Zone:

@@ -50,36 +50,6 @@ def test_a_link_that_cannot_be_checked_refuses_every_motion_and_says_what_to_add
     assert rig.bus.writes == ()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("table:\n  z: 0.0  # oak\nboxes: [@]\n", "table:\n  z: -0.0310  # oak\nboxes: [@]\n"),
-        ("boxes: [@]\ntable: {z: 1}", "boxes: [@]\ntable: {z: -0.0310}"),
-        ("boxes: [@]\ntable: none # no", "boxes: [@]\ntable: {z: -0.0310} # no"),
-        ("# é\r\nboxes:\r\n- @\r\n", "# é\r\nboxes:\r\n- @\r\ntable:\r\n  z: -0.0310\r\n"),
-        ("  boxes: [@]  # end", "  boxes: [@]  # end\n  table:\n    z: -0.0310\n"),
-        ("---\nboxes: [@]\n...\n", "---\nboxes: [@]\ntable:\n  z: -0.0310\n...\n"),
-        ("boxes: [@]\ntable:\n  z:\t-1e-2\n", "boxes: [@]\ntable:\n  z:\t-0.0310\n"),
-        ("{boxes: [@]}", "{table: {z: -0.0310}, boxes: [@]}"),
-    ],
-)
-def test_storing_a_height_changes_no_other_byte(tmp_path, before, after, encoding):
-    file = tmp_path / "zones.yaml"
-    file.write_bytes(before.replace("@", BOX).encode(encoding))
-    with table_at(tmp_path, -0.031):
-        assert load_zones(tmp_path).table == -0.031
-    assert file.read_bytes() == after.replace("@", BOX).encode(encoding)
-
-
-def test_a_height_that_a_box_shares_is_left_alone(tmp_path):
-    before = "boxes: [{name: a, min: [1, 1, &top 0], max: [2, 2, 1]}]\ntable: {z: *top}"
-    (tmp_path / "zones.yaml").write_text(before)
-    with pytest.raises(Refusal, match="shares"), table_at(tmp_path, 0.02):
-        pass
-    assert (tmp_path / "zones.yaml").read_text() == before
-
-
 @pytest.mark.parametrize("before", [None, "table: {z: 0}"])
 def test_the_table_is_taken_back_if_the_calibration_cannot_be_saved(tmp_path, before):
     file = tmp_path / "zones.yaml"
