@@ -12,6 +12,7 @@ from fomo_ros.checking.survey import DEGREE_STEP, Survey, Units
 from fomo_ros.lerobot.units import MOTORS, Scale
 from fomo_ros.model.calibration import CENTRE, Calibration
 from fomo_ros.model.profile import Angles, Profile
+from fomo_ros.store import lerobot
 from fomo_ros.store.files import damaged, read_json
 from fomo_ros.store.profiles import load_profile, shipped_robots
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -22,13 +23,7 @@ WIDEST = 20.0  # degrees by which one SO arm's joint goes further than another's
 _OTHER_ARMS = ("koch", "omx")  # whose joints have the same names
 _OLD_SIGNS = np.array([1, -1, 1, 1, 1, 1])
 _OLD_ZEROS = np.array([0, 90, 90, 0, 0, 0])
-_TICK = {"type": "integer", "minimum": 0, "maximum": MAX_TICK}
-_MOTOR = {
-    "type": "object",
-    "required": ["range_min", "range_max"],
-    "properties": {"range_min": _TICK, "range_max": _TICK},
-}
-_FILE = {"type": "object", "required": list(MOTORS), "properties": dict.fromkeys(MOTORS, _MOTOR)}
+_FILE = {**lerobot.SCHEMA, "required": list(MOTORS)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +37,7 @@ class RecordedArm:
     slope: Angles  # for each unit
     low: Angles  # the ends of each joint's range, where its servo stops
     high: Angles
+    units: Units
     ranges_known: bool
 
     @property
@@ -181,4 +177,4 @@ def _arm(
         shift = first - ends[0] if joint.grips else (first + last - sum(ends)) / 2
         fold.append(min(max(joint.sim_rest + shift, first), last))
     calibration = Calibration(profile, np.array(fold), low, high)
-    return RecordedArm(side, calibration, volts, zero, slope, low, high, known)
+    return RecordedArm(side, calibration, volts, zero, slope, low, high, units, known)

@@ -72,7 +72,7 @@ class Dataset:
             if column not in features:
                 known = ", ".join(features)[:200] or "none"
                 raise _foreign(folder, f"it has no {column!r}. Its features: {known}")
-        self._widths = {column: features[column]["shape"][-1] for column in (ACTION, STATE)}
+        self._widths = {column: int(features[column]["shape"][-1]) for column in (ACTION, STATE)}
         self._places = {column: self._find_arms(column, features) for column in (ACTION, STATE)}
         self.arms = tuple(self._places[ACTION])  # what their joints' names begin with
         if len(self._places[STATE]) != len(self.arms):

@@ -8,7 +8,7 @@ import numpy as np
 
 from fomo_ros.checking.arms import WIDEST, RecordedArm
 from fomo_ros.checking.dataset import Dataset
-from fomo_ros.checking.survey import ARM, Survey, foreign_units
+from fomo_ros.checking.survey import ARM, Survey, Units, foreign_units
 from fomo_ros.model.profile import Angles, Mask
 
 _WRAP = 270.0  # degrees between two frames
@@ -20,6 +20,7 @@ _IGNORED = 20.0  # degrees of its action that a frozen joint has not followed
 _FROZEN_S = 1.0
 _LAG = 0.3  # seconds that a healthy joint may take to set off
 _LEADERS_PLAY = 5.0  # degrees by which a leader arm's range passes its follower's
+_UNSWEPT = 15.0  # degrees of a joint's travel that a calibration by hand may have missed
 
 
 class Kind(str, Enum):
@@ -94,8 +95,9 @@ def joint_faults(
         series = _Joint(name, times[whole], told[whole], read[whole], name.endswith("gripper"))
         jump = series.jump()
         found = [jump, series.standstill()]
-        if not (jump and jump.code is Kind.WRAP):
-            found.append(series.past(arm.low[joint], arm.high[joint], arm.ranges_known))
+        # Zeros that were set by eye say too little of where a range ends.
+        if arm.units is not Units.OLD_DEGREES and not (jump and jump.code is Kind.WRAP):
+            found.append(series.past(arm, joint))
         yield from filter(None, found)
 
 
@@ -104,8 +106,8 @@ def narrow_ranges(arms: Sequence[RecordedArm], survey: Survey) -> Iterator[str]:
     for arm, low, high in zip(arms, survey.low, survey.high, strict=True):
         reached = np.sort(arm.degrees(np.array([low, high])), axis=0)
         beyond = np.maximum(arm.low - reached[0], reached[1] - arm.high)
-        for joint in np.flatnonzero((beyond > _LEADERS_PLAY) & (beyond <= WIDEST)):
-            if arm.ranges_known:
+        for joint in np.flatnonzero((beyond > _LEADERS_PLAY) & (beyond <= _UNSWEPT)):
+            if arm.ranges_known and arm.units is Units.DEGREES:
                 yield (
                     f"{arm.names[joint]} was really {beyond[joint]:.0f}° past its calibrated "
                     "range. A driven servo stops at the end of it, so calibrate again."
@@ -121,7 +123,8 @@ class _Joint:
     grips: bool
 
     def jump(self) -> Fault | None:
-        possible = _SHAFT_STEP[0] + _SHAFT_STEP[1] * np.diff(self.times)
+        gaps = np.diff(self.times)
+        possible = _SHAFT_STEP[0] + _SHAFT_STEP[1] * gaps.clip(min=np.median(gaps))
         for what, values in (("state", self.read), ("action", self.told)):
             steps = np.diff(values)
             if (wraps := np.abs(np.abs(steps) - 360) < 360 - _WRAP).any():
@@ -167,12 +170,12 @@ class _Joint:
                 return self._fault(Kind.DEAD if whole else Kind.FROZEN, text, first)
         return None
 
-    def past(self, low: float, high: float, known: bool) -> Fault | None:
+    def past(self, arm: RecordedArm, joint: int) -> Fault | None:
+        low, high, known = arm.low[joint], arm.high[joint], arm.ranges_known
         told, read = (np.maximum(low - each, each - high) for each in (self.told, self.read))
         # Where the joint itself went, it is the calibration that falls short.
-        allowed = (
-            np.clip(read.max(), 0, WIDEST - _LEADERS_PLAY) + _LEADERS_PLAY if known else WIDEST
-        )
+        reached = read.max() if 0 < read.max() <= _UNSWEPT and arm.units is Units.DEGREES else 0.0
+        allowed = reached + _LEADERS_PLAY if known else WIDEST
         if told.max() <= allowed:
             return None
         end = "its calibrated range" if known else "the range of any such arm"
