@@ -45,6 +45,7 @@ _COMMANDS = {
     "agent": "agent",
     "dash": "dash",
     "tools": "tools",
+    "robot": "robot",
     "g1": "g1",
 }
 
@@ -61,7 +62,7 @@ def make_app() -> typer.Typer:
     app.callback()(_fomo)
     for name in _wanted(sys.argv[1:]):
         module = import_module(f"fomo_ros.cli.{_COMMANDS[name]}")
-        if name == "g1":
+        if name in ("g1", "robot"):
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(getattr(module, name))

@@ -17,7 +17,7 @@ NamespaceOption = Annotated[
     str, _text("--namespace", "NAME", "The robot's ROS namespace. Default: FOMO_NAMESPACE.")
 ]
 RobotOption = Annotated[
-    str, _text("--robot", "ROBOT", "fomo, so101 or a profile's file. Default: FOMO_ROBOT.")
+    str, _text("--robot", "ROBOT", "fomo, so101, so100 or a profile. Default: FOMO_ROBOT.")
 ]
 SimOption = Annotated[
     bool, typer.Option("--sim", help="Use a simulated robot, and refuse a real one.")

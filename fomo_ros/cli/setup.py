@@ -77,7 +77,8 @@ def _choose_robot(target: Target, remembered: Preferences) -> tuple[str, Profile
         robot = (
             robot
             or typer.prompt(
-                "Which robot is it: so101 (with a gripper), fomo (with a camera head), or a file?",
+                "Which robot is it: so101 or so100 (add +wrist_camera if it has one), fomo (with a "
+                "camera head), or a file?",
                 default=remembered.robot or _likeliest_robot(target),
             ).strip()
         )
@@ -92,9 +93,9 @@ def _choose_robot(target: Target, remembered: Preferences) -> tuple[str, Profile
 
 
 def _likeliest_robot(target: Target) -> str:
-    """Both have the same servos, so only an earlier calibration or a head's camera can tell."""
+    """All have the same servos, so only an earlier calibration or a head's camera can tell."""
     folder = real_folder(target.home, target.namespace)
-    for robot in shipped_robots():
+    for robot in ("fomo", "so101"):  # an SO-100's calibration is like an SO-101's
         if CalibrationFile(folder, load_profile(robot)).load_if_valid():
             return robot
     return "fomo" if variable("FOMO_NICLA_URL") or variable("FOMO_NICLA_PORT") else "so101"

@@ -155,7 +155,7 @@ def load_profile(robot: str) -> Profile:
         name="+".join([document["name"], *chosen]),
         joints=tuple(map(_joint, entries)),
         urdf=path.parent / document["urdf"],
-        builtins=path.parent / document["builtins"],
+        builtins=_builtins(path, document["builtins"]),
         head=_head(path, document),
         field_of_view=float(document.get("field_of_view", DEFAULT_FIELD_OF_VIEW)),
         mounts=tuple(
@@ -185,6 +185,12 @@ def _locate(robot: str) -> tuple[Path, list[str]]:
     path = shipped_robots().get(name.strip().lower()) or Path(name)
     with storing(path):
         return path / FILE if path.is_dir() else path, sorted(set(options))
+
+
+def _builtins(path: Path, named: str) -> Path:
+    """A file beside the profile, or that of one of our own robots."""
+    ours = shipped_robots().get(named)
+    return ours.with_name("builtins.yaml") if ours else path.parent / named
 
 
 def _head(path: Path, document: dict[str, Any]) -> tuple[int, int] | None:

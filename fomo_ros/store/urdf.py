@@ -37,7 +37,7 @@ def urdf_text(profile: Profile, namespace: str = "") -> str:
     The prefix is in the text, so robot_state_publisher and rviz must not be given one as well.
     """
     robot = _read(profile)
-    _chain(profile, robot)  # what our nodes would refuse is not handed to others either
+    chain_of(profile, robot)  # what our nodes would refuse is not handed to others either
     for joint in profile.joints:
         for limit in robot.findall(f"joint[@name='{joint.name}']/limit"):
             # Rounded down, so that a plan at the limit is not refused as too fast.
@@ -50,7 +50,7 @@ def urdf_text(profile: Profile, namespace: str = "") -> str:
 
 def load_chain(profile: Profile) -> Chain:
     """The kinematics and collision shapes of a profile's robot."""
-    return _chain(profile, _read(profile))
+    return chain_of(profile, _read(profile))
 
 
 def parse_urdf(path: Path) -> ET.Element:
@@ -78,7 +78,8 @@ def _read(profile: Profile) -> ET.Element:
     return robot
 
 
-def _chain(profile: Profile, robot: ET.Element) -> Chain:
+def chain_of(profile: Profile, robot: ET.Element) -> Chain:
+    """As `load_chain`, of a URDF that is parsed already."""
     bodies = {link.get("name", ""): link for link in robot.findall("link")}
     shapes: list[Shape] = []
     shapeless = []
@@ -89,12 +90,12 @@ def _chain(profile: Profile, robot: ET.Element) -> Chain:
             if link.column is not None or link.parent in moving:
                 moving.append(link.name)
                 body = bodies[link.name]
-                parts = [_shape(link.name, part) for part in body.findall("collision")]
+                parts = [shape_of(link.name, part) for part in body.findall("collision")]
                 shapes += filter(None, parts)
                 if None in parts or (not parts and body.find("visual") is not None):
                     shapeless.append(link.name)
         base_shapes = [
-            _shape(name, part)
+            shape_of(name, part)
             for name, body in bodies.items()
             if name not in moving
             for part in body.findall("collision")
@@ -150,13 +151,13 @@ def _link(profile: Profile, joint: ET.Element) -> Link:
     parent, child = joint.find("parent"), joint.find("child")
     if parent is None or child is None:
         raise ValueError(f"at {place}, the parent or the child is missing")
-    axis = np.array(_numbers(place, joint.find("axis"), "xyz", 3, default="1 0 0"))
+    axis = np.array(numbers_of(place, joint.find("axis"), "xyz", 3, default="1 0 0"))
     if turns and not axis.any():
         raise ValueError(f"at {place}, the axis is zero")
     return Link(
         name=child.get("link", ""),
         parent=parent.get("link", ""),
-        origin=_origin(place, joint),
+        origin=origin_of(place, joint),
         axis=axis / (np.linalg.norm(axis) or 1.0),
         column=profile.names.index(name) if turns else None,
     )
@@ -184,44 +185,48 @@ def _ordered(links: list[Link], bodies: set[str]) -> list[Link]:
     return ordered
 
 
-def _shape(link: str, collision: ET.Element) -> Shape | None:
+def shape_of(link: str, collision: ET.Element) -> Shape | None:
     """The box around a primitive. A mesh has none."""
     place = f"link {link}"
     if (box := collision.find("geometry/box")) is not None:
-        size = _numbers(place, box, "size", 3)
+        size = numbers_of(place, box, "size", 3)
     elif (cylinder := collision.find("geometry/cylinder")) is not None:
-        (radius,) = _numbers(place, cylinder, "radius", 1)
-        size = [2 * radius, 2 * radius, *_numbers(place, cylinder, "length", 1)]
+        (radius,) = numbers_of(place, cylinder, "radius", 1)
+        size = [2 * radius, 2 * radius, *numbers_of(place, cylinder, "length", 1)]
     elif (sphere := collision.find("geometry/sphere")) is not None:
-        (radius,) = _numbers(place, sphere, "radius", 1)
+        (radius,) = numbers_of(place, sphere, "radius", 1)
         size = [2 * radius] * 3
     else:
         return None
     if min(size) < 0:
         raise ValueError(f"at {place}, a size is negative")
-    return Shape(link, _origin(place, collision), np.array(size) / 2, collision.get("name", ""))
+    return Shape(link, origin_of(place, collision), np.array(size) / 2, collision.get("name", ""))
 
 
 def _mass(body: ET.Element, links: list[Link]) -> Mass | None:
     """As its <inertial> says. Without one, a link that carries a servo is like an SO-101's."""
     name = body.get("name", "")
     if (inertial := body.find("inertial")) is not None:
-        (kg,) = _numbers(f"link {name}", inertial.find("mass"), "value", 1)
+        (kg,) = numbers_of(f"link {name}", inertial.find("mass"), "value", 1)
         if kg < 0:
             raise ValueError(f"at link {name}, the mass is negative")
-        return Mass(name, kg, _origin(f"link {name}", inertial)[:3, 3])
+        return Mass(name, kg, origin_of(f"link {name}", inertial)[:3, 3])
     servos = [k.origin[:3, 3] for k in links if k.parent == name and k.column is not None]
     return Mass(name, _USUAL_KG, _USUAL_CENTRE * servos[0]) if servos else None
 
 
-def _origin(place: str, owner: ET.Element) -> Pose:
+def origin_of(place: str, owner: ET.Element) -> Pose:
+    """The pose of a joint, or of a part of a link. `place` is for the error."""
     origin = owner.find("origin")
-    return transform(*(_numbers(place, origin, key, 3, default="0 0 0") for key in ("xyz", "rpy")))
+    return transform(
+        *(numbers_of(place, origin, key, 3, default="0 0 0") for key in ("xyz", "rpy"))
+    )
 
 
-def _numbers(
+def numbers_of(
     place: str, element: ET.Element | None, key: str, count: int, default: str = ""
 ) -> list[float]:
+    """So many finite numbers from an attribute, or a ValueError that names `place`."""
     text = default if element is None else element.get(key, default)
     try:
         numbers = [float(word) for word in text.split()]

@@ -29,7 +29,7 @@ def peer(robot):
     return yourdfpy.URDF.load(io.StringIO(urdf_text(model(robot).profile)))
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("robot", ENDS)
 def test_zero_pose_matches_the_published_model(robot):
     poses = model(robot).chain.poses(np.zeros(6))
     for link, place in (PUBLISHED | ENDS[robot]).items():

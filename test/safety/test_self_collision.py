@@ -42,10 +42,11 @@ def by_name(scene, degrees):
     return dict(zip(scene.profile.names, scene.units.radians(degrees), strict=True))
 
 
-def test_the_verdicts_on_poses_that_were_measured_on_the_meshes():
-    table = np.loadtxt(Path(__file__).parents[1] / "data" / "so101-clearance.csv", delimiter=",")
-    poses, (room, height) = SO101.units.degrees(np.radians(table[:, :6])), table[:, 6:].T
-    scene = scene_of(zones=TABLE)
+@pytest.mark.parametrize("robot", ["so100", "so101"])
+def test_the_verdicts_on_poses_that_were_measured_on_the_meshes(robot):
+    table = np.loadtxt(Path(__file__).parents[1] / "data" / f"{robot}-clearance.csv", delimiter=",")
+    poses, (room, height) = model(robot).units.degrees(np.radians(table[:, :6])), table[:, 6:].T
+    scene = scene_of(robot, TABLE)
     allowed = np.array([not scene.collision(each[None]) for each in poses])
     assert not allowed[(room <= -3) | (height < 0)].any()
     assert allowed[(room >= 10) & (height >= 10)].mean() > 0.99
@@ -124,8 +125,9 @@ def test_built_ins_and_usual_states_pass_on_arms_with_differing_folds(robot):
     random, ways = np.random.default_rng(0), []
     for _ in range(12):
         fold = true.fold + random.uniform(-5, 5, 6) * [1, 1, 1, 1, 1, 0]
-        if robot == "so101":
-            fold = pose(*random.uniform([-10, -106, 86, 40, -100], [10, -95, 99, 80, 100]), -9)
+        if robot != "fomo":
+            angles = random.uniform([-10, -106, 86, 40, -100], [10, -95, 99, 80, 100])
+            fold = model(robot).units.degrees(np.radians([*angles, -9]))
         scene = folded_at(robot, fold)
         home = scene.calibration.home
         for name, frames in routes.items():
@@ -136,7 +138,7 @@ def test_built_ins_and_usual_states_pass_on_arms_with_differing_folds(robot):
             assert not scene.collision(np.array(rows)), (name, fold)
             assert find_way(rows[-1], home, scene), (name, fold)
         for state in ([0] * 6, [0, 1.57, -1.57, 0, 0, 0], [0, -1.57, 1.57, 0.75, 0, 0]):
-            if robot == "so101" or not any(state):
+            if robot != "fomo" or not any(state):
                 there = scene.units.degrees(np.array(state))
                 ways.append(find_way(home, there, scene))
                 assert ways[-1] and find_way(there, home, scene), (state, fold)

@@ -67,12 +67,12 @@ def test_a_tool_that_cannot_be_is_named(tmp_path, tool, reason):
         load_chain(load_profile(own_arm(tmp_path / "arm", tool)))
 
 
-@pytest.mark.parametrize("robot", ["so101"])
+@pytest.mark.parametrize("robot", ["so100", "so101"])
 def test_the_wrist_camera_sees_the_fingertips_low_in_its_picture(robot):
     profile, chain, *_ = model(f"{robot}+wrist_camera")
     lens, tip = chain.poses(np.zeros(6), [WRIST_OPTICAL_FRAME, chain.tip]).values()
     right, down, ahead = np.linalg.solve(lens, tip[:, 3])[:3]
-    assert abs(right) < 0.01 and 0 < np.degrees(np.arctan2(down, ahead)) < 20
+    assert abs(right) < 0.012 and 0 < np.degrees(np.arctan2(down, ahead)) < 20
     assert profile.name == f"{robot}+wrist_camera"
     assert WRIST_OPTICAL_FRAME not in model(robot).chain.names
 

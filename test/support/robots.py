@@ -13,7 +13,7 @@ from fomo_ros.sim.servos.robot import true_calibration
 from fomo_ros.store.profiles import PROFILES, load_profile
 from fomo_ros.store.urdf import load_chain
 
-ROBOTS = ("fomo", "so101")
+ROBOTS = ("fomo", "so100", "so101")
 
 
 class Model(NamedTuple):

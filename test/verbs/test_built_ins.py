@@ -11,7 +11,6 @@ from support.bench import SAVED
 from support.robots import ROBOTS, model
 
 NAMES = ["approve", "deny", "happy", "frustrated", "curious", "wave", "look_around", "up", "sleep"]
-FACES = {"fomo": "camera_optical_frame", "so101": "gripper_frame_link"}
 
 pytestmark = pytest.mark.parametrize("robot", ROBOTS)
 
@@ -30,7 +29,7 @@ class Performance:
             for joint, offset in frame.rel.items():
                 rows[-1][profile.index(joint)] = rows[0][profile.index(joint)] + offset
         self.degrees = np.array(rows)
-        face = chain.pose(Units.of(profile, calibration).radians(self.degrees), FACES[robot])
+        face = chain.pose(Units.of(profile, calibration).radians(self.degrees), chain.tip)
         x, y, z = face[:, :3, 2].T
         self.left, self.up = np.degrees([np.arctan2(y, x), np.arcsin(z)])
         self.ahead, self.height = face[:, 0, 3], face[:, 2, 3]

@@ -41,7 +41,7 @@ ARM_ARGUMENTS = {
     "camera_url": Argument("", "The Nicla's LAN server. Empty: FOMO_NICLA_URL."),
     "camera_port": Argument("", "The Nicla's serial port. Empty: FOMO_NICLA_PORT, or by USB id."),
     "namespace": Argument("", "The robot's namespace. Empty: FOMO_NAMESPACE."),
-    "robot": Argument("", "fomo, so101 or a profile's file. Empty: FOMO_ROBOT, or as set up."),
+    "robot": Argument("", "fomo, so101, so100 or a profile. Empty: FOMO_ROBOT, or as set up."),
     "params_file": Argument("", "A ROS parameter file for the nodes."),
 }
 _G1_DESCRIPTIONS = {

@@ -1,0 +1,1 @@
+"""A profile from an owner's URDF, and MoveIt's configuration from a profile."""
