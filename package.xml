@@ -28,6 +28,7 @@
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
+  <!-- The nodes also need apt's python3-cattr, for which rosdep has no key. -->
   <exec_depend>python3-filelock</exec_depend>
   <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

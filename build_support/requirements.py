@@ -9,6 +9,7 @@ import sysconfig
 from pathlib import Path
 
 CORE = [
+    "cattrs>=1.10",
     "filelock>=3.6",
     "httpx>=0.27",
     "jsonschema>=3.2",

@@ -1,4 +1,4 @@
-"""Waiting for other threads: for a condition, or for their next word."""
+"""Waiting for other threads: for a condition, a result, or their next word."""
 
 import math
 import threading
@@ -8,6 +8,7 @@ from time import monotonic, sleep
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:
@@ -25,6 +26,39 @@ def completed(value: T) -> "Future[T]":
     future: Future[T] = Future()
     future.set_result(value)
     return future
+
+
+def begun(begin: Callable[[], "Future[T]"]) -> "Future[T]":
+    """The future of what this begins, or of its failure to."""
+    try:
+        return begin()
+    except Exception as error:
+        failed: Future[T] = Future()
+        failed.set_exception(error)
+        return failed
+
+
+def then(future: "Future[T]", conclude: Callable[["Future[T]"], U]) -> "Future[U]":
+    """The future of what `conclude` makes of another, once that is done."""
+    later: Future[U] = Future()
+    future.add_done_callback(lambda _: _copy(begun(lambda: completed(conclude(future))), later))
+    return later
+
+
+def relayed(
+    schedule: Callable[[Callable[[], None]], object], begin: Callable[[], "Future[T]"]
+) -> "Future[T]":
+    """The future of what has to be begun on another thread."""
+    later: Future[T] = Future()
+    schedule(lambda: begun(begin).add_done_callback(lambda done: _copy(done, later)))
+    return later
+
+
+def _copy(done: "Future[T]", to: "Future[T]") -> None:
+    if error := done.exception():
+        to.set_exception(error)
+    else:
+        to.set_result(done.result())
 
 
 class Latest(Generic[T]):

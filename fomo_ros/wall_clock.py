@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from fomo_ros import freezes
+
 _PERIOD = 0.05  # seconds between looks, and so the most that a wait is stretched by
 _LEAST_STEP = 0.02  # seconds; slewing moves both clocks alike
 
@@ -30,6 +32,7 @@ def _watch(on_step_back: Callable[[], object]) -> None:
     offset = time.time() - time.monotonic()
     while True:
         time.sleep(_PERIOD)
+        freezes.look()
         before, offset = offset, time.time() - time.monotonic()
         if offset < before - _LEAST_STEP:
             for thread in threading.enumerate():

@@ -9,7 +9,7 @@ from fomo_ros.camera.pinhole import camera_matrix
 from fomo_ros.camera.senses import MAX_AGE, Reading, SensePoller
 from fomo_ros.settings import variable
 from fomo_ros.vocabulary.base import Outcome
-from fomo_ros.vocabulary.plain import structured
+from fomo_ros.vocabulary.codec import structured
 from fomo_ros.vocabulary.reads import Picture
 from fomo_ros.vocabulary.state import Senses
 

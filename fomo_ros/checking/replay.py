@@ -172,7 +172,7 @@ class _IdealHost:
     def send(self, leg: Leg) -> None:
         self._legs.append(leg)
 
-    def set_torque(self, on: bool) -> "Future[str]":
+    def set_torque(self, on: bool, epoch: int) -> "Future[str]":
         return self.compute(lambda: "Ideal servos always hold.")
 
     def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":

@@ -10,16 +10,10 @@ from fomo_ros.vocabulary.stop import StopRequest, StopResult
 
 def stop_robots(everywhere: bool = False, lock: bool = False, as_json: bool = False) -> int:
     """Stop those of the namespace, or else all. Returns the exit code."""
-    request = StopRequest(lock)
+    reach = stopping.halt_everywhere if everywhere else stopping.halt_nearest
     with Connection(Target.from_environment()) as connection:
-        halt = stopping.halt_everywhere if everywhere else stopping.halt_nearest
-        results = shown(stopping.patiently(halt, connection, request), as_json)
-        own = connection.target.namespace
-        if lock and all(result.namespace != own for result in results):
-            # Commands that start a host of their own must find it locked too.
-            results += shown([connection.reach().call(request)], as_json)
-    nobody = [StopResult.refused(stopping.nobody_stopped(connection))]
-    return concluded(results or shown(nobody, as_json), as_json)
+        results = shown(stopping.halt(connection, StopRequest(lock), reach), as_json)
+    return concluded(results, as_json)
 
 
 def shown(results: Iterable[StopResult], as_json: bool) -> list[StopResult]:

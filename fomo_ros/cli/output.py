@@ -13,6 +13,8 @@ from typing import NoReturn
 
 import typer
 
+from fomo_ros import cli
+from fomo_ros.client.calls import Asked
 from fomo_ros.hosts.bringup.supervisor import ending_signals
 from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.catalogue import find_tool
@@ -38,9 +40,9 @@ def result_of(name: str, arguments: Given, *, as_json: bool = False) -> ToolResu
             tool.parse(arguments)
     except Refusal as refusal:
         bad_usage(refusal, as_json=as_json)
-    cancelled = threading.Event()
+    cancelled, asked = threading.Event(), Asked(time=cli.typed_at)
     with on_interrupt(cancelled.set), _ProgressLine() as line:
-        return call_tool(tool, arguments, progress=line.show, cancelled=cancelled)
+        return call_tool(tool, arguments, progress=line.show, cancelled=cancelled, asked=asked)
 
 
 def finish(result: ToolResult, *, as_json: bool = False) -> NoReturn:

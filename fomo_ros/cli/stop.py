@@ -6,7 +6,7 @@ import typer
 
 from fomo_ros.cli.early_stop import concluded, shown, stop_robots
 from fomo_ros.cli.options import JsonOption, aimed
-from fomo_ros.client import stopping
+from fomo_ros.client import Client, stopping
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
 from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest
@@ -29,11 +29,9 @@ def stop(
 @aimed
 def resume(everywhere: AllOption = False, as_json: JsonOption = False) -> None:
     """Let robots move again after `fomo stop --lock`."""
-    halt = stopping.halt_everywhere if everywhere else stopping.halt_namespace
+    reach = stopping.halt_everywhere if everywhere else stopping.halt_namespace
     with Connection(Target.from_environment(cockpit=False)) as connection:
-        results = shown(halt(connection, ResumeRequest()), as_json)
-        if not results:  # the lock outlasts its host
-            results = shown([connection.reach().call(ResumeRequest())], as_json)
+        results = shown(stopping.halt(connection, ResumeRequest(), reach), as_json)
     raise typer.Exit(concluded(results, as_json))
 
 
@@ -47,8 +45,8 @@ def release(
     """Let the arm go limp wherever it is. Hold it first: an upright arm falls."""
     # Never through a cockpit: whoever holds the arm is beside it.
     with Connection(Target.from_environment(cockpit=False)) as connection:
-        link = connection.reach()  # before asking, so that the answer takes effect at once
+        connection.reach()  # before asking, so that the answer takes effect at once
         if not sure:
             typer.confirm("An upright arm will fall. Are you holding it?", abort=True, err=True)
-        results = shown([link.call(ReleaseRequest())], as_json)
+        results = shown([Client(connection).request(ReleaseRequest())], as_json)
     raise typer.Exit(concluded(results, as_json))

@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec
 
 from fomo_ros import settings
 from fomo_ros.client import stopping
-from fomo_ros.client.calls import Call
+from fomo_ros.client.calls import Asked, Call
 from fomo_ros.client.connection import GLANCE, Connection, shared_connection
 from fomo_ros.client.stream import Stream
 from fomo_ros.client.target import Link, Target
@@ -68,8 +68,12 @@ class Client:
     capture = _method(reads.CaptureRequest)
     frame = _method(reads.FrameRequest)
 
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, connection: Connection, epoch: int = 0) -> None:
+        self.connection, self._epoch = connection, epoch
+
+    def since(self, epoch: int) -> "Client":
+        """The same arm, for work of many steps: once the stop count is another, none begins."""
+        return Client(self.connection, epoch)
 
     def request(self, request: Request[R]) -> R:
         """The result of a request, with what was measured even if it failed.
@@ -78,9 +82,8 @@ class Client:
         """
         if hasattr(request, "i_know") and settings.switch("FOMO_I_KNOW"):
             request = replace(request, i_know=True)  # type: ignore[type-var]
-        call = Call(self.connection, "arm", acts=request.acts)
-        with call as link:
-            return link.call(request, call.watch)
+        with self._call(request.acts or request.role == "guard") as call:
+            return call.ask(request)
 
     def state(self) -> RobotState:
         """The latest that is known. Without the bridge, that is the driver's part alone."""
@@ -92,9 +95,18 @@ class Client:
                 raise
         return link.call(reads.DriverStateRequest(), silence=GLANCE).checked()
 
-    def stream(self, *, i_know: bool = False, label: str = "stream") -> Stream:
-        """Take the arm's turn for a stream of targets. Use it in a `with` block."""
-        return Stream(self.connection.reach(), i_know or settings.switch("FOMO_I_KNOW"), label)
+    def stream(
+        self,
+        *,
+        i_know: bool = False,
+        label: str = "stream",
+        on_end: Callable[[Refusal], None] = lambda _: None,
+    ) -> Stream:
+        """Take the arm's turn for a stream of targets. Use it in a `with` block.
+
+        `on_end` is told, on another thread, of any ending but its closing.
+        """
+        return Stream(self._call(True), i_know or settings.switch("FOMO_I_KNOW"), label, on_end)
 
     def stop(self, *, lock: bool = False) -> list[StopResult]:
         """Halt every robot of the namespace. With `lock`, none moves until a person resumes."""
@@ -106,7 +118,11 @@ class Client:
 
     def release(self) -> StopResult:
         """Let the arm go limp wherever it is. Hold it first: an upright arm falls."""
-        return self._running().call(ReleaseRequest()).checked()
+        self._running()
+        return self.request(ReleaseRequest()).checked()
+
+    def _call(self, acts: bool) -> Call:
+        return Call(self.connection, "arm", acts, Asked(self._epoch if acts else 0))
 
     def _running(self) -> Link:
         if not (link := self.connection.find()):
@@ -114,9 +130,7 @@ class Client:
         return link
 
     def _halt(self, request: stopping.Halt) -> list[StopResult]:
-        results = list(stopping.patiently(stopping.halt_namespace, self.connection, request))
-        if not results:
-            raise stopping.nobody_stopped(self.connection)
+        results = list(stopping.halt(self.connection, request))
         if refusal := stopping.failure(results):
             raise refusal
         return results

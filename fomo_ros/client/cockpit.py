@@ -4,18 +4,18 @@ import queue
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any
 
 import httpx
 
-from fomo_ros.client.target import DEFAULT_COCKPIT, Kind, Target, Watch, not_stopped, unwatched
-from fomo_ros.link.envelope import Envelope, decode, encode
-from fomo_ros.link.sockets import SILENCE, lost
+from fomo_ros.client.target import DEFAULT_COCKPIT, Target, Watch, not_stopped, unwatched
+from fomo_ros.link.channel import SILENCE, lost
 from fomo_ros.settings import variable
 from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.codec import decode, encode, structured
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.plain import structured
 from fomo_ros.vocabulary.state import Status
 from fomo_ros.vocabulary.stop import StopRequest, StopResult
 
@@ -41,7 +41,7 @@ class CockpitLink:
         """Drop the connections."""
         self._http.close()
 
-    def answers(self, kind: Kind) -> bool:
+    def answers(self, check_label: bool) -> bool:
         """Whether it is there, for the namespace that was meant or at a URL that was named."""
         target = self._target
         if not (health := self._health()):
@@ -51,13 +51,19 @@ class CockpitLink:
             "/"
         ):
             return False
-        if kind == "arm":  # the label is the arm's; for the G1 the cockpit does the checking
+        if check_label:  # the label is the arm's; for the G1 the cockpit does the checking
             target.check(self._where, health.get("simulated"))
         return True
 
-    def call(self, request: Request[R], watch: Watch = unwatched, silence: float = SILENCE) -> R:
+    def call(
+        self,
+        request: Request[R],
+        watch: Watch = unwatched,
+        silence: float = SILENCE,
+        epoch: int = 0,
+    ) -> R:
         """See `Link.call`."""
-        body = Envelope(request, self._target.wanted(request)).encoded()
+        body = self._target.envelope(request, epoch).encoded()
         response = self._exchange("/api/call", body, watch)
         with suppress(ValueError, LookupError, TypeError):
             if "outcome" in response.json():
@@ -65,9 +71,11 @@ class CockpitLink:
             raise Refusal(Code(response.json()["code"]), response.json()["error"])
         raise self._strange(response)
 
-    def run(self, tool: str, arguments: Mapping[str, object], watch: Watch) -> dict[str, Any]:
+    def run(
+        self, tool: str, arguments: Mapping[str, object], watch: Watch, epoch: int = 0
+    ) -> dict[str, Any]:
         """Have the cockpit run a tool, and return the JSON of its result."""
-        response = self._exchange(f"/api/tools/{tool}", encode(arguments), watch)
+        response = self._exchange(f"/api/tools/{tool}", encode(arguments), watch, epoch)
         with suppress(ValueError, LookupError, TypeError):
             result: dict[str, Any] = response.json()
             if result["status"] in ("success", "error") and "text" in result["content"][0]:
@@ -94,11 +102,12 @@ class CockpitLink:
                 return health
         return None
 
-    def _exchange(self, path: str, body: bytes, watch: Watch) -> httpx.Response:
+    def _exchange(self, path: str, body: bytes, watch: Watch, epoch: int = 0) -> httpx.Response:
         """Send a call once, and wait for as long as the cockpit shows signs of life."""
         answers: queue.Queue[httpx.Response | Refusal] = queue.Queue()
         watch(None)
-        threading.Thread(target=lambda: answers.put(self._post(path, body)), daemon=True).start()
+        post = partial(self._post, path, body, epoch)
+        threading.Thread(target=lambda: answers.put(post()), daemon=True).start()
         alive = monotonic()
         while True:
             with suppress(queue.Empty):
@@ -112,8 +121,8 @@ class CockpitLink:
                 raise lost(f"The cockpit {self._target.cockpit} fell silent")
             watch(structured(Status, (health or {}).get("progress") or {}))
 
-    def _post(self, path: str, body: bytes) -> httpx.Response | Refusal:
-        headers = {"Content-Type": "application/json"}
+    def _post(self, path: str, body: bytes, epoch: int) -> httpx.Response | Refusal:
+        headers = {"Content-Type": "application/json", "X-Fomo-Stop-Count": str(epoch)}
         if token := variable("FOMO_TOKEN"):
             headers["Authorization"] = f"Bearer {token}"
         if self._target.sim:

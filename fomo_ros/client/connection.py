@@ -11,10 +11,11 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from fomo_ros.client.local import SocketLink
-from fomo_ros.client.target import DEFAULT_COCKPIT, Kind, Link, Target
+from fomo_ros.client.target import DEFAULT_COCKPIT, SERVED_BY, Kind, Link, Target
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import StateRequest
 from fomo_ros.vocabulary.state import RobotState
+from fomo_ros.vocabulary.stop import EpochRequest
 
 if TYPE_CHECKING:
     from fomo_ros.client.cockpit import CockpitLink
@@ -64,7 +65,6 @@ class Connection:
         self.uses_ros = not target.no_ros and has_ros()  # for the arm
         self.local = SocketLink(target)
         self.may_start = True
-        self.stops = 0  # counts this process's stops, which also end calls that have yet to leave
         self._output = output
         self._client: RosClient | None = None
         self._cockpit: CockpitLink | None = None
@@ -103,28 +103,25 @@ class Connection:
 
     def runs_here(self, kind: Kind = "arm") -> bool:
         """Whether this user runs its host on this machine, be it ready or not."""
-        if kind == "arm" and self.local.listens("driver"):
+        if self.local.listens(SERVED_BY[kind]):
             return True
-        from fomo_ros.hosts.bringup.network import is_claimed
-
-        target = self.target
-        return any(is_claimed(name, target.domain, target.namespace) for name in _CLAIMS[kind])
+        return any(map(self._is_claimed, _CLAIMS[kind]))
 
     def host(self, kind: Kind = "arm", even_silent: bool = False) -> Link | None:
-        """The way to the robot's host, if one runs."""
-        if self.runs_here(kind):
-            return self.local if kind == "arm" else self.graph(kind) if has_ros() else None
+        """The way to the robot's host, if one runs. `even_silent` is for a stop."""
+        if self.runs_here(kind) or (even_silent and self._is_claimed(f"starting_{kind}")):
+            return self._near(kind)
         on_ros = self.uses_ros if kind == "arm" else has_ros()
         return self.graph(kind) if on_ros and self.graph(kind).is_found(even_silent) else None
 
-    def cockpit(self, kind: Kind = "arm") -> "CockpitLink | None":
+    def cockpit(self, kind: Kind = "arm", any_robot: bool = False) -> "CockpitLink | None":
         """The cockpit, if one answers for this namespace."""
         if not self.target.cockpit:
             return None
         from fomo_ros.client.cockpit import CockpitLink
 
         cockpit = self._cockpit = self._cockpit or CockpitLink(self.target)
-        return cockpit if cockpit.answers(kind) else None
+        return cockpit if cockpit.answers(kind == "arm" and not any_robot) else None
 
     def find(self, kind: Kind = "arm") -> Link | None:
         """Whatever already answers for the robot."""
@@ -141,6 +138,13 @@ class Connection:
             raise Refusal(Code.UNREACHABLE, f"{self.nobody(kind)} Nothing was sent.")
         return self._start(kind, cancelled or threading.Event())
 
+    def epoch(self, kind: Kind = "arm") -> int | None:
+        """The robot's stop count now, if it answers. Nothing is started."""
+        with suppress(Refusal):
+            if link := self.find(kind):
+                return link.call(EpochRequest(kind == "g1"), silence=GLANCE).checked().epoch
+        return None
+
     def is_ready(self, kind: Kind = "arm") -> bool:
         """Whether a host on this machine has all its parts, and has tried its hardware."""
         if kind == "g1":
@@ -156,12 +160,20 @@ class Connection:
         who = {"arm": "arm's driver", "g1": "G1 gate", None: "robot"}[kind]
         return f"No {who} answers {' or '.join(places)}."
 
+    def _near(self, kind: Kind) -> Link:
+        return self.local if kind == "arm" else SocketLink(self.target, "g1")
+
+    def _is_claimed(self, name: str) -> bool:
+        from fomo_ros.hosts.bringup.network import is_claimed
+
+        return is_claimed(name, self.target.domain, self.target.namespace)
+
     def _start(self, kind: Kind, cancelled: threading.Event) -> Link:
         from fomo_ros.client import own_host
         from fomo_ros.hosts.bringup.network import claim
         from fomo_ros.hosts.bringup.supervisor import Supervisor
 
-        target, link = self.target, self.local if kind == "arm" else self.graph(kind)
+        target, link = self.target, self._near(kind)
         if kind == "g1" and not target.sim:
             raise Refusal(
                 Code.UNREACHABLE,

@@ -4,40 +4,44 @@ from pathlib import Path
 from time import monotonic, sleep
 
 from fomo_ros.client.target import Target, Watch, unwatched
-from fomo_ros.link import sockets
-from fomo_ros.link.envelope import Envelope, decode
-from fomo_ros.link.sockets import SILENCE
+from fomo_ros.link.addresses import address_file
+from fomo_ros.link.channel import SILENCE, dial
 from fomo_ros.vocabulary.base import R, Request, Role
+from fomo_ros.vocabulary.codec import decode
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _RESTARTS = 3.0  # times the silence that a caller bears, for a host that died to come back
 
 
 class SocketLink:
-    """To the target's sockets, or else to the one at `path`."""
+    """To whichever role a request is for, or else to one role, or one address file."""
 
-    def __init__(self, target: Target, path: Path | None = None) -> None:
-        self._target, self._path = target, path
+    def __init__(self, target: Target, only: Role | Path | None = None) -> None:
+        self._target, self._only = target, only
 
-    def listens(self, role: Role) -> bool:
+    def listens(self, role: Role = "driver") -> bool:
         """Whether that role takes calls now."""
-        if channel := sockets.dial(self._address(role)):
-            channel.close()
-        return channel is not None
+        return dial(self._address_file(role)) is not None
 
-    def call(self, request: Request[R], watch: Watch = unwatched, silence: float = SILENCE) -> R:
+    def call(
+        self,
+        request: Request[R],
+        watch: Watch = unwatched,
+        silence: float = SILENCE,
+        epoch: int = 0,
+    ) -> R:
         """See `Link.call`."""
-        message = Envelope(request, self._target.wanted(request)).encoded()
-        who = f"The {request.role} in {self._target.place}"
+        message = self._target.envelope(request, epoch).encoded()
+        who = f"The {'G1 gate' if self._only == 'g1' else request.role} in {self._target.place}"
         deadline = monotonic() + (_RESTARTS * silence if silence >= SILENCE else 0.0)
-        while not (channel := sockets.dial(self._address(request.role))):
+        while not (channel := dial(self._address_file(request.role))):
             if monotonic() > deadline:
                 raise Refusal(Code.UNREACHABLE, f"{who} does not answer, so nothing was sent.")
             sleep(0.02)
-        with channel:
-            watch(None)
-            answer = sockets.exchange(channel, message, who, watch, silence)
-        return decode(request.result_type(), answer)
+        watch(None)
+        return decode(request.result_type(), channel.exchange(message, who, watch, silence))
 
-    def _address(self, role: Role) -> Path:
-        return self._path or sockets.address(role, self._target.domain, self._target.namespace)
+    def _address_file(self, role: Role) -> Path:
+        if isinstance(self._only, Path):
+            return self._only
+        return address_file(self._only or role, self._target.domain, self._target.namespace)

@@ -94,6 +94,11 @@ class RosClient:
         finally:
             question.forget()
 
+    def tell(self, service: str, kind: str, request: Mapping[str, Any]) -> None:
+        """Send a request whose answer does not matter."""
+        with self.asking(service, kind, request) as question:
+            question.send()
+
     def _client(self, service: str, kind: str) -> Any:
         with self._creating:
             if service not in self._clients:

@@ -7,21 +7,18 @@ from typing import Any, NamedTuple, cast
 
 from fomo_ros.client.ros_client import Heard, RosClient
 from fomo_ros.client.target import Kind, Target, Watch, unwatched
-from fomo_ros.hosts.ros.messages import read
-from fomo_ros.link.envelope import Envelope, decode
-from fomo_ros.link.sockets import SILENCE, lost
-from fomo_ros.vocabulary.base import Outcome, R, Request
+from fomo_ros.hosts.ros.messages import interface, read
+from fomo_ros.link.channel import SILENCE, lost, new_number
+from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.codec import decode
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import MAX_SECONDS
 from fomo_ros.vocabulary.state import Status
-from fomo_ros.vocabulary.stop import StopRequest, StopResult
 from fomo_ros.waiting import wait_until
 
 DISCOVERY = 1.0  # seconds in which a new client finds the nodes of another host
 _SLOWEST_DISCOVERY = 3.5  # as Fast DDS comes, a node may show only at its next announcement
 _CALL = "fomo_msgs/srv/Call"
-# These need no heartbeat, and are sent again until they are answered.
-_URGENT = ("fomo/stop", "fomo/driver/call", "g1/stop", "g1/lock")
 _URGENT_TIMEOUT = 6.0  # a G1 may take five seconds to end a gesture
 _LONGEST = MAX_SECONDS + 120.0
 _FRESH = 1.0  # seconds; heartbeats come at 5 Hz
@@ -85,26 +82,33 @@ class RosGraph:
             if (namespace := service.removesuffix(f"/{names.stop}")) != service
         ]
 
-    def call(self, request: Request[R], watch: Watch = unwatched, silence: float = SILENCE) -> R:
-        """See `Link.call`. A G1 takes only what stops and resumes."""
-        if self.kind == "g1":
-            return cast(R, self._halt_g1(request))
-        message = {"request": Envelope(request, self.target.wanted(request)).encoded().decode()}
-        service = f"fomo/{request.role}/call"
-        if request.role == "driver":
-            answer = self._insist(service, _CALL, message, min(2 * silence, _URGENT_TIMEOUT))
-        else:
-            answer = self.ask(
-                service, _CALL, message, silence if silence < SILENCE else _LONGEST, watch
-            )
+    def call(
+        self,
+        request: Request[R],
+        watch: Watch = unwatched,
+        silence: float = SILENCE,
+        epoch: int = 0,
+    ) -> R:
+        """See `Link.call`. A G1 takes only what a driver does."""
+        service = f"fomo/{'g1' if self.kind == 'g1' else request.role}/call"
+        call = {"number": new_number()}
+        message = {**call, "request": self.target.envelope(request, epoch).encoded().decode()}
+        try:
+            if request.role == "driver":
+                answer = self._insist(service, _CALL, message, min(2 * silence, _URGENT_TIMEOUT))
+            else:
+                timeout = silence if silence < SILENCE else _LONGEST
+                answer = self.ask(service, _CALL, message, timeout, watch)
+        except BaseException:
+            self.client.tell(self._name(service), _CALL, call)  # that it is given up
+            raise
         return decode(request.result_type(), answer.response.encode())
 
     def ask(
         self, service: str, kind: str, request: Mapping[str, Any], timeout: float, watch: Watch
     ) -> Any:
         """Call one of the robot's services, for as long as its heart beats."""
-        if service in _URGENT:
-            self._check_unless_unknown()
+        if service == self._names.stop:
             return self._insist(service, kind, request, min(timeout, _URGENT_TIMEOUT))
         server, name = f"The {self._names.server} in {self.target.place}", self._name(service)
         served = wait_until(
@@ -130,19 +134,12 @@ class RosGraph:
                 watch(read(Status, heard.message))
             return question.response
 
-    def _halt_g1(self, request: object) -> StopResult:
-        service = "g1/resume"
-        if isinstance(request, StopRequest):
-            service = "g1/lock" if request.lock else "g1/stop"
-        answer = self.ask(service, self._names.stop_kind, {}, _URGENT_TIMEOUT, unwatched)
-        return StopResult(read(Outcome, answer.outcome), "g1", self.target.namespace)
-
-    def _check_unless_unknown(self) -> None:
-        """A simulation leaves a real robot alone; but a stop does not depend on a heartbeat."""
-        if self.target.sim and wait_until(self._heartbeat, _FRESH) and (heard := self._heartbeat()):
-            self.target.check(self.target.place, heard.message.simulated)
+    def carries_epoch(self, kind: str) -> bool:
+        """Whether the requests of a service type have room for a stop count."""
+        return hasattr(interface(kind).Request, "epoch")
 
     def _insist(self, service: str, kind: str, request: Mapping[str, Any], timeout: float) -> Any:
+        """It needs no heartbeat, and sends again until it is answered."""
         name, who = self._name(service), "driver" if self.kind == "arm" else "G1 gate"
         if not wait_until(lambda: self.client.is_served(name, kind), timeout):
             raise Refusal(Code.UNREACHABLE, f"No {who} answers in {self.target.place}.")
@@ -150,7 +147,7 @@ class RosGraph:
         with self.client.asking(name, kind, request) as question:
             while monotonic() < deadline:
                 question.send()
-                # A second stop does no harm, and a node that just restarted may miss the first.
+                # A second does no harm, and a node that has just restarted may miss the first.
                 if question.answered.wait(_STOP_AGAIN):
                     return question.response
         raise Refusal(Code.UNCONFIRMED, f"The {who} in {self.target.place} did not answer.")

@@ -2,29 +2,55 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from time import sleep
+from time import monotonic, sleep
 
 from fomo_ros.client.connection import Connection, has_ros
 from fomo_ros.client.local import SocketLink
-from fomo_ros.client.target import Kind, Link, not_stopped
-from fomo_ros.link import sockets
+from fomo_ros.client.target import SERVED_BY, Kind, Link, not_stopped
+from fomo_ros.freezes import earliest_sending
+from fomo_ros.link.addresses import address_file, address_files
+from fomo_ros.link.epochs import epoch_at
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.stop import ResumeRequest, StopRequest, StopResult
+from fomo_ros.vocabulary.stop import EpochRequest, ResumeRequest, StopRequest, StopResult
 
-_HEAD_START = 0.02  # seconds
+# Seconds
+_HEAD_START = 0.02
 _AGAIN = 0.1
+_MENDING = 0.6  # in which a host makes its deleted address files anew
 
 Halt = StopRequest | ResumeRequest
+Reach = Callable[[Connection, Halt], Iterator[StopResult]]
 Attempt = Callable[[], Iterable[StopResult]]
+
+
+def halt(connection: Connection, request: Halt, reach: Reach | None = None) -> Iterator[StopResult]:
+    """Each robot's answer as it comes, and at least one. By default, those of the namespace."""
+    results: list[StopResult] = []
+    for _ in _tries(connection):
+        for result in (reach or halt_namespace)(connection, request):
+            results.append(result)
+            if not result.absent:
+                yield result
+        if results:
+            break
+    present = [result for result in results if not result.absent]
+    for result in results:
+        if result.absent:  # beside a robot that is there, one that never was is no failure
+            excused = Outcome(text="No arm has been connected.")
+            yield replace(result, outcome=excused) if present else result
+    if isinstance(request, ResumeRequest) or request.lock:
+        yield from _in_files(connection, isinstance(request, StopRequest), results)
+    elif not results:
+        yield StopResult.refused(not_stopped(Refusal(Code.UNREACHABLE, connection.nobody(None))))
 
 
 def halt_robot(connection: Connection, kind: Kind, request: Halt) -> list[StopResult]:
     """The answer of one robot's host; none if it has none."""
-    connection.stops += isinstance(request, StopRequest)
     link = connection.host(kind, even_silent=isinstance(request, StopRequest))
     return [_halt(link, request, kind, connection.target.namespace)] if link else []
 
@@ -36,8 +62,8 @@ def stop_robot(connection: Connection, kind: Kind) -> None:
 
 
 def halt_namespace(connection: Connection, request: Halt) -> Iterator[StopResult]:
-    """The answer of each robot of the connection's namespace, as it comes."""
-    namespace, answered = connection.target.namespace, set()
+    """The robots of the connection's namespace."""
+    answered = set()
 
     def attempt(kind: Kind) -> list[StopResult]:
         looks = kind == "arm" or connection.uses_ros or connection.runs_here(kind)
@@ -45,36 +71,30 @@ def halt_namespace(connection: Connection, request: Halt) -> Iterator[StopResult
             answered.add(kind)
         return results
 
-    if connection.local.listens("driver"):
-        # Loading ROS to look for a G1 keeps Python busy, so the arm's stop leaves before that.
-        yield from _at_once([partial(attempt, "arm")], then=[partial(attempt, "g1")])
-    else:
-        yield from _at_once([partial(attempt, "arm"), partial(attempt, "g1")])
+    # Loading ROS to look further keeps Python busy, so the stops for this machine leave first.
+    near = [kind for kind, role in SERVED_BY.items() if connection.local.listens(role)]
+    far = [kind for kind in SERVED_BY if kind not in near]
+    yield from _at_once([partial(attempt, k) for k in near], [partial(attempt, k) for k in far])
     if "arm" not in answered and isinstance(request, StopRequest):
         try:
-            if cockpit := connection.cockpit():
+            if cockpit := connection.cockpit(any_robot=True):
                 yield from cockpit.stop(request)
-                return
         except Refusal as refusal:
             yield StopResult.refused(not_stopped(refusal))
-    if "g1" not in answered and connection.runs_here("g1"):
-        cause = Refusal(Code.UNREACHABLE, "A G1's gate runs here, but this install has no ROS.")
-        yield StopResult(Outcome.of(not_stopped(cause, "g1")), "g1", namespace)
 
 
 def halt_others(connection: Connection, request: Halt) -> Iterator[StopResult]:
-    """The same for every other namespace of the ROS domain."""
+    """Those of every other namespace of the ROS domain."""
     target = connection.target
-    here = [*sockets.addresses("driver", target.domain)]
 
-    def on_this_machine(path: Path) -> list[StopResult]:
-        link = SocketLink(target, path)
-        return [_halt(link, request, "arm", "")] if link.listens("driver") else []
+    def on_this_machine(kind: Kind, file: Path) -> list[StopResult]:
+        link = SocketLink(target, file)
+        return [_halt(link, request, kind, "")] if link.listens() else []
 
     def on_the_graph() -> Iterator[StopResult]:
         def is_done(kind: Kind, namespace: str) -> bool:
             link = SocketLink(replace(target, namespace=namespace))
-            return namespace == target.namespace or (kind == "arm" and link.listens("driver"))
+            return namespace == target.namespace or link.listens(SERVED_BY[kind])
 
         yield from _at_once(
             partial(lambda *how: [_halt(*how)], each, request, each.kind, each.target.namespace)
@@ -82,15 +102,18 @@ def halt_others(connection: Connection, request: Halt) -> Iterator[StopResult]:
             if not is_done(each.kind, each.target.namespace)
         )
 
-    own = sockets.address("driver", target.domain, target.namespace)
-    yield from _at_once(
-        [partial(on_this_machine, p) for p in here if p != own], then=[on_the_graph]
-    )
+    near = [
+        partial(on_this_machine, kind, file)
+        for kind, role in SERVED_BY.items()
+        for file in address_files(role, target.domain)
+        if file != address_file(role, target.domain, target.namespace)
+    ]
+    yield from _at_once(near, then=[on_the_graph])
 
 
 def halt_everywhere(connection: Connection, request: Halt) -> Iterator[StopResult]:
     """Both at once."""
-    return _at_once(partial(halt, connection, request) for halt in (halt_namespace, halt_others))
+    return _at_once(partial(each, connection, request) for each in (halt_namespace, halt_others))
 
 
 def halt_nearest(connection: Connection, request: Halt) -> Iterator[StopResult]:
@@ -99,26 +122,12 @@ def halt_nearest(connection: Connection, request: Halt) -> Iterator[StopResult]:
         yield from halt_others(connection, request)
 
 
-def patiently(
-    halt: Callable[[Connection, Halt], Iterator[StopResult]], connection: Connection, request: Halt
-) -> Iterator[StopResult]:
-    """Halt again and again while nobody answers, for as long as discovery can take."""
-    for _ in _tries(connection):
-        if (yield from _counted(halt(connection, request))):
-            return
-
-
 def find_patiently(connection: Connection, kind: Kind) -> Link:
     """The way to a robot that is to be stopped, however long discovery takes to show it."""
     for _ in _tries(connection):
-        if link := connection.find(kind):
+        if link := connection.host(kind) or connection.cockpit(any_robot=True):
             return link
     raise Refusal(Code.UNREACHABLE, connection.nobody(kind))
-
-
-def nobody_stopped(connection: Connection) -> Refusal:
-    """The refusal for a stop that found no robot at all."""
-    return not_stopped(Refusal(Code.UNREACHABLE, connection.nobody(None)))
 
 
 def failure(results: Sequence[StopResult]) -> Refusal | None:
@@ -133,9 +142,39 @@ def named(result: StopResult) -> str:
     return result.outcome.shown + where
 
 
+def _in_files(
+    connection: Connection, locked: bool, results: list[StopResult]
+) -> Iterator[StopResult]:
+    """A lock outlasts its host, and so it is set and lifted without one too."""
+    from fomo_ros.client.locks import set_lock  # slow
+
+    target = connection.target
+    with suppress(Refusal):  # a cockpit has done this, in the state folder that counts
+        if locked and not connection.host(even_silent=True) and connection.cockpit(any_robot=True):
+            return
+    own = [each for each in results if each.namespace == target.namespace]
+    # A host that has answered has seen to its own lock. Only a lock is set past a silent one.
+    served = {"g1" if each.robot == "g1" else "arm" for each in own if each.epoch or not locked}
+    try:
+        for kind in SERVED_BY:
+            if kind not in served:
+                set_lock(target, kind, locked)
+    except Refusal as refusal:
+        verdict = "NOT LOCKED" if locked else "NOT RESUMED"
+        yield StopResult.refused(Refusal(refusal.code, f"{verdict}. {refusal.text}"))
+        return
+    stored = "The lock is stored: no host moves a robot here until `fomo resume`."
+    if not own:
+        ending = f"None was stopped. {stored}" if locked else "The next to start is not locked."
+        yield StopResult(Outcome(text=f"{connection.nobody(None)} {ending}"))
+    elif locked and not all(each.epoch for each in own):
+        yield StopResult(Outcome(text=stored))
+
+
 def _tries(connection: Connection) -> Iterator[None]:
+    deadline = monotonic() + _MENDING
     yield
-    while connection.uses_ros and connection.graph().may_yet_show:
+    while monotonic() < deadline or (connection.uses_ros and connection.graph().may_yet_show):
         sleep(_AGAIN)
         yield
 
@@ -149,13 +188,16 @@ def _counted(results: Iterable[StopResult]) -> Generator[StopResult, None, int]:
 
 
 def _halt(link: Link, request: Halt, kind: Kind, namespace: str) -> StopResult:
+    stops = isinstance(request, StopRequest)
     try:
-        result = link.call(request)
+        epoch = 0 if stops else epoch_at(earliest_sending(), partial(link.call, EpochRequest()))
+        result = link.call(request, epoch=epoch)
         # A result that names no robot was refused on the way.
         return result if result.robot else result.checked()
     except Refusal as refusal:
-        failure = not_stopped(refusal, kind) if isinstance(request, StopRequest) else refusal
-        return StopResult(Outcome.of(failure), kind, namespace)
+        return StopResult(
+            Outcome.of(not_stopped(refusal, kind) if stops else refusal), kind, namespace
+        )
 
 
 def _at_once(attempts: Iterable[Attempt], then: Iterable[Attempt] = ()) -> Iterator[StopResult]:

@@ -1,21 +1,25 @@
 """Which robot a caller means, and the ways to reach one."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, Protocol
 
 from fomo_ros import settings
-from fomo_ros.link.envelope import Identity
-from fomo_ros.link.sockets import SILENCE
+from fomo_ros.link.channel import SILENCE
+from fomo_ros.link.envelope import Envelope, Identity
 from fomo_ros.settings import variable
-from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.base import R, Request, Role
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.state import Status
+from fomo_ros.vocabulary.stop import StopRequest
 
 DEFAULT_COCKPIT = "http://127.0.0.1:8091"
 
 Kind = Literal["arm", "g1"]
+SERVED_BY: dict[Kind, Role] = {"arm": "driver", "g1": "g1"}  # who takes its stops
 # Called just before a request leaves, with None, and then a few times a second until its answer.
 Watch = Callable[[Status | None], None]
 
@@ -27,8 +31,14 @@ def unwatched(_: Status | None) -> None:
 class Link(Protocol):
     """One way to an arm's host."""
 
-    def call(self, request: Request[R], watch: Watch = unwatched, silence: float = SILENCE) -> R:
-        """Send a request once. This raises only if it was not delivered, or not answered."""
+    def call(
+        self,
+        request: Request[R],
+        watch: Watch = unwatched,
+        silence: float = SILENCE,
+        epoch: int = 0,
+    ) -> R:
+        """Send a request once, with its stop count. It raises only if no answer comes."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +77,11 @@ class Target:
         """Where, for messages."""
         return settings.place(self.namespace, self.domain)
 
-    def wanted(self, request: Request[R]) -> Identity:
-        """What a host must have for this request. A stop is for whichever robot is there."""
-        return Identity("" if request.role == "driver" else self._profile_name, self.sim)
+    def envelope(self, request: Request[R], epoch: int = 0) -> Envelope:
+        """A request as it is sent. A stop is for whichever robot is there, simulated or not."""
+        robot = "" if request.role == "driver" else self._profile_name
+        wanted = Identity(robot, self.sim and not isinstance(request, StopRequest))
+        return Envelope(request, wanted, _this_program(), epoch)
 
     def check(self, where: str, simulated: bool | None, robot: str = "") -> None:
         """Refuse another robot than the one that was asked for."""
@@ -83,6 +95,12 @@ class Target:
         from fomo_ros.store.profiles import load_profile  # slow, and seldom needed
 
         return load_profile(self.robot).name
+
+
+def _this_program() -> str:
+    """Such as "fomo mcp" or "lerobot-record", for the log and the recorder."""
+    name = Path(sys.argv[0] if sys.argv else "").stem.strip("-") or "python"
+    return " ".join([name, *sys.argv[1:2]]) if name == "fomo" else name
 
 
 def not_stopped(cause: Refusal, kind: Kind | None = None) -> Refusal:

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,7 @@ from typing import TypeVar
 from starlette.requests import HTTPConnection
 
 from fomo_ros.client import Client, Code, Refusal
-from fomo_ros.client.calls import Call
+from fomo_ros.client.calls import Asked, Call
 from fomo_ros.client.target import Kind
 from fomo_ros.cockpit.access import Access
 from fomo_ros.cockpit.g1_monitor import G1Monitor
@@ -20,6 +19,7 @@ from fomo_ros.cockpit.jog import Jog
 from fomo_ros.cockpit.monitor import StateMonitor
 from fomo_ros.cockpit.replies import Rejection
 from fomo_ros.cockpit.threads import on_own_thread
+from fomo_ros.freezes import frozen_since
 from fomo_ros.link.envelope import Envelope, Identity
 from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.catalogue import find_tool
@@ -28,15 +28,14 @@ from fomo_ros.tools.policy import GATE, Policy
 from fomo_ros.tools.results import text_of
 from fomo_ros.vocabulary import reads
 from fomo_ros.vocabulary.base import Request, Result
-from fomo_ros.vocabulary.stop import ReleaseRequest, StopRequest
+from fomo_ros.vocabulary.stop import EpochRequest, ReleaseRequest, StopRequest
 from fomo_ros.vocabulary.verbs import CalibrateRequest
 
 MAX_CALLS = 32  # at once, stops aside
 
 _HERE = "this cockpit"
-_PRESSES = 256  # of STOP, that are remembered
 _BRAKING = 1.0  # seconds for which a jog waits for the last one to come to rest
-_STATE = (reads.StateRequest, reads.DriverStateRequest, reads.IdleRequest)
+_STATE = (reads.StateRequest, reads.DriverStateRequest, EpochRequest)
 _WATCHING = (
     *(reads.DescriptionRequest, reads.LogRequest, reads.FrameRequest),
     *(reads.AlbumRequest, reads.SavedPhotoRequest),
@@ -57,14 +56,12 @@ class Calls:
         self._access, self._policy = access, policy
         self._running = 0
         self._last_press: tuple[str, asyncio.Future[ToolResult]] | None = None
-        self._presses: deque[str] = deque(maxlen=_PRESSES)
         self._last_jog: asyncio.Future[None] | None = None
 
     async def stop(self, query: Mapping[str, str]) -> ToolResult:
         """Stop every robot. One `press` may come by two ways, and stops once."""
         press = query.get("press", "")
         if not (press and self._last_press and self._last_press[0] == press):
-            self._presses.append(press)
             lock = query.get("lock", "0").lower() not in ("0", "false", "no", "off")
             self._last_press = press, on_own_thread(partial(self._call, "stop", {"lock": lock}))
         return await asyncio.shield(self._last_press[1])
@@ -78,22 +75,17 @@ class Calls:
         simulated = caller.headers.get("x-fomo-simulated") == "1"
         if tool.has_stop(given):
             return await self._run_with_stop(caller, tool, given, simulated)
+        asked = asked_by(caller.headers.get("x-fomo-stop-count"))
         self._access.check_command(caller)
         self._admit(tool, given)
-        stops = self._client.connection.stops
         await self.check_robot(tool.robot, simulated)
-        overtaken = caller.headers.get("x-fomo-before") in self._presses
-        if overtaken or self._client.connection.stops != stops:
-            raise Refusal(Code.STOPPED, "A stop came before this command was sent.")
-        return await self.in_turn(partial(self._call, tool, given))
+        return await self.in_turn(partial(self._call, tool, given, asked=asked))
 
     async def forward(self, caller: HTTPConnection, envelope: Envelope) -> Result:
         """Pass on a request of a client elsewhere, under the same rules as a tool's call."""
-        request, wanted = envelope
+        request, wanted, asked = envelope.request, envelope.wanted, Asked(envelope.epoch)
         if isinstance(request, StopRequest):
-            self._check_not_real("arm", wanted.simulated)
-            self._client.connection.stops += 1
-            return await on_own_thread(partial(self._send, request))
+            return await on_own_thread(lambda: self._client.connection.reach().call(request))
         if not isinstance(request, _STATE):
             self._access.check_watching(caller)
         if not isinstance(request, _STATE + _WATCHING):
@@ -106,7 +98,7 @@ class Calls:
             self._admit(find_tool("calibrate"), {"mode": "reset"})  # as any other change
         if self._policy.gate_open and hasattr(request, GATE):
             request = replace(request, i_know=True)  # type: ignore[type-var]
-        return await self.in_turn(partial(self._send, request, wanted))
+        return await self.in_turn(partial(self._send, request, wanted, asked))
 
     async def jog(self, jog: Jog) -> None:
         """Run a jog to its end."""
@@ -121,7 +113,9 @@ class Calls:
             self.jogging = None
 
     async def in_turn(self, work: Callable[[], T]) -> T:
-        """Run blocking work now or not at all: a command that waited could run after a stop."""
+        """Run blocking work now or not at all: its caller may not wait for long."""
+        if frozen_since():
+            raise Refusal(Code.INTERRUPTED, "The cockpit was held up, so nothing was sent.")
         if self._running >= MAX_CALLS:
             raise Refusal(Code.BUSY, f"The cockpit has {MAX_CALLS} calls open. Try again soon.")
         self._running += 1
@@ -143,7 +137,6 @@ class Calls:
         self, caller: HTTPConnection, tool: AnyTool, given: Given, simulated: bool
     ) -> ToolResult:
         """Nothing is awaited before the stop. What comes with it is a command like any other."""
-        self._check_not_real(tool.robot, simulated)
         if tool.beside_stop(given):
             try:
                 self._access.check_command(caller)
@@ -152,10 +145,6 @@ class Calls:
                 refusal.text = f"{text_of(stopped)} The rest was refused: {refusal.text}"
                 raise
         return await on_own_thread(partial(self._call, tool, given, simulated))
-
-    def _check_not_real(self, kind: Kind, simulated: bool) -> None:
-        """A simulation leaves a real robot alone; but a stop does not wait to learn which it is."""
-        Identity(simulated=simulated).check(Identity("", self._label(kind) is not False), _HERE)
 
     def _label(self, kind: Kind) -> bool | None:
         return self._g1.simulated if kind == "g1" else self._monitor.latest.simulated
@@ -168,17 +157,28 @@ class Calls:
                 raise Rejection(HTTPStatus.FORBIDDEN, refusal.code, refusal.text) from None
             raise
 
-    def _call(self, tool: AnyTool | str, given: Given, simulated: bool = False) -> ToolResult:
+    def _call(
+        self, tool: AnyTool | str, given: Given, simulated: bool = False, asked: Asked | None = None
+    ) -> ToolResult:
         policy, connection = self._policy, self._client.connection
         if simulated and not self._monitor.latest.simulated:  # so only the stop in it may run
             policy = replace(policy, read_only=True)
-        return call_tool(tool, given, policy=policy, cancelled=self.closing, connection=connection)
+        return call_tool(
+            tool, given, policy=policy, cancelled=self.closing, connection=connection, asked=asked
+        )
 
-    def _send(self, request: Request[Result], wanted: Identity | None = None) -> Result:
-        cancelled = None if isinstance(request, StopRequest) else self.closing
-        call = Call(self._client.connection, "arm", request.acts, cancelled=cancelled)
-        if wanted and wanted != Identity():
+    def _send(self, request: Request[Result], wanted: Identity, asked: Asked) -> Result:
+        kind: Kind = "g1" if isinstance(request, EpochRequest) and request.of_g1 else "arm"
+        if wanted != Identity() and not isinstance(request, EpochRequest):
             state = self._client.state()
             wanted.check(Identity(state.robot, state.outcome.simulated), _HERE)
-        with call as link:
-            return link.call(request, call.watch)
+        connection = self._client.connection
+        with Call(connection, kind, request.acts, asked, cancelled=self.closing) as call:
+            return call.ask(request)
+
+
+def asked_by(stop_count: str | None) -> Asked:
+    """When a caller asked: by the stop count that it names, or else now."""
+    if stop_count and not (stop_count.isdecimal() and len(stop_count) < 12):
+        raise Refusal(Code.BAD_ARGUMENT, "The stop count is the number `epoch` of the state.")
+    return Asked(int(stop_count or 0))

@@ -17,10 +17,11 @@ from fomo_ros.cockpit.replies import (
     read_body,
     read_object,
 )
-from fomo_ros.link.envelope import Envelope, encode
+from fomo_ros.link.envelope import Envelope
 from fomo_ros.tools.definition import ToolResult, success
 from fomo_ros.tools.stop_tool import stop_result
 from fomo_ros.vocabulary.approvals import Decision
+from fomo_ros.vocabulary.codec import encode
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 router = APIRouter()

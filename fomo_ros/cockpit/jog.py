@@ -41,7 +41,6 @@ class Jog:
         self._client, self._i_know = client, i_know
         self._input = (monotonic(), JogInput())
         self._ended = threading.Event()
-        self._stops_before = client.connection.stops
 
     def steer(self, wanted: JogInput) -> None:
         """The newest input wins."""
@@ -74,8 +73,6 @@ class Jog:
 
     def _step(self, goal: Sequence[float]) -> list[float]:
         heard, wanted = self._input
-        if self._client.connection.stops != self._stops_before:  # it came as the stream opened
-            raise Refusal(Code.STOPPED, "A stop ended the jog.")
         if monotonic() - heard > _LOST:
             raise Refusal(Code.INTERRUPTED, "The page fell silent, so the jog ended.")
         way = np.subtract(wanted.to, goal) if wanted.to else np.array(wanted.along)

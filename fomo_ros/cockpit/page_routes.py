@@ -85,10 +85,12 @@ async def camera_socket(socket: WebSocket) -> None:
 
 
 @router.websocket("/ws/jog")
-async def jog_socket(socket: WebSocket, i_know: bool = False, simulated: bool = False) -> None:
+async def jog_socket(
+    socket: WebSocket, i_know: bool = False, simulated: bool = False, stop_count: int = 0
+) -> None:
     """Takes JogInputs, and jogs until it closes. It says only why a jog was refused or ended."""
     cockpit = cockpit_of(socket)
-    jog = Jog(cockpit.client, i_know or cockpit.policy.gate_open)
+    jog = Jog(cockpit.client.since(stop_count), i_know or cockpit.policy.gate_open)
 
     async def listen() -> None:
         async for text in _messages(socket):

@@ -5,6 +5,7 @@ A command fills the report that it is given, and raises Refusal for a failure th
 """
 
 import asyncio
+import math
 from contextlib import AbstractContextManager
 
 from fomo_ros.g1 import fsm, plans
@@ -19,6 +20,7 @@ from fomo_ros.g1.reports import GestureReport, Report, Walk, WalkReport
 from fomo_ros.g1.robot import ACTION_TIMEOUT, Robot
 from fomo_ros.g1.walking import walk
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import first_epoch
 
 STOP_TIMEOUT = 3.0  # seconds for the robot to come to rest
 _RELEASE_WAIT = 5.0  # seconds that a stop waits for the arm
@@ -38,6 +40,7 @@ class Gate:
         self.gestures = GesturePlayer(robot, allow_stand_up=allow_stand_up)
         self.mutex = Mutex()
         self.barred: Refusal | None = None  # why no walk or gesture may begin
+        self.epoch, self.stopped_at = first_epoch(), -math.inf  # as an arm's driver counts
         self._closing = False
         self._releasing: asyncio.Future[Report] | None = None
 
@@ -118,6 +121,7 @@ class Gate:
 
     async def stop(self, report: Report) -> None:
         """End every command, send zero velocity and release the arm, whatever the FSM says."""
+        self.stopped_at, self.epoch = now(), self.epoch + 1
         holder, raised = self.mutex.holder, set(self.gestures.raised)
         for command in self.mutex.commands:
             command.end(Refusal(Code.STOPPED, "Ended by g1_stop."))

@@ -1,1 +1,1 @@
-"""How a client's requests reach a host: as JSON, over a socket that only its own user can open."""
+"""How a caller's requests reach a host: as JSON, on one connection that only its user can open."""

@@ -1,24 +1,20 @@
-"""A request or a result as bytes. A socket, a ROS service and HTTP all carry the same."""
+"""A request as bytes. A socket, a ROS service and HTTP all carry the same."""
 
 import json
-import logging
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from fomo_ros.vocabulary import approvals, reads, stop, stream, verbs
-from fomo_ros.vocabulary.base import Request, Result, Role
+from fomo_ros.vocabulary import approvals, commands, reads, stop, stream, verbs
+from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.codec import encode, structured
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.plain import for_json, structured
-from fomo_ros.vocabulary.state import Status
 
 MAX_REQUEST_BYTES = 1_000_000
-
-T = TypeVar("T")
+_LONGEST_CALLER = 60
 
 _REQUESTS: dict[str, type[Request[Result]]] = {
     name: kind
-    for module in (approvals, reads, stop, stream, verbs)
+    for module in (approvals, commands, reads, stop, stream, verbs)
     for name, kind in vars(module).items()
     if isinstance(kind, type) and Request in kind.__bases__
 }
@@ -49,14 +45,19 @@ class Identity:
 
 
 class Envelope(NamedTuple):
-    """A request, and the robot that it is meant for."""
+    """A request, the robot that it is meant for, and its origin."""
 
     request: Request[Result]
     wanted: Identity = Identity()
+    caller: str = ""
+    epoch: int = 0
 
     def encoded(self) -> bytes:
         """As it travels."""
-        return encode({"kind": type(self.request).__name__, **self._asdict()})
+        message = encode({"kind": type(self.request).__name__, **self._asdict()})
+        if len(message) > MAX_REQUEST_BYTES:
+            raise Refusal(Code.BAD_ARGUMENT, f"A request has {MAX_REQUEST_BYTES} bytes at most.")
+        return message
 
     @classmethod
     def decoded(cls, message: bytes) -> "Envelope":
@@ -64,45 +65,13 @@ class Envelope(NamedTuple):
         try:
             document = json.loads(message)
             request = structured(_REQUESTS[document["kind"]], document["request"])
-            return cls(request, structured(Identity, document["wanted"]))
+            origin = (
+                str(document.get("caller", ""))[:_LONGEST_CALLER],
+                int(document.get("epoch", 0)),
+            )
+            return cls(request, structured(Identity, document["wanted"]), *origin)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
             raise Refusal(
                 Code.BAD_ARGUMENT,
                 f"The host cannot read this request ({error!r:.200}). Are both of one release?",
             ) from None
-
-
-def encode(value: object) -> bytes:
-    """Any of the vocabulary's values."""
-    return json.dumps(value, default=for_json).encode()
-
-
-def decode(kind: type[T], message: bytes) -> T:
-    """Undo `encode`."""
-    return structured(kind, json.loads(message))
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    """One role of a host. `handle` blocks until it has the result, on any number of threads."""
-
-    role: Role
-    identity: Identity
-    place: str  # for messages
-    handle: Callable[[Request[Result]], Result]
-    progress: Callable[[], Status | None] = lambda: None
-
-    def answer(self, message: bytes) -> bytes:
-        """The result of an encoded request, whatever happens."""
-        try:
-            request, wanted = Envelope.decoded(message)
-            if request.role != self.role:
-                raise Refusal(Code.BAD_ARGUMENT, f"That request is for the {request.role}.")
-            wanted.check(self.identity, self.place)
-            result = self.handle(request)
-        except Refusal as refusal:
-            result = Result.refused(refusal)
-        except Exception as failure:
-            logging.getLogger(__name__).exception("A request failed")
-            result = Result.refused(Refusal(Code.INTERNAL, f"The {self.role} failed: {failure!r}"))
-        return encode(result.labelled(self.identity.simulated))

@@ -20,8 +20,11 @@ from fomo_ros import __version__
 from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.client.target import Target
 from fomo_ros.hosts.bringup.supervisor import ending_signals
-from fomo_ros.link.envelope import Endpoint, Identity
-from fomo_ros.link.sockets import SILENCE, SocketServer
+from fomo_ros.link.addresses import address_file
+from fomo_ros.link.channel import SILENCE
+from fomo_ros.link.endpoint import Endpoint
+from fomo_ros.link.envelope import Identity
+from fomo_ros.link.server import Server as LinkServer
 from fomo_ros.tools import mcp_gate
 from fomo_ros.tools.approvals import Approvals, Unanswered
 from fomo_ros.tools.calls import call_tool, start_call
@@ -34,6 +37,7 @@ from fomo_ros.tools.schemas import ToolSchema, tool_schemas
 from fomo_ros.vocabulary.approvals import Question
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Status
+from fomo_ros.waiting import completed
 
 # The image has its own block, and a path of hundreds of rows would only fill a model's context.
 _NOT_FOR_MODELS = ("content", "b64", "preview", "refused_deg", "robots")
@@ -110,8 +114,9 @@ class ToolServer:
     def _offer_questions(self, approvals: Approvals) -> None:
         """For `fomo allow` and the cockpit."""
         target = Target.from_environment()
-        endpoint = Endpoint("asker", Identity(), target.place, approvals.handle)
-        server = SocketServer(endpoint, target.domain, target.namespace, f".{os.getpid()}")
+        file = address_file("asker", target.domain, target.namespace).with_suffix(f".{os.getpid()}")
+        endpoint = Endpoint(Identity(), target.place, lambda it, _: completed(approvals.handle(it)))
+        server = LinkServer(endpoint, [file])
         self._sockets.callback(server.close)
 
     async def _run(

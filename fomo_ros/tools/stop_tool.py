@@ -6,8 +6,8 @@ from pydantic import ConfigDict
 from pydantic.json_schema import SkipJsonSchema
 
 from fomo_ros.client.stopping import named
-from fomo_ros.link.envelope import encode
 from fomo_ros.tools.definition import Arguments, Graph, Tool, ToolResult, error, success
+from fomo_ros.vocabulary.codec import encode
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.stop import StopResult
 
@@ -23,7 +23,7 @@ class StopArguments(Arguments):
 def stop_result(results: list[StopResult]) -> ToolResult:
     """Every robot's answer. `torque` and `folded` are the arm's."""
     refusals = [refusal for each in results if (refusal := each.outcome.refusal)]
-    arm = next((each for each in results if each.epoch), None)
+    arm = next((each for each in results if each.epoch and each.robot != "g1"), None)
     text = "\n".join(map(named, results))
     extras = {
         "ok": not refusals,

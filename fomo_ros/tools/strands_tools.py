@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from strands.types.tools import AgentTool, ToolGenerator, ToolSpec, ToolUse
 
+from fomo_ros.client.calls import Asked
 from fomo_ros.tools.calls import call_tool, start_call
 from fomo_ros.tools.catalogue import all_tools, arm_tools, find_tool, g1_tools
 from fomo_ros.tools.definition import AnyTool, ToolResult, error
@@ -26,6 +27,7 @@ _TICK = 0.1  # seconds between looks at the agent's cancel signal
 class _OpenCall(NamedTuple):
     done: asyncio.Event
     cancelled: threading.Event
+    stops: bool
 
 
 class StrandsTool(AgentTool):
@@ -94,24 +96,24 @@ class StrandsTool(AgentTool):
         Strands starts all the calls of one turn at once, but "look, take a photo, nod" has an
         order. So each waits for those before it, except a stop, which ends them.
         """
-        arguments = tool_use.get("input") or {}
+        arguments, asked = tool_use.get("input") or {}, Asked()
         open_calls: list[_OpenCall] = invocation_state.setdefault(_OPEN_CALLS, [])
-        earlier, this = list(open_calls), _OpenCall(asyncio.Event(), threading.Event())
+        this = _OpenCall(asyncio.Event(), threading.Event(), self._tool.has_stop(arguments))
+        earlier = list(open_calls)
         open_calls.append(this)
         agent_cancelled = getattr(invocation_state.get("agent"), "cancel_signal", this.cancelled)
         try:
             for call in earlier:
-                if self._tool.has_stop(arguments):
+                if this.stops:
                     call.cancelled.set()
                 else:
                     await call.done.wait()
             if agent_cancelled.is_set():
                 this.cancelled.set()
-            running = start_call(
-                partial(
-                    call_tool, self._tool, arguments, policy=self._policy, cancelled=this.cancelled
-                )
-            )
+            call_it = partial(call_tool, self._tool, arguments, policy=self._policy)
+            # A call that comes after a stop of its own turn was asked for after it.
+            when = None if any(call.stops for call in earlier) else asked
+            running = start_call(partial(call_it, cancelled=this.cancelled, asked=when))
             while not (await asyncio.wait([running], timeout=_TICK))[0]:
                 if agent_cancelled.is_set():
                     this.cancelled.set()

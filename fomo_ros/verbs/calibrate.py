@@ -17,7 +17,7 @@ def calibrate(context: Context, request: CalibrateRequest) -> CalibrateResult:
         return _report(context)
     if request.mode == "camera":
         return calibrate_camera(context, request)
-    changed = context.backend.ask_guard(request)
+    changed = context.ask_guard(request)
     if not changed.outcome.ok or request.mode == "reset":
         return changed
     report = _report(context)

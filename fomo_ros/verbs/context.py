@@ -1,12 +1,11 @@
 """What the verbs work with: one robot's files, and the guard, driver and camera behind them."""
 
-from functools import cached_property
+from copy import copy
 from typing import Protocol
 
 import numpy as np
 
 from fomo_ros.model.calibration import Units
-from fomo_ros.model.kinematics import Chain
 from fomo_ros.model.profile import Angles
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.log import Log
@@ -16,6 +15,7 @@ from fomo_ros.store.robot import Robot
 from fomo_ros.store.urdf import load_chain
 from fomo_ros.vocabulary.base import R, Request
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import NOW, Origin
 from fomo_ros.vocabulary.reads import CaptureRequest, Picture
 from fomo_ros.vocabulary.state import DriverState, RobotState
 
@@ -31,7 +31,7 @@ class Backend(Protocol):
     def next_state(self) -> DriverState:
         """The driver's next word."""
 
-    def ask_guard(self, request: Request[R]) -> R:
+    def ask_guard(self, request: Request[R], origin: Origin) -> R:
         """Have the guard play, calibrate, record or switch torque."""
 
     def capture(self, request: CaptureRequest) -> Picture:
@@ -51,11 +51,18 @@ class Context:
         self.poses, self.motions = open_stores(self.folder, self.profile)
         self.photos = Photos(self.folder)
         self.log = Log(self.folder)
+        self.chain = load_chain(self.profile)
+        self.origin = NOW
 
-    @cached_property
-    def chain(self) -> Chain:
-        """The kinematics."""
-        return load_chain(self.profile)
+    def for_request(self, origin: Origin) -> "Context":
+        """The same, for the work of one request."""
+        context = copy(self)
+        context.origin = origin
+        return context
+
+    def ask_guard(self, request: Request[R]) -> R:
+        """Have the guard do something, unless a stop has come since the verb was asked for."""
+        return self.backend.ask_guard(request, self.origin)
 
     @property
     def units(self) -> Units:

@@ -56,7 +56,7 @@ def play(
 ) -> PlayResult:
     """Have the guard play. If that is cut short, the text says where."""
     command = PlayRequest(tuple(keyframes), steps, label, request.i_know, request.dry_run)
-    result = context.backend.ask_guard(command)
+    result = context.ask_guard(command)
     if result.outcome.ok or not result.report.keyframes:
         return result
     where = _whereabouts(result.report, in_steps=bool(steps))  # the guard names the step itself

@@ -85,7 +85,7 @@ def _save(context: Context, request: MotionRequest, new: Motion) -> MotionResult
 def _record(context: Context, request: MotionRequest) -> MotionResult:
     context.motions.check_name(request.name)  # before a person has shown it in vain
     seconds = request.seconds or RECORD_SECONDS
-    recorded = context.backend.ask_guard(RecordRequest(seconds, request.i_know))
+    recorded = context.ask_guard(RecordRequest(seconds, request.i_know))
     if not recorded.outcome.ok:
         return MotionResult(recorded.outcome)
     shown = Motion(tuple(_changes(recorded.frames)), request.description, request.stay)

@@ -124,5 +124,5 @@ def _point_of(context: Context, request: MoveRequest) -> Sequence[float]:
 
 
 def _torque(context: Context, request: MoveRequest, result: MoveResult) -> MoveResult:
-    switched = context.backend.ask_guard(TorqueRequest(request.torque_on, request.i_know))
+    switched = context.ask_guard(TorqueRequest(request.torque_on, request.i_know))
     return replace(result, outcome=switched.outcome, torque_ids=switched.ids)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from fomo_ros.verbs.pose import pose
 from fomo_ros.vocabulary import reads
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import Origin
 from fomo_ros.vocabulary.verbs import (
     CalibrateRequest,
     MotionRequest,
@@ -24,10 +26,8 @@ from fomo_ros.vocabulary.verbs import (
     PhotoRequest,
     PoseRequest,
 )
-from fomo_ros.waiting import wait_until
 
 MAX_OPEN_REQUESTS = 64
-_CATCHING_UP = 4.0  # seconds for the guard to end what a stop has cut short
 _VERBS = (CalibrateRequest, MotionRequest, MoveRequest, PhotoRequest, PoseRequest)
 
 
@@ -37,14 +37,23 @@ class VerbService:
     def __init__(self, robot: Robot, backend: Backend) -> None:
         self._context = Context(robot, backend)
         self._room = threading.Semaphore(MAX_OPEN_REQUESTS)
+        # So many that no request waits for one: `handle` turns the surplus away at once.
+        self.threads = ThreadPoolExecutor(4 * MAX_OPEN_REQUESTS, "request")
 
-    def handle(self, request: Request[Result]) -> Result:
+    def submit(self, request: Request[Result], origin: Origin) -> "Future[Result]":
+        """Begin a request."""
+        return self.threads.submit(self.handle, request, origin)
+
+    def handle(self, request: Request[Result], origin: Origin) -> Result:
         """The result of a request, whatever happens."""
+        if isinstance(request, reads.StateRequest):  # whoever waits asks for it, and it is quick
+            return self._state()
         if not self._room.acquire(blocking=False):  # a command that waited in line would run late
             busy = Refusal(Code.BUSY, f"{MAX_OPEN_REQUESTS} requests are open. Try again.")
             return self.refused(type(request), request, busy)
         try:
-            return self._dispatch(request).labelled(self._context.simulated)
+            origin.check(origin.epoch, "the request")
+            return self._dispatch(request, origin).labelled(self._context.simulated)
         except Refusal as refusal:
             return self.refused(type(request), request, refusal)
         except Exception as failure:
@@ -67,8 +76,14 @@ class VerbService:
         profile = self._context.profile
         return float(self._context.units.radians(np.array(degrees))[profile.index(joint)])
 
-    def _dispatch(self, request: Request[Result]) -> Result:
-        context, backend = self._context, self._context.backend
+    def _state(self) -> Result:
+        context, state = self._context, self._context.backend.latest()
+        return replace(
+            state, robot=context.profile.name, bridge=True, tip=context.tip(state.driver)
+        )
+
+    def _dispatch(self, request: Request[Result], origin: Origin) -> Result:
+        context, backend = self._context.for_request(origin), self._context.backend
         match request:
             case MoveRequest():
                 return move(context, request)
@@ -80,13 +95,6 @@ class VerbService:
                 return photo(context, request)
             case CalibrateRequest():
                 return calibrate(context, request)
-            case reads.StateRequest():
-                state = backend.latest()
-                tip = context.tip(state.driver)
-                return replace(state, robot=context.profile.name, bridge=True, tip=tip)
-            case reads.IdleRequest():
-                wait_until(lambda: self._is_idle_since(request.epoch), _CATCHING_UP)
-                return Result()
             case reads.DescriptionRequest():
                 return descriptions.describe(context, request.with_urdf)
             case reads.SolveRequest():
@@ -104,7 +112,3 @@ class VerbService:
                     return picture
                 raise Refusal(Code.NO_CAMERA, "The camera is sending no frames.")
         raise Refusal(Code.BAD_ARGUMENT, f"The bridge takes no {type(request).__name__}.")
-
-    def _is_idle_since(self, epoch: int) -> bool:
-        guard = self._context.backend.latest().guard
-        return guard is not None and guard.epoch >= epoch and not guard.busy

@@ -6,8 +6,9 @@ from typing import ClassVar, Generic, Literal, TypeVar, cast, get_args
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 # Who answers a request. On the ROS host each is a node; the local host is all three.
+# A G1's gate takes what an arm's driver does.
 # An asker is an MCP server that waits for a person's word.
-Role = Literal["driver", "guard", "bridge", "asker"]
+Role = Literal["driver", "guard", "bridge", "g1", "asker"]
 R = TypeVar("R", bound="Result")
 
 

@@ -26,13 +26,6 @@ class DriverStateRequest(Request[RobotState]):
 
 
 @dataclass(frozen=True)
-class IdleRequest(Request[Result]):
-    """Answered once the guard has seen a stop, and would take another command."""
-
-    epoch: int  # the stop's
-
-
-@dataclass(frozen=True)
 class JointDescription:
     """One joint. Until the arm is calibrated, home and the window are NaN."""
 

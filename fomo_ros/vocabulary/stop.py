@@ -13,7 +13,8 @@ class StopResult(Result):
     namespace: str = ""
     torque: bool = False  # whether any servo still holds
     folded: bool = False
-    epoch: int = 0
+    epoch: int = 0  # the stop count after it; 0 if its host did not answer
+    absent: bool = False  # its host has never found an arm
 
 
 @dataclass(frozen=True)

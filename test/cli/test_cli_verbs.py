@@ -157,7 +157,7 @@ def test_a_stop_imports_nothing_slow(graph):
     ended = subprocess.run(command, env=graph.environment(), capture_output=True, text=True)
     assert ended.returncode == 0
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
-    assert "fomo_ros.link.sockets" in imported
+    assert "fomo_ros.link.channel" in imported
     assert imported & {"rclpy", "numpy", "pydantic", "typer", "cv2", "httpx", "yaml"} == set()
 
 

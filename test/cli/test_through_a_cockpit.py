@@ -64,7 +64,7 @@ assert taken["content"][1]["image"]["source"]["bytes"] == open(taken["path"], "r
 
 
 def test_mcp_cancels_through_it(graph, laptop):
-    with session(laptop, PYTHONPATH=laptop["PYTHONPATH"]) as mcp:
+    with session(laptop, PYTHONPATH=laptop["PYTHONPATH"], FOMO_I_KNOW="1") as mcp:
         assert mcp.call("photo", inline=True).content[1].mime_type == "image/jpeg"
         moving = mcp.start("move", actions=[{"look": {"pan": 150}}], speed=5, i_know=True)
         wait_until_turning(graph.bus)

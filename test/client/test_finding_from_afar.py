@@ -9,8 +9,8 @@ from fomo_ros.client.connection import Connection
 from fomo_ros.client.ros_client import RosClient
 from fomo_ros.client.target import Target
 from fomo_ros.hosts.bringup.network import lan_environment, private_domain
-from fomo_ros.link.envelope import Endpoint, Identity
 from fomo_ros.vocabulary.base import Outcome
+from fomo_ros.vocabulary.codec import encode
 from fomo_ros.vocabulary.stop import StopRequest, StopResult
 from support.waiting import wait_for
 
@@ -27,21 +27,19 @@ def connection(monkeypatch):
 
 def test_a_robot_that_shows_only_at_a_later_look_is_stopped_once(connection):
     looks = iter([[], [STOPPED], [STOPPED]])
-    results = stopping.patiently(lambda *_: iter(next(looks)), connection, StopRequest())
-    assert list(results) == [STOPPED]
+    assert list(stopping.halt(connection, StopRequest(), lambda *_: iter(next(looks)))) == [STOPPED]
 
 
 def test_nobody_is_there_only_once_discovery_has_had_its_time(connection):
-    assert list(stopping.patiently(stopping.halt_namespace, connection, StopRequest())) == []
-    assert not connection.graph().may_yet_show
+    (result,) = stopping.halt(connection, StopRequest())
+    assert result.outcome.text.startswith("NOT STOPPED") and not connection.graph().may_yet_show
 
 
 def test_a_driver_that_publishes_nothing_is_sent_its_stop(connection):
-    driver = Endpoint("driver", Identity("so101", False), "afar", lambda _: STOPPED, lambda: None)
     afar = RosClient(connection.target.namespace, connection.target.domain)
 
     def answer(message, _):
-        return Call.Response(response=driver.answer(message.request.encode()).decode())
+        return Call.Response(response=encode(STOPPED).decode())
 
     try:
         afar.node.create_service(Call, "fomo/driver/call", answer)

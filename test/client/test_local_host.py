@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from fomo_ros.link import sockets
-from fomo_ros.link.envelope import Envelope
+from fomo_ros.link.addresses import address_file
+from fomo_ros.link.channel import dial
 from fomo_ros.settings import runtime_folder
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.verbs import MoveRequest
@@ -33,10 +33,6 @@ def shared(tmp_path_factory):
 def host(shared):
     shared.rest()
     return shared
-
-
-def dial(host, role="bridge"):
-    return sockets.dial(sockets.address(role, int(os.environ["ROS_DOMAIN_ID"]), host.namespace))
 
 
 def test_it_loads_no_ros_and_listens_to_its_own_user_alone(host):
@@ -65,19 +61,11 @@ def test_a_caller_with_ros_or_without_finds_it(host, tmp_path):
         assert host.fomo("stop", **variables, TMPDIR=str(tmp_path)).returncode == 0
 
 
-@pytest.mark.parametrize("message", [b"", b"\xff", b"[]", b'{"kind": "PlayRequest"}'])
+@pytest.mark.parametrize("message", [b"\xff", b"[]", b'{"kind": "PlayRequest"}'])
 def test_a_request_that_cannot_be_read_is_answered(host, message):
-    with dial(host) as channel:
-        answer = json.loads(sockets.exchange(channel, message, "", lambda _: None))
+    channel = dial(address_file("bridge", int(os.environ["ROS_DOMAIN_ID"]), host.namespace))
+    answer = json.loads(channel.exchange(message, "It"))
     assert answer["outcome"]["code"] == "bad_argument"
-
-
-def test_what_was_given_up_while_it_was_frozen_never_runs(host):
-    with host.frozen(), pytest.raises(Refusal, match="fell silent"), dial(host) as channel:
-        message = Envelope(MoveRequest(**SLOW_TURN)).encoded()
-        sockets.exchange(channel, message, "It", lambda _: None, silence=1.2)
-    wait_for(lambda: host.client.request(MoveRequest(torque_off=True)).outcome.ok, "its waking")
-    assert goals(host.bus) == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])

@@ -16,6 +16,7 @@ import sys
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cached_property
 
+import psutil
 import pytest
 
 from fomo_ros.cli import main
@@ -98,6 +99,7 @@ class Host:
         pid = self.pid(node)
         os.kill(pid, signal.SIGSTOP)
         try:
+            wait_for(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED, "the freeze")
             yield
         finally:
             os.kill(pid, signal.SIGCONT)

@@ -27,6 +27,7 @@ from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.commands import Keyframe, PlayRequest, Reference, Target
 from fomo_ros.vocabulary.errors import Refusal
+from fomo_ros.vocabulary.origin import Origin
 from fomo_ros.vocabulary.verbs import CalibrateRequest, JointRange
 
 CYCLE = 0.01
@@ -250,8 +251,12 @@ class Rig:
         if self.driver:
             self._post(self._to_driver, leg)
 
-    def set_torque(self, on):
-        return self._ask(requests.hold if on else requests.relax)
+    def set_torque(self, on, epoch=0):
+        def task(driver):
+            Origin(epoch=epoch).check(driver.epoch, "the request")
+            return (yield from (requests.hold if on else requests.relax)(driver))
+
+        return self._ask(task)
 
     def store_limits(self, limits):
         return self._ask(lambda driver: requests.store_limits(driver, limits))

@@ -11,12 +11,15 @@ from dataclasses import replace
 
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.control.guard.service import GuardService
-from fomo_ros.link.envelope import Endpoint, Identity
-from fomo_ros.link.sockets import SocketServer
+from fomo_ros.link.addresses import address_file
+from fomo_ros.link.endpoint import Endpoint
+from fomo_ros.link.envelope import Identity
+from fomo_ros.link.server import Server
 from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.service import VerbService
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import NOW
 from fomo_ros.vocabulary.state import RobotState, Senses
 from support import waiting
 from support.hosts import Host, unique_namespace
@@ -32,8 +35,11 @@ class _Driver(DriverService):
     def state(self):
         return self._host.latest().driver
 
-    def run(self, task):
-        return self._host.finish(self.driver.request(task))
+    def _wake(self):
+        pass
+
+    def run(self, task, origin=NOW):
+        return self._host.finish(super().run(task, origin))
 
 
 class _Port:
@@ -55,11 +61,16 @@ class VirtualHost(Host):
         self._turn = threading.RLock()
         robot = Robot(rig.profile, rig.folder, simulated, namespace)
         self._guard = GuardService(rig.guard, simulated)
-        who = Identity(rig.profile.name, simulated), namespace
-        self.endpoints = (
-            Endpoint("driver", *who, _Driver(self, robot).handle),
-            Endpoint("guard", *who, self.ask_guard),
-            Endpoint("bridge", *who, VerbService(robot, self).handle, lambda: self.guard_status),
+        self._verbs, driver = VerbService(robot, self), _Driver(self, robot)
+        roles = {
+            "driver": lambda *call: driver.submit(*call).result(),
+            "guard": self.ask_guard,
+            "bridge": self._verbs.handle,
+        }
+        self.endpoint = Endpoint(
+            Identity(rig.profile.name, simulated),
+            namespace,
+            lambda it, origin: self._verbs.threads.submit(roles[it.role], it, origin),
         )
 
     @property
@@ -88,10 +99,10 @@ class VirtualHost(Host):
         self.step()
         return self.state
 
-    def ask_guard(self, request):
+    def ask_guard(self, request, origin):
         with self._turn:
             self.rig.run(0.02)
-            result = self._guard.submit(request).result
+            result = self._guard.submit(request, origin).result
             parked, self.parking = self.parking, False
         return (result if parked else self.finish(result)).result()
 
@@ -109,10 +120,9 @@ def virtual_host(scratch, robot="fomo", calibrated=True, i_know=False, simulated
     folder.mkdir(parents=True)
     host = VirtualHost(Rig(folder, robot, calibrated, i_know, bus), home, namespace, simulated)
     with ExitStack() as stack:
-        for endpoint in host.endpoints:
-            stack.callback(
-                SocketServer(endpoint, int(os.environ["ROS_DOMAIN_ID"]), namespace).close
-            )
+        domain, roles = int(os.environ["ROS_DOMAIN_ID"]), ("guard", "bridge", "driver")
+        files = [address_file(role, domain, namespace) for role in roles]
+        stack.callback(Server(host.endpoint, files).close)
         stack.enter_context(waiting.meanwhile(host.step))
         stack.callback(lambda: host.finish(host.rig.stop()) and host.rig.run(0.1))
         yield host

@@ -134,10 +134,11 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.parametrize("switch", ["FOMO_SIM", "FOMO_SIM_INSTANT", "FOMO_FAKE"])
-def test_a_caller_that_wants_simulation_sends_a_real_arm_nothing(graph, aim_at, switch):
+def test_a_caller_that_wants_simulation_can_only_stop_a_real_arm(graph, aim_at, switch):
     aim_at({switch: "1"})
-    for result in (move(LOOK, True), motion("run", "wave", True), calibrate("reset"), move(STOP)):
+    for result in (move(LOOK, True), motion("run", "wave", True), calibrate("reset")):
         assert result["code"] == "not_simulated"
+    assert "Stopped" in text_of(move(STOP))
     assert graph.bus.writes == ()
     assert (graph.folder / "calib.json").exists()
 

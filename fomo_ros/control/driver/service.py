@@ -98,6 +98,10 @@ class DriverService:
         self._wake()
         return future
 
+    def set_torque(self, on: bool, epoch: int) -> "Future[str]":
+        """Hold the arm where it is, or let a folded one go limp."""
+        return self.run((requests.hold if on else requests.relax)(self.driver), Origin(epoch=epoch))
+
     def submit(self, request: Request[Result], origin: Origin) -> "Future[Result]":
         """Begin a request. Its result comes once the servos have confirmed it."""
         driver = self.driver
@@ -115,10 +119,6 @@ class DriverService:
             case DriverStateRequest():
                 return completed(RobotState(robot=self._robot.profile.name, driver=self.state))
         raise Refusal(Code.BAD_ARGUMENT, f"The driver takes no {type(request).__name__}.")
-
-    def handle(self, request: Request[Result]) -> Result:
-        """Wait for the result of a request."""
-        return self.submit(request, NOW).result()
 
     def _wake(self) -> None:
         self._asked_at = time.monotonic()
@@ -141,7 +141,9 @@ class DriverService:
         state, said = self.driver.state(), {"code": outcome.code, "text": outcome.text}
         self._log.write(route, {"ok": outcome.ok, **said, "caller": origin.caller})
         name, namespace = self._robot.profile.name, self._robot.namespace
-        result = StopResult(outcome, name, namespace, state.powered, state.folded, state.epoch)
+        absent = not (outcome.ok or state.connected or any(s.settings for s in self.driver.servos))
+        facts = state.powered, state.folded, state.epoch, absent and route == "stop"
+        result = StopResult(outcome, name, namespace, *facts)
         return result.labelled(self._robot.simulated)
 
     def _cycle(self, after_cycle: Callable[[ArmState | None], None]) -> None:

@@ -195,9 +195,10 @@ class Guard:
         def task() -> Task[str]:
             yield from run.at_rest()
             state = run.state()
+            run.origin.check(state.epoch, run.label)
             if on and state.folded and (hot := hot_servos(state)):
                 raise Refusal(Code.OVERHEATED, overheated(hot))
-            return (yield from self.arm.answer(self.arm.host.set_torque(on)))
+            return (yield from self.arm.answer(self.arm.host.set_torque(on, run.epoch)))
 
         return self._start(run, self._in_turn(run, task(), i_know or not on, powers=on))
 

@@ -14,7 +14,7 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 def go_limp(run: Run) -> Task[None]:
     """Turn torque off. The driver refuses that unless the arm is folded."""
     yield from run.at_rest()
-    yield from run.arm.answer(run.arm.host.set_torque(False))
+    yield from run.arm.answer(run.arm.host.set_torque(False, run.epoch))
     if not (yield from run.until(lambda state: not state.powered, 1.0)):
         raise Refusal(Code.UNCONFIRMED, "The servos did not go limp, so nothing was changed.")
 

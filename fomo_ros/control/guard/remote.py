@@ -36,7 +36,7 @@ class GuardHost(Protocol):
     def send(self, leg: Leg) -> None:
         """Give the driver a leg."""
 
-    def set_torque(self, on: bool) -> "Future[str]":
+    def set_torque(self, on: bool, epoch: int) -> "Future[str]":
         """Ask the driver to hold the arm, or to let it go limp if it is folded."""
 
     def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":

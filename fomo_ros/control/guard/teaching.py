@@ -24,5 +24,5 @@ def record(run: Run, seconds: float) -> Task[tuple[Lesson, bool]]:
     times, shown = yield from sample(run, seconds)
     folded = near_home(scene.calibration, shown[-1])
     if not folded:
-        yield from arm.answer(arm.host.set_torque(True))
+        yield from arm.answer(arm.host.set_torque(True, run.epoch))
     return (yield from arm.compute(lambda: learn(times, shown, scene))), folded

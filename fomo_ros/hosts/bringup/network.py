@@ -2,47 +2,76 @@
 
 import random
 import socket
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from importlib import metadata
+from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from filelock import FileLock, Timeout
 
 from fomo_ros.settings import CONFIG, place, runtime_folder, variable
+from fomo_ros.system import private_folder
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 DDS_MIDDLEWARES = ("rmw_cyclonedds", "rmw_fastrtps")  # those that we can put on an interface
 
 _PRIVATE_DOMAINS = range(40, 100)  # higher ones run into Linux's ephemeral ports
+_LOOKING = 0.3  # seconds: longer than `is_claimed` holds a lock, so a look is not taken for a claim
+_MENDING = 0.2
 _PROFILE, _OLD_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
 def claim(name: str, domain: int, namespace: str) -> FileLock:
     """The lock that a node holds for as long as it runs."""
     where = f"{domain}{(namespace or '/').replace('/', '.')}"
-    # The wait outlasts `is_claimed`, which takes the lock for an instant.
-    return FileLock(str(runtime_folder() / f"{name}@{where}.lock"), timeout=0.3)
+    return FileLock(str(runtime_folder() / f"{name}@{where}.lock"), timeout=_LOOKING)
 
 
-def take_claim(name: str, domain: int, namespace: str) -> FileLock:
-    """Hold that lock for this process, or refuse."""
-    lock = claim(name, domain, namespace)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise Refusal(
-            Code.BUSY,
-            f"A {name} is already running in {place(namespace, domain)}. Stop it, or give this "
-            "robot its own namespace.",
-        ) from None
-    return lock
+class Claim:
+    """Holds that lock until it is released, or refuses. It takes it anew if its file is deleted."""
+
+    def __init__(self, name: str, domain: int, namespace: str) -> None:
+        self._released, taken = threading.Event(), Future[bool]()
+        path = Path(claim(name, domain, namespace).lock_file)
+        # On a thread, since filelock lets only the thread that took a lock release it.
+        self._holder = threading.Thread(target=self._hold, args=(path, taken), daemon=True)
+        self._holder.start()
+        if not taken.result():
+            raise Refusal(
+                Code.BUSY,
+                f"A {name} is already running in {place(namespace, domain)}. Stop it, or give "
+                "this robot its own namespace.",
+            )
+
+    def release(self) -> None:
+        """Give it up."""
+        self._released.set()
+        self._holder.join()
+
+    def _hold(self, path: Path, taken: "Future[bool]") -> None:
+        pause = 0.0
+        while not self._released.wait(pause):
+            with (
+                suppress(OSError, Refusal),  # Timeout is an OSError
+                FileLock(str(private_folder(path.parent) / path.name), timeout=_LOOKING),
+            ):
+                if not pause:
+                    taken.set_result(True)
+                while not self._released.wait(_MENDING) and path.exists():
+                    pass
+            if not taken.done():
+                taken.set_result(False)
+                return
+            pause = 0.05
 
 
 def is_claimed(name: str, domain: int, namespace: str) -> bool:
-    """Whether this user runs such a node on this host. Unlike discovery, it takes no time."""
+    """Whether this user runs such a node on this host. If not, that is known at once."""
     try:
-        with claim(name, domain, namespace).acquire(timeout=0):
+        with claim(name, domain, namespace):
             return False
     except Timeout:
         return True

@@ -12,7 +12,7 @@ from functools import partial
 from time import monotonic
 
 from fomo_ros import pulse
-from fomo_ros.hosts.bringup.network import loopback_environment, take_claim
+from fomo_ros.hosts.bringup.network import Claim, loopback_environment
 from fomo_ros.hosts.bringup.plan import (
     REFUSED_TO_START,
     RESTART_DELAY,
@@ -137,7 +137,7 @@ class Supervisor:
         with ExitStack() as held:
             with suppress(Refusal):  # the process itself says that there is another
                 name = f"supervised_{process.name}"
-                held.callback(take_claim(name, domain, self.plan.namespace).release)
+                held.callback(Claim(name, domain, self.plan.namespace).release)
             self._watch(process, child)
 
     def _watch(self, process: Process, child: "subprocess.Popen[str] | None") -> None:

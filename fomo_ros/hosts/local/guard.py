@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from fomo_ros.calibration.modes import calibrate
 from fomo_ros.control.driver import requests
@@ -16,15 +16,17 @@ from fomo_ros.model.path import Leg
 from fomo_ros.model.profile import Angles
 from fomo_ros.pulse import beat
 from fomo_ros.store.robot import Robot
-from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Refusal
+from fomo_ros.vocabulary.origin import Origin
 from fomo_ros.vocabulary.state import Status
+from fomo_ros.waiting import relayed
 
 T = TypeVar("T")
 
 
 class LocalGuard:
-    """`ask`, `status`, `wake` and `cancel_all` are for any thread. The rest is its GuardHost."""
+    """`submit`, `status`, `wake` and `cancel_all` are for any thread. The rest is its GuardHost."""
 
     def __init__(
         self, robot: Robot, driver: DriverService, parameters: Mapping[str, object]
@@ -41,10 +43,9 @@ class LocalGuard:
         for name, value in parameters.items():
             setattr(self._guard, name, value)
 
-    def ask(self, request: Request[R]) -> R:
-        """Wait for the result of a request."""
-        submission = self._thread.submit(self._service.submit, request).result()
-        return cast(R, submission.result.result())
+    def submit(self, request: Request[Result], origin: Origin) -> "Future[Result]":
+        """Begin a request."""
+        return relayed(self._thread.submit, lambda: self._service.submit(request, origin).result)
 
     def status(self) -> Status:
         """What the guard is doing now."""
@@ -62,9 +63,8 @@ class LocalGuard:
     def send(self, leg: Leg) -> None:
         self._driver.take(leg)
 
-    def set_torque(self, on: bool) -> "Future[str]":
-        task = (requests.hold if on else requests.relax)(self._driver.driver)
-        return self._waking(self._driver.run(task))
+    def set_torque(self, on: bool, epoch: int) -> "Future[str]":
+        return self._waking(self._driver.set_torque(on, epoch))
 
     def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":
         return self._waking(self._driver.run(requests.store_limits(self._driver.driver, limits)))

@@ -1,21 +1,25 @@
-"""The parts of the local host, wired to each other and to their sockets."""
+"""The parts of the local host, wired to each other and to their socket."""
 
 from collections.abc import Mapping
 from time import monotonic
+from typing import cast
 
 from fomo_ros.camera.cameras import Shot
 from fomo_ros.camera.service import CameraService
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.hosts.local.guard import LocalGuard
-from fomo_ros.link.envelope import Endpoint, Identity
-from fomo_ros.link.sockets import SocketServer
+from fomo_ros.link.addresses import address_file
+from fomo_ros.link.endpoint import Endpoint, Submit
+from fomo_ros.link.envelope import Identity
+from fomo_ros.link.server import Server
 from fomo_ros.model.state import ArmState
 from fomo_ros.settings import place
 from fomo_ros.store.robot import Robot, Value, parameters
 from fomo_ros.verbs.context import WATCHED_FOR
 from fomo_ros.verbs.service import VerbService
-from fomo_ros.vocabulary.base import R, Request
+from fomo_ros.vocabulary.base import R, Request, Role
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import Origin
 from fomo_ros.vocabulary.reads import CaptureRequest, Picture
 from fomo_ros.vocabulary.state import DriverState, RobotState
 from fomo_ros.waiting import Latest, wait_until
@@ -45,7 +49,6 @@ class LocalHost:
         self._camera = CameraService(
             camera, bool(profile.head), profile.field_of_view, self._shots.put
         )
-        self._servers: list[SocketServer] = []
 
     def open(self) -> None:
         """Take the bus, and then calls."""
@@ -53,15 +56,18 @@ class LocalHost:
         self._camera.sense()
         wait_until(lambda: self._guard.status().ready, _FIRST_CYCLE)
         robot = self._robot
-        who = Identity(robot.profile.name, robot.simulated), place(robot.namespace, self._domain)
-        self._servers = [
-            SocketServer(endpoint, self._domain, robot.namespace)
-            for endpoint in (
-                Endpoint("driver", *who, self._driver.handle),
-                Endpoint("guard", *who, self._guard.ask),
-                Endpoint("bridge", *who, self._verbs.handle, self._guard.status),
-            )
-        ]
+        roles: dict[Role, Submit] = {
+            "guard": self._guard.submit,
+            "bridge": self._verbs.submit,
+            "driver": self._driver.submit,  # last, since callers take it for the whole
+        }
+        endpoint = Endpoint(
+            Identity(robot.profile.name, robot.simulated),
+            place(robot.namespace, self._domain),
+            lambda request, origin: roles.get(request.role, roles["bridge"])(request, origin),
+        )
+        files = [address_file(role, self._domain, robot.namespace) for role in roles]
+        self._server = Server(endpoint, files)
 
     def keep_house(self) -> None:
         """Call it a few times a second. It raises if a thread has died."""
@@ -74,13 +80,12 @@ class LocalHost:
 
     def close(self) -> None:
         """A folded arm goes limp, and any other is left holding."""
-        for server in self._servers:
-            server.close()
+        self._server.close()
         self._guard.cancel_all(Refusal(Code.INTERRUPTED, "The host shut down; the arm holds."))
         wait_until(lambda: not self._guard.status().busy, _LAST_WORDS)
         self._driver.close()
         self._camera.close()
-        wait_until(lambda: not any(server.open_calls for server in self._servers), _LAST_WORDS)
+        wait_until(lambda: not self._server.answering, _LAST_WORDS)
 
     def latest(self) -> RobotState:
         return RobotState(
@@ -94,8 +99,8 @@ class LocalHost:
             raise Refusal(Code.NO_ARM, "The driver is held up, and says nothing of the servos.")
         return state
 
-    def ask_guard(self, request: Request[R]) -> R:
-        return self._guard.ask(request)
+    def ask_guard(self, request: Request[R], origin: Origin) -> R:
+        return cast(R, self._guard.submit(request, origin).result())
 
     def capture(self, request: CaptureRequest) -> Picture:
         camera = self._camera

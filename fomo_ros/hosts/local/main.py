@@ -11,7 +11,7 @@ from pathlib import Path
 
 import cv2
 
-from fomo_ros.hosts.bringup.network import take_claim
+from fomo_ros.hosts.bringup.network import Claim
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
 from fomo_ros.hosts.local.host import LocalHost
 from fomo_ros.pulse import beat, start_pulse
@@ -43,7 +43,7 @@ def main() -> None:
         domain, robot = ros_domain(), Robot.of(parameters("common", given["common"]), namespace)
         # Under the nodes' names, so that a namespace has one host of either kind.
         claims = [
-            take_claim(f"fomo_{role}", domain, namespace) for role in ("driver", "guard", "bridge")
+            Claim(f"fomo_{role}", domain, namespace) for role in ("driver", "guard", "bridge")
         ]
         host = LocalHost(robot, domain, given)
     except Refusal as refusal:

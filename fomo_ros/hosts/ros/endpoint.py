@@ -1,8 +1,8 @@
-"""A node's door for fomo_ros.client: the local socket, and a service for clients on other hosts."""
+"""A node's door for our own callers: the local socket, and a service for other nodes and hosts."""
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any
 
 from fomo_msgs.srv import Call
@@ -10,58 +10,54 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
+from fomo_ros.hosts.ros.arrivals import may_be_given_up
 from fomo_ros.hosts.ros.runtime import awaitable
-from fomo_ros.link.envelope import Endpoint, Identity
-from fomo_ros.link.sockets import SocketServer
+from fomo_ros.link.addresses import address_file
+from fomo_ros.link.endpoint import Endpoint, Submit
+from fomo_ros.link.envelope import Identity
+from fomo_ros.link.server import Server
 from fomo_ros.settings import place
-from fomo_ros.store.robot import Robot
-from fomo_ros.vocabulary.base import Request, Result, Role
-from fomo_ros.vocabulary.state import Status
+from fomo_ros.vocabulary.base import Role
+from fomo_ros.waiting import completed, then
 
 BURSTS = QoSProfile(depth=64)  # the default drops all but ten requests of a burst
 _LAST_WORDS = 1.0  # seconds at most to answer the open requests at shutdown
 
 
 class NodeEndpoint:
-    """`handle` may block, since it never runs on the executor's thread."""
+    """`submit` is called on any thread, and must not wait."""
 
-    def __init__(
-        self,
-        node: Node,
-        role: Role,
-        robot: Robot,
-        handle: Callable[[Request[Result]], Result],
-        progress: Callable[[], Status | None] = lambda: None,
-    ) -> None:
-        domain, identity = (
-            node.context.get_domain_id(),
-            Identity(robot.profile.name, robot.simulated),
-        )
-        self._node, self._open = node, 0
-        self._endpoint = Endpoint(role, identity, place(robot.namespace, domain), handle, progress)
-        self._server = SocketServer(self._endpoint, domain, robot.namespace)
+    def __init__(self, node: Node, role: Role, identity: Identity, submit: Submit) -> None:
+        domain, namespace = node.context.get_domain_id(), node.get_namespace()
+        self._node, self.open_calls = node, 0
+        self._endpoint = Endpoint(identity, place(namespace, domain), submit)
+        self._server = Server(self._endpoint, [address_file(role, domain, namespace)])
+        self.offer(Call, f"fomo/{role}/call", self._call)
+
+    def offer(self, service: Any, name: str, respond: Callable[[Any], "Future[Any]"]) -> None:
+        """Serve any number of requests at once. `respond` begins to work out a response."""
+
+        async def serve(request: Any, _: Any) -> Any:
+            self.open_calls += 1
+            try:
+                return await awaitable(self._node, respond(request))
+            finally:
+                self.open_calls -= 1
+
         group = ReentrantCallbackGroup()
-        node.create_service(
-            Call, f"fomo/{role}/call", self._call, qos_profile=BURSTS, callback_group=group
-        )
+        self._node.create_service(service, name, serve, qos_profile=BURSTS, callback_group=group)
 
     def close(self) -> None:
         """Take no more calls, and give the open ones a moment to be answered."""
         self._server.close()
         deadline = time.monotonic() + _LAST_WORDS
-        while (self._open or self._server.open_calls) and time.monotonic() < deadline:
+        while (self.open_calls or self._server.answering) and time.monotonic() < deadline:
             self._node.executor.spin_once(0.02)
 
-    async def on_thread(self, work: Callable[..., Any], *arguments: object) -> Any:
-        """Await blocking work. It has a thread of its own, since a pool could delay a stop."""
-        thread = ThreadPoolExecutor(1, "request")
-        self._open += 1
-        try:
-            return await awaitable(self._node, thread.submit(work, *arguments))
-        finally:
-            self._open -= 1
-            thread.shutdown(wait=False)
-
-    async def _call(self, request: Any, _: Any) -> Any:
-        answer = await self.on_thread(self._endpoint.answer, request.request.encode())
-        return Call.Response(response=answer.decode())
+    def _call(self, message: Any) -> "Future[Any]":
+        endpoint = self._endpoint
+        if not message.request:
+            endpoint.withdraw(message.number)
+            return completed(Call.Response())
+        call = endpoint.begin(message.number, message.request.encode(), may_be_given_up())
+        return then(call, lambda ended: Call.Response(response=endpoint.answer(ended).decode()))

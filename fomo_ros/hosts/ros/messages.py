@@ -10,9 +10,9 @@ import numpy as np
 from fomo_msgs.msg import Outcome
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
+from fomo_ros.vocabulary.codec import fields_of, structured
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import each_once
-from fomo_ros.vocabulary.plain import fields_of, structured
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # How messages spell what the vocabulary has as `float | None`, and as degrees by joint.

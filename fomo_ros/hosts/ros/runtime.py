@@ -17,7 +17,7 @@ from rclpy.publisher import PublisherEventCallbacks
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
-from fomo_ros.hosts.bringup.network import take_claim
+from fomo_ros.hosts.bringup.network import Claim
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
 from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.vocabulary.errors import Refusal
@@ -33,7 +33,7 @@ class NodeProgram:
     def __init__(self, name: str) -> None:
         self.node = Node(name)
         watch_wall_clock(self._wake_middleware)
-        self._claim = take_claim(name, self.node.context.get_domain_id(), self.node.get_namespace())
+        self._claim = Claim(name, self.node.context.get_domain_id(), self.node.get_namespace())
 
     def open(self) -> None:
         """Start what needs the node's executor."""

@@ -11,7 +11,7 @@ from fomo_ros.g1.api import check_sport_service
 from fomo_ros.g1.diagnosis import Evidence, Remark, diagnose
 from fomo_ros.g1.topics import Topics
 from fomo_ros.hosts.bringup import g1 as bringup
-from fomo_ros.link.sockets import SILENCE
+from fomo_ros.link.channel import SILENCE
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.waiting import wait_until
 

@@ -8,29 +8,31 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeVar
 
-from fomo_msgs.action import Play
 from fomo_msgs.msg import ArmState, Senses, Status
-from fomo_msgs.srv import Calibrate, Capture, Record, Torque
-from rclpy.action import ActionClient
+from fomo_msgs.srv import Call, Capture
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage
-from std_srvs.srv import Trigger
 
+from fomo_ros.hosts.ros.endpoint import BURSTS
 from fomo_ros.hosts.ros.messages import LATCHED, build, departure, read
 from fomo_ros.hosts.ros.runtime import soon
+from fomo_ros.link.channel import new_number
+from fomo_ros.link.envelope import Envelope, Identity
 from fomo_ros.model.kinematics import OPTICAL_FRAME
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.context import WATCHED_FOR
 from fomo_ros.vocabulary import state
 from fomo_ros.vocabulary.base import Outcome, R, Request
-from fomo_ros.vocabulary.commands import PlayRequest, RecordRequest, TorqueRequest
+from fomo_ros.vocabulary.codec import decode
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import MAX_SECONDS
+from fomo_ros.vocabulary.origin import Origin
 from fomo_ros.vocabulary.reads import CaptureRequest, Picture
-from fomo_ros.vocabulary.verbs import CalibrateRequest
+from fomo_ros.vocabulary.stop import StopRequest
 from fomo_ros.waiting import Latest
 
 # Seconds
@@ -59,19 +61,14 @@ class Links:
         self._watched_at = 0.0
         self._waited_for: int | None = None  # the guard that has had its time to get ready
         self._closing = False
-        self._goals: list[Any] = []
+        self._commands: set[object] = set()  # that the guard has yet to answer
         # Raw, since few of the 50 states a second are ever looked at.
         node.create_subscription(ArmState, "fomo/state", self._state.put, 1, raw=True)
         node.create_subscription(Status, "fomo/guard/status", self._hear_status, 1)
         node.create_subscription(Senses, "head/senses", self._senses.put, LATCHED)
-        self._play = ActionClient(node, Play, "fomo/play")
-        self._stop = node.create_client(Trigger, "fomo/stop")
+        self._driver = node.create_client(Call, "fomo/driver/call")
+        self._guard = node.create_client(Call, "fomo/guard/call", qos_profile=BURSTS)
         self._capture = node.create_client(Capture, "camera/capture")
-        self._services: dict[type, Any] = {
-            TorqueRequest: node.create_client(Torque, "fomo/guard/torque"),
-            CalibrateRequest: node.create_client(Calibrate, "fomo/guard/calibrate"),
-            RecordRequest: node.create_client(Record, "fomo/guard/record"),
-        }
 
     @property
     def guard_status(self) -> Any:
@@ -83,12 +80,13 @@ class Links:
         """Whether the guard and the driver answer, with an arm or without."""
         status = self.guard_status
         heard = status and status.ready and self._state.within(_STATE_AGE)
-        return bool(heard and self._play.server_is_ready())
+        return bool(heard and self._guard.service_is_ready())
 
     def close(self) -> None:
-        """Cancel the running goal, since nobody would hear how it ends, and end every wait."""
-        for goal in list(self._goals):
-            goal.cancel_goal_async()
+        """Stop a command, since nobody would hear how it ends, and end every wait."""
+        if self._commands:
+            stop = Envelope(StopRequest(), caller="the bridge, shutting down")
+            self._driver.call_async(Call.Request(request=stop.encoded().decode()))
         self._closing = True
         self._notify()
 
@@ -112,25 +110,37 @@ class Links:
             raise Refusal(Code.NO_ARM, _absent("driver"))
         return read(state.DriverState, self._matching("driver", deserialize_message(raw, ArmState)))
 
-    def stop(self) -> Outcome:
-        """Stop the arm, for a ROS client that asks for it beside a move."""
-        if self._robot.simulated:
-            self.next_state()  # a simulation sends a real driver nothing, not even this
-        answer = self._call("driver", self._stop, {}, _QUICK, Code.NO_ARM)
-        text = answer.message.removeprefix("[simulated] ")
-        return Outcome.of(text if answer.success else Refusal(Code.UNCONFIRMED, text))
+    def ask_driver(self, request: Request[R], origin: Origin) -> R:
+        """Stop the arm for a ROS client that asks for it beside a move, or count its stops."""
+        message = {"request": Envelope(request, caller=origin.caller).encoded().decode()}
+        answer = self._call("driver", self._driver, message, _QUICK, Code.NO_ARM)
+        return decode(request.result_type(), answer.response.encode())
 
-    def ask_guard(self, request: Request[R]) -> R:
-        check = self._watch_guard()
-        if isinstance(request, PlayRequest):
-            answer = self._send_goal(request, check)
-        else:
-            timeout = _QUICK if isinstance(request, TorqueRequest) else _LONG
-            answer = self._call(
-                "guard", self._services[type(request)], request, timeout, check=check
-            )
-        result: R = read(request.result_type(), answer)
-        return result
+    def ask_guard(self, request: Request[R], origin: Origin) -> R:
+        check_guard, number = self._watch_guard(), new_number()
+        envelope = Envelope(request, Identity(), origin.caller, origin.epoch)
+        message = {"number": number, "request": envelope.encoded().decode()}
+
+        @cache
+        def withdraw() -> None:
+            soon(self._node, lambda: [self._guard.call_async(Call.Request(number=number))])
+
+        def check() -> None:
+            if origin.given_up():
+                withdraw()
+            check_guard()
+
+        origin.check(origin.epoch, "the command")
+        if not getattr(request, "dry_run", False):
+            self._commands.add(number)
+        try:
+            answer = self._call("guard", self._guard, message, _LONG, check=check)
+        except Refusal:
+            withdraw()
+            raise
+        finally:
+            self._commands.discard(number)
+        return decode(request.result_type(), answer.response.encode())
 
     def capture(self, request: CaptureRequest) -> Picture:
         check = self._watch_camera()
@@ -162,22 +172,6 @@ class Links:
         if self._watching and time.monotonic() - self._watched_at > WATCHED_FOR:
             self._node.destroy_subscription(self._watching)
             self._watching = None
-
-    def _send_goal(self, request: PlayRequest, check: Callable[[], None]) -> Any:
-        goal = build(Play.Goal, request)
-        goal.degrees = True
-        self._find("guard", self._play.server_is_ready, Code.UNREACHABLE)
-        handle = self._ask("guard", lambda: self._play.send_goal_async(goal), _QUICK, check)
-        if not handle.accepted:
-            raise Refusal(Code.UNREACHABLE, "The guard is shutting down, so nothing moved.")
-        self._goals.append(handle)
-        try:
-            return self._ask("guard", handle.get_result_async, _LONG, check).result
-        except Refusal:
-            soon(self._node, handle.cancel_goal_async)
-            raise
-        finally:
-            self._goals.remove(handle)
 
     def _watch_guard(self) -> Callable[[], None]:
         """Find the guard, and return a check that raises once that one has gone."""
@@ -230,18 +224,10 @@ class Links:
         absent: Code = Code.UNREACHABLE,
         check: Callable[[], None] = lambda: None,
     ) -> Any:
+        """Have the executor send a request, and wait for its response."""
         message = build(client.srv_type.Request, request)
-        self._find(node, client.service_is_ready, absent)
-        return self._ask(node, lambda: client.call_async(message), timeout, check)
-
-    def _find(self, node: str, is_ready: Callable[[], bool], absent: Code) -> None:
-        if not self._wait(is_ready, _DISCOVERY):
+        if not self._wait(client.service_is_ready, _DISCOVERY):
             raise Refusal(absent, _absent(node))
-
-    def _ask(
-        self, node: str, send: Callable[[], Any], timeout: float, check: Callable[[], None]
-    ) -> Any:
-        """Have the executor call `send`, and wait for the result of the future that it returns."""
         answers: list[Any] = []
 
         def receive(future: Any) -> None:
@@ -255,7 +241,7 @@ class Links:
 
         def task() -> None:
             if not self._closing:
-                send().add_done_callback(receive)
+                client.call_async(message).add_done_callback(receive)
 
         soon(self._node, task)
         if not self._wait(answered, timeout):

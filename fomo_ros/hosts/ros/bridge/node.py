@@ -2,25 +2,30 @@
 
 import secrets
 import sys
+from concurrent.futures import Future
 from dataclasses import replace
+from time import monotonic
 from typing import Any
 
 from fomo_msgs.msg import Status
 from fomo_msgs.srv import Calibrate, Motion, Move, Photo, Pose
-from rclpy.callback_groups import ReentrantCallbackGroup
 
 from fomo_ros.hosts.bringup.composition import WITH_DESCRIPTION
+from fomo_ros.hosts.ros.arrivals import Arrivals
 from fomo_ros.hosts.ros.bridge.links import Links
 from fomo_ros.hosts.ros.description import Description
-from fomo_ros.hosts.ros.endpoint import BURSTS, NodeEndpoint
+from fomo_ros.hosts.ros.endpoint import NodeEndpoint
 from fomo_ros.hosts.ros.messages import build, read
 from fomo_ros.hosts.ros.parameters import declare_robot
 from fomo_ros.hosts.ros.runtime import NodeProgram, quiet_publisher, run, steady_timer
+from fomo_ros.link.envelope import Identity
+from fomo_ros.link.epochs import epoch_at
 from fomo_ros.verbs.service import VerbService
 from fomo_ros.vocabulary import verbs
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Refusal
-from fomo_ros.vocabulary.reads import IdleRequest
+from fomo_ros.vocabulary.origin import Origin
+from fomo_ros.vocabulary.stop import EpochRequest, StopRequest
 
 _HEARTBEAT = 0.2  # seconds
 _FROM_GUARD = ("gate_open", "calibrated", "busy", "done_s", "total_s", "hint", "detail", "limits")
@@ -45,25 +50,27 @@ class Bridge(NodeProgram):
         self._told: tuple[object, ...] = ()
         self._status = quiet_publisher(self.node, Status, "fomo/status", 1)
         steady_timer(self.node, _HEARTBEAT, self._beat)
-        for name, (service, kind) in _SERVICES.items():
-            self._offer(name, service, kind)
+        self._arrivals = Arrivals(self.node)
 
     def open(self) -> None:
         if WITH_DESCRIPTION in sys.argv:
             self._description = Description()
             self.node.executor.add_node(self._description.node)
-        self._endpoint = NodeEndpoint(
-            self.node, "bridge", self._robot, self._verbs.handle, self._links.status
-        )
+        identity = Identity(self._robot.profile.name, self._robot.simulated)
+        self._endpoint = NodeEndpoint(self.node, "bridge", identity, self._verbs.submit)
+        for name, (service, kind) in _SERVICES.items():
+            self._offer(f"fomo/{name}", service, kind)
 
     def close(self) -> None:
         self._links.close()
         self._endpoint.close()
 
     def _offer(self, name: str, service: Any, kind: type[Request[Result]]) -> None:
-        def respond(message: Any) -> Any:
-            stops = getattr(message, "stop", False)
-            result = self._after_stop(message) if stops else self._answer(kind, message)
+        def work(message: Any, origin: Origin, arrived: float) -> Any:
+            if getattr(message, "stop", False):
+                result = self._after_stop(message, origin)
+            else:
+                result = self._answer(kind, message, arrived, origin)
             response = build(service.Response, result.labelled(self._robot.simulated))
             if hasattr(response, "joint_ids"):
                 response.joint_ids = list(self._robot.profile.ids)
@@ -71,38 +78,41 @@ class Bridge(NodeProgram):
                 servo.position = self._verbs.radians(servo.name, servo.position_deg)
             return response
 
-        async def serve(message: Any, _: Any) -> Any:
-            return await self._endpoint.on_thread(respond, message)
+        def respond(message: Any) -> "Future[Any]":
+            origin = self._arrivals.origin(name)
+            return self._verbs.threads.submit(work, message, origin, monotonic())
 
-        group = ReentrantCallbackGroup()
-        self.node.create_service(
-            service, f"fomo/{name}", serve, qos_profile=BURSTS, callback_group=group
-        )
+        self._endpoint.offer(service, name, respond)
 
-    def _answer(self, kind: type[Request[Result]], message: Any) -> Result:
+    def _answer(
+        self, kind: type[Request[Result]], message: Any, arrived: float, origin: Origin
+    ) -> Result:
         try:
-            return self._verbs.handle(read(kind, message))
+            request = read(kind, message)
+            if request.acts and not origin.epoch:  # this node has yet to hear of the driver
+                epoch = epoch_at(arrived, lambda: self._links.ask_driver(EpochRequest(), origin))
+                origin = replace(origin, epoch=epoch)
+            return self._verbs.handle(request, origin)
         except Refusal as refusal:
             return self._verbs.refused(kind, message, refusal)
 
-    def _after_stop(self, message: Any) -> Result:
+    def _after_stop(self, message: Any, origin: Origin) -> Result:
         """Move.srv carries a stop beside the move. It runs first, whatever the rest holds."""
         try:
-            stopped = self._links.stop()
-            if not stopped.ok:
-                return Result(stopped)
-            self._verbs.handle(IdleRequest(self._links.next_state().epoch))
+            stop = self._links.ask_driver(StopRequest(), origin)
         except Refusal as refusal:
             return self._verbs.refused(verbs.MoveRequest, message, refusal)
+        if not stop.outcome.ok:
+            return Result(stop.outcome)
         try:
             rest = read(verbs.MoveRequest, message)
         except Refusal as refusal:
             result = self._verbs.refused(verbs.MoveRequest, message, refusal)
         else:
             if not (rest.moves or rest.switches_torque or rest.read):
-                return Result(stopped)
-            result = self._verbs.handle(rest)
-        return replace(result, outcome=result.outcome.after(stopped.text))
+                return Result(stop.outcome)
+            result = self._verbs.handle(rest, replace(origin, epoch=stop.epoch))
+        return replace(result, outcome=result.outcome.after(stop.outcome.text))
 
     def _tell_changes(self) -> None:
         if self._gist() != self._told:

@@ -19,7 +19,7 @@ from fomo_ros.camera.senses import Reading, Triple
 from fomo_ros.model.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME
 from fomo_ros.model.profile import Profile
 from fomo_ros.vocabulary import state
-from fomo_ros.vocabulary.plain import fields_of
+from fomo_ros.vocabulary.codec import fields_of
 
 # Frames that are not on /tf, for pictures from nowhere in particular.
 BENCH_FRAME = "bench_optical_frame"

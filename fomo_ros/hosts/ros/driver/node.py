@@ -2,28 +2,31 @@
 
 import sys
 import time
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 import numpy as np
 from fomo_msgs.msg import ArmState as ArmStateMessage
 from fomo_msgs.msg import Leg as LegMessage
 from fomo_msgs.srv import StoreLimits, Torque
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Trigger
 
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.service import DriverService
-from fomo_ros.control.tasks import Task
+from fomo_ros.hosts.ros.arrivals import ARM_EPOCH, Arrivals, EpochPublisher
 from fomo_ros.hosts.ros.driver.reports import Reports
 from fomo_ros.hosts.ros.endpoint import NodeEndpoint
 from fomo_ros.hosts.ros.messages import outcome
 from fomo_ros.hosts.ros.parameters import declare, declare_robot
-from fomo_ros.hosts.ros.runtime import NodeProgram, awaitable, run, steady_timer
+from fomo_ros.hosts.ros.runtime import NodeProgram, run, steady_timer
+from fomo_ros.link.envelope import Identity
 from fomo_ros.model.path import Leg
+from fomo_ros.model.state import ArmState
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.stop import ReleaseRequest, StopRequest
+from fomo_ros.waiting import then
 
 T = TypeVar("T")
 
@@ -39,19 +42,22 @@ class DriverNode(NodeProgram):
         self._robot = robot = declare_robot(self.node)
         values = declare(self.node, "driver")
         self._check_alone()
-        self._service = DriverService(robot, **values)
-        self._service.start(Reports(self.node, robot, self._service).publish)
-        self._endpoint = NodeEndpoint(self.node, "driver", robot, self._service.handle)
+        self._service = service = DriverService(robot, **values)
+        reports, epochs = Reports(self.node, robot, service), EpochPublisher(self.node, ARM_EPOCH)
+
+        def publish(state: ArmState | None) -> None:
+            epochs.tell(service.driver.epoch)
+            reports.publish(state)
+
+        service.start(publish)
+        self._arrivals = Arrivals(self.node)
+        identity = Identity(robot.profile.name, robot.simulated)
+        self._endpoint = NodeEndpoint(self.node, "driver", identity, service.submit)
         self.node.create_subscription(LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
-        self._group = ReentrantCallbackGroup()  # a stop waits behind nothing
         self._offer_trigger("fomo/stop", StopRequest())
         self._offer_trigger("fomo/release", ReleaseRequest())
-        self.node.create_service(
-            Torque, "fomo/driver/torque", self._torque, callback_group=self._group
-        )
-        self.node.create_service(
-            StoreLimits, "fomo/driver/store_limits", self._store_limits, callback_group=self._group
-        )
+        self._endpoint.offer(Torque, "fomo/driver/torque", self._torque)
+        self._endpoint.offer(StoreLimits, "fomo/driver/store_limits", self._store_limits)
         steady_timer(self.node, 0.5, self._check_loop)
 
     def close(self) -> None:
@@ -90,34 +96,39 @@ class DriverNode(NodeProgram):
         self._service.take(Leg(**fields))
 
     def _offer_trigger(self, name: str, request: Request[Result]) -> None:
-        async def answer(*_: object) -> Any:
-            result = await self._endpoint.on_thread(self._service.handle, request)
-            return Trigger.Response(success=result.outcome.ok, message=result.outcome.shown)
+        def response(ended: "Future[Result]") -> Any:
+            ending = ended.result().outcome
+            return Trigger.Response(success=ending.ok, message=ending.shown)
 
-        self.node.create_service(Trigger, name, answer, callback_group=self._group)
+        def respond(_: object) -> "Future[Any]":
+            return then(self._service.submit(request, self._arrivals.origin(name)), response)
 
-    async def _ask(self, task: Task[T]) -> T | Refusal:
-        try:
-            result: T = await awaitable(self.node, self._service.run(task))
-        except Refusal as refusal:
-            return refusal
-        return result
+        self._endpoint.offer(Trigger, name, respond)
 
-    async def _torque(self, request: Any, response: Any) -> Any:
-        task = (requests.hold if request.on else requests.relax)(self._service.driver)
-        response.outcome = outcome(await self._ask(task), self._robot.simulated)
-        response.ids = list(self._robot.profile.ids) if response.outcome.ok else []
-        return response
+    def _torque(self, request: Any) -> "Future[Any]":
+        def response(ended: "Future[str]") -> Any:
+            return Torque.Response(outcome=outcome(_ending(ended), self._robot.simulated))
 
-    async def _store_limits(self, request: Any, response: Any) -> Any:
+        return then(self._service.set_torque(request.on, request.epoch), response)
+
+    def _store_limits(self, request: Any) -> "Future[Any]":
+        def response(ended: "Future[list[int]]") -> Any:
+            ids = _ending(ended)
+            ending, ids = (ids, []) if isinstance(ids, Refusal) else ("", ids)
+            return StoreLimits.Response(outcome=outcome(ending, self._robot.simulated), ids=ids)
+
         ends = zip(request.min_deg, request.max_deg, strict=False)
         limits = dict(zip(request.ids, ends, strict=False))
-        saved = await self._ask(requests.store_limits(self._service.driver, limits))
-        if isinstance(saved, Refusal):
-            response.outcome = outcome(saved, self._robot.simulated)
-        else:
-            response.outcome, response.ids = outcome("", self._robot.simulated), saved
-        return response
+        return then(
+            self._service.run(requests.store_limits(self._service.driver, limits)), response
+        )
+
+
+def _ending(ended: "Future[T]") -> T | Refusal:
+    try:
+        return ended.result()
+    except Refusal as refusal:
+        return refusal
 
 
 def main() -> None:

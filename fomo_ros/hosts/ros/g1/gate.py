@@ -5,15 +5,16 @@ import secrets
 import threading
 import time
 from concurrent import futures
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from filelock import Timeout
 from fomo_msgs.msg import Status
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.utilities import get_rmw_implementation_identifier
 
 from fomo_ros.g1.api import check_sport_service
+from fomo_ros.g1.clock import now
 from fomo_ros.g1.codes import NONE
 from fomo_ros.g1.commands import COMMANDS, execute
 from fomo_ros.g1.gate import Gate
@@ -24,22 +25,28 @@ from fomo_ros.g1.rpc import Rpc
 from fomo_ros.g1.topics import BATTERY, Topics, check_odometry_topic
 from fomo_ros.hosts.bringup.g1 import check_profile
 from fomo_ros.hosts.bringup.network import claim
+from fomo_ros.hosts.ros.arrivals import G1_EPOCH, Arrivals, EpochPublisher
+from fomo_ros.hosts.ros.endpoint import NodeEndpoint
 from fomo_ros.hosts.ros.g1.telemetry import ModelListener, Telemetry
 from fomo_ros.hosts.ros.g1.wire import RosWire
 from fomo_ros.hosts.ros.messages import build, interface, outcome, plain
 from fomo_ros.hosts.ros.parameters import declare
 from fomo_ros.hosts.ros.runtime import (
     NodeProgram,
-    awaitable,
     quiet_publisher,
     run,
     steady_timer,
 )
+from fomo_ros.link.envelope import Identity
 from fomo_ros.pulse import beat
 from fomo_ros.settings import state_folder
 from fomo_ros.store.g1_lock import G1LockFile
 from fomo_ros.store.log import Log
+from fomo_ros.vocabulary.base import Outcome, Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import Origin
+from fomo_ros.vocabulary.stop import Epoch, EpochRequest, ResumeRequest, StopRequest, StopResult
+from fomo_ros.waiting import then
 
 NAME = "g1_gate"
 _HEARTBEAT = 0.2  # seconds
@@ -87,12 +94,9 @@ class G1Gate(NodeProgram):
         self._telemetry = Telemetry(self.node, robot, self._loop, publish_tf=values["publish_tf"])
         ModelListener(self.node, topics, robot.hear_model)
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self._open_calls = 0
-        group = ReentrantCallbackGroup()  # or a stop would wait for the walk that it is to end
-        for name, entry in COMMANDS.items():
-            kind = interface(f"fomo_msgs/srv/{entry.service_type}")
-            serve = partial(self._serve, name)
-            self.node.create_service(kind, f"g1/{name}", serve, callback_group=group)
+        self._arrivals = Arrivals(self.node, G1_EPOCH)
+        self._epochs = EpochPublisher(self.node, G1_EPOCH)
+        self._epochs.tell(self._gate.epoch)
         self._status = Status(
             instance=secrets.randbits(63),
             robot="g1",
@@ -102,17 +106,26 @@ class G1Gate(NodeProgram):
         self._heartbeat = quiet_publisher(self.node, Status, "g1/status", 1)
         steady_timer(self.node, _HEARTBEAT, self._beat)
 
+    def open(self) -> None:
+        self._endpoint = NodeEndpoint(
+            self.node, "g1", Identity("g1", self._simulated), self._submit
+        )
+        for name, entry in COMMANDS.items():
+            kind = interface(f"fomo_msgs/srv/{entry.service_type}")
+            self._endpoint.offer(kind, f"g1/{name}", partial(self._respond, name, kind.Response))
+
     def close(self) -> None:
         """Stop a walk, release the arm, and answer the calls that are open."""
         report = Report()
         closing = asyncio.run_coroutine_threadsafe(self._gate.close(report), self._loop)
         deadline = time.monotonic() + _FAREWELL
-        while (self._open_calls or not closing.done()) and time.monotonic() < deadline:
+        while (self._endpoint.open_calls or not closing.done()) and time.monotonic() < deadline:
             self.node.executor.spin_once(0.02)
-        if self._open_calls or not closing.done():
+        if self._endpoint.open_calls or not closing.done():
             report.fail(Refusal(Code.UNCONFIRMED, "The robot had not finished when the gate left."))
         if report.ending:
             self._record("shutdown", {}, report)
+        self._endpoint.close()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._disk.shutdown()
 
@@ -135,22 +148,41 @@ class G1Gate(NodeProgram):
         writers = self.node.get_publishers_info_by_topic(self._arm_topic)
         return _SECOND_GATE if [each.node_name for each in writers].count(NAME) > 1 else None
 
-    async def _serve(self, name: str, request: Any, response: Any) -> Any:
-        fields = plain(request)
-        self._open_calls += 1
+    def _respond(self, name: str, kind: Any, request: Any) -> "futures.Future[Any]":
+        fields, origin = plain(request), self._arrivals.origin(f"g1/{name}")
+        origin = replace(origin, epoch=fields.pop("epoch", 0) or origin.epoch)
         self._gate.barred = self._rival()
-        work = asyncio.run_coroutine_threadsafe(execute(self._gate, name, fields), self._loop)
-        report = await awaitable(self.node, work)
-        if COMMANDS[name].logged:
-            self._record(name, fields, report)
-        self._open_calls -= 1
-        return as_response(type(response), report, self._simulated)
+        work = asyncio.run_coroutine_threadsafe(self._execute(name, fields, origin), self._loop)
+        return then(work, lambda ended: as_response(kind, ended.result(), self._simulated))
 
-    def _record(self, name: str, request: dict[str, Any], report: Report) -> None:
+    def _submit(self, request: Request[Result], origin: Origin) -> "futures.Future[Result]":
+        return asyncio.run_coroutine_threadsafe(self._as_a_driver(request, origin), self._loop)
+
+    async def _as_a_driver(self, request: Request[Result], origin: Origin) -> Result:
+        match request:
+            case EpochRequest():
+                return Epoch(epoch=self._gate.epoch, age_s=now() - self._gate.stopped_at)
+            case StopRequest():
+                report = await self._execute("lock" if request.lock else "stop", {}, origin)
+            case ResumeRequest():
+                report = await self._execute("resume", {}, origin)
+            case _:
+                raise Refusal(Code.BAD_ARGUMENT, f"A G1 takes no {type(request).__name__}.")
+        namespace = self.node.get_namespace().rstrip("/")
+        return StopResult(Outcome.of(report.ending), "g1", namespace, epoch=self._gate.epoch)
+
+    async def _execute(self, name: str, fields: dict[str, Any], origin: Origin) -> Report:
+        self._loop.call_soon(lambda: self._epochs.tell(self._gate.epoch))  # a stop counts at once
+        report = await execute(self._gate, name, fields, origin)
+        if COMMANDS[name].logged:
+            self._record(name, fields, report, origin.caller)
+        return report
+
+    def _record(self, name: str, request: dict[str, Any], report: Report, caller: str = "") -> None:
         ended = outcome(report.ending, self._simulated)
         result = {**plain(ended), "rc": None if report.rc == NONE else report.rc}
         self.node.get_logger().info(f"{name}: {ended.text}")
-        self._log.write(f"g1/{name}", result, request)
+        self._log.write(f"g1/{name}", {**result, "caller": caller}, request)
 
     def _beat(self) -> None:
         self._loop.call_soon_threadsafe(beat)
@@ -161,6 +193,7 @@ class G1Gate(NodeProgram):
         self._status.busy = holder.name if holder else ""
         self._status.done_s = self._loop.time() - holder.began if holder else 0.0
         self._status.total_s = holder.duration if holder else 0.0
+        self._status.epoch = self._gate.epoch
         self._heartbeat.publish(self._status)
 
 

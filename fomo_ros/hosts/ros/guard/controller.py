@@ -17,11 +17,11 @@ from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from fomo_ros.bus.registers import estimated_torque
 from fomo_ros.control.guard.following import GoalMissed
 from fomo_ros.control.guard.goals import BadGoal, BadJoints, OldStamp, TrajectoryGoal
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
+from fomo_ros.hosts.ros.arrivals import Arrivals
 from fomo_ros.hosts.ros.guard.goals import cancelled, end, key, serve
 from fomo_ros.hosts.ros.guard.topic import TrajectoryTopic
 from fomo_ros.hosts.ros.guard.trajectories import read_order
@@ -31,6 +31,7 @@ from fomo_ros.model.profile import Angles
 from fomo_ros.pulse import beat
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import Origin
 
 Result = FollowJointTrajectory.Result
 
@@ -52,12 +53,17 @@ class Controller:
             start_parameter_services=False,
             enable_rosout=False,
         )
+        arrivals = Arrivals(self._node)
         name = "arm_controller/follow_joint_trajectory"
-        self._server = serve(self._node, FollowJointTrajectory, name, self._execute, self._cancel)
+        self._server = serve(
+            self._node, arrivals, FollowJointTrajectory, name, self._execute, self._cancel
+        )
         self._topic = TrajectoryTopic(self._node, guard_node, guard)
         if guard.gripper is not None:
             name = "gripper_controller/gripper_cmd"
-            self._gripper_server = serve(self._node, GripperCommand, name, self._grip, self._cancel)
+            self._gripper_server = serve(
+                self._node, arrivals, GripperCommand, name, self._grip, self._cancel
+            )
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self._node)
         self._closing = False
@@ -84,7 +90,7 @@ class Controller:
             self._executor.spin_once(1.0)
             beat()
 
-    async def _execute(self, handle: Any) -> Any:
+    async def _execute(self, handle: Any, origin: Origin) -> Any:
         ending: Refusal | str
         try:
             order = self._read(handle)
@@ -92,13 +98,13 @@ class Controller:
             ending = refusal
         else:
             feedback = _Feedback(self._guard_node, self._guard, handle, order)
-            ending = await self._run(handle, lambda: self._guard.follow(order, feedback))
+            ending = await self._run(handle, lambda: self._guard.follow(order, feedback, origin))
         # The server keeps a goal for as long as its result, and the points are the bulk of it.
         handle.request.trajectory.points = []
         end(handle, ending)
         return Result(error_code=_error_code(ending), error_string=self._label + str(ending))
 
-    async def _grip(self, handle: Any) -> Any:
+    async def _grip(self, handle: Any, origin: Origin) -> Any:
         """The effort that is asked for is ignored: the squeeze is always the gentle one."""
         degrees, due = math.degrees(handle.request.command.position), _Throttle()
 
@@ -106,7 +112,7 @@ class Controller:
             if due():
                 handle.publish_feedback(GripperCommand.Feedback(**self._jaw()))
 
-        ending = await self._run(handle, lambda: self._guard.grip(degrees, feedback))
+        ending = await self._run(handle, lambda: self._guard.grip(degrees, feedback, origin))
         jaw = self._jaw()
         if isinstance(ending, Refusal):  # the result has no room for a reason
             self._guard_node.get_logger().warning(f"gripper_cmd: {ending.text}")
@@ -123,7 +129,7 @@ class Controller:
             return {"position": math.nan, "effort": math.nan, "stalled": False}
         position = Units.of(arm.profile, arm.files.calibration).radians(state.measured)[joint]
         servo = state.servos[joint]
-        effort = abs(estimated_torque(servo.load, servo.voltage))
+        effort = abs(servo.effort)
         return {"position": float(position), "effort": effort, "stalled": servo.grasping}
 
     async def _run(self, handle: Any, begin: Callable[[], Run]) -> Refusal | str:

@@ -39,9 +39,10 @@ class GuardLink:
         message.streamed, message.touch = leg.streamed, leg.touch
         self._legs.publish(message)
 
-    def set_torque(self, on: bool) -> "Future[str]":
+    def set_torque(self, on: bool, epoch: int) -> "Future[str]":
         """Ask the driver to hold the arm, or to let it go limp."""
-        return self._ask(self._torque, Torque.Request(on=on), lambda reply: str(reply.outcome.text))
+        request = Torque.Request(on=on, epoch=epoch)
+        return self._ask(self._torque, request, lambda reply: str(reply.outcome.text))
 
     def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":
         """Ask the driver to save limits in the servos."""

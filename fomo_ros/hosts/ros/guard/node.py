@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fomo_msgs.action import Play
 from fomo_msgs.msg import ArmState as ArmStateMessage
 from fomo_msgs.msg import Status
-from fomo_msgs.srv import Calibrate, Record, Torque
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.callback_groups import ReentrantCallbackGroup
 
 from fomo_ros.calibration.modes import calibrate
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.remote import RemoteArm
 from fomo_ros.control.guard.service import GuardService, Submission
+from fomo_ros.hosts.ros.arrivals import Arrivals
 from fomo_ros.hosts.ros.endpoint import NodeEndpoint
 from fomo_ros.hosts.ros.guard.controller import Controller
 from fomo_ros.hosts.ros.guard.goals import cancelled, end, key, serve
@@ -35,6 +35,7 @@ from fomo_ros.hosts.ros.runtime import (
     soon,
     steady_timer,
 )
+from fomo_ros.link.envelope import Identity
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
@@ -44,13 +45,12 @@ from fomo_ros.vocabulary.commands import (
     PlayReport,
     PlayRequest,
     PlayResult,
-    RecordRequest,
     Reference,
     Target,
-    TorqueRequest,
 )
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.verbs import CalibrateRequest
+from fomo_ros.vocabulary.origin import Origin
+from fomo_ros.waiting import relayed
 
 _HEARTBEAT = 0.2  # seconds
 _LAST_WORDS = 0.8  # seconds, at shutdown, for the arm to brake and its callers to hear of it
@@ -77,16 +77,15 @@ class GuardNode(NodeProgram):
         self._status = quiet_publisher(self.node, Status, "fomo/guard/status", 10)
         self.node.create_subscription(ArmStateMessage, "fomo/state", self._on_state, 1)
         steady_timer(self.node, _HEARTBEAT, self._beat)
-        self._play_server = serve(self.node, Play, "fomo/play", self._play, self._cancel)
-        self._offer("torque", Torque, TorqueRequest)
-        self._offer("calibrate", Calibrate, CalibrateRequest)
-        self._offer("record", Record, RecordRequest)
+        arrivals = Arrivals(self.node)
+        self._play_server = serve(self.node, arrivals, Play, "fomo/play", self._play, self._cancel)
         self._controller = Controller(self.node, self._guard, robot.simulated)
 
     def open(self) -> None:
         """Begin to take foreign trajectories and streams."""
         self._controller.start()
-        self._endpoint = NodeEndpoint(self.node, "guard", self._robot, self._answer)
+        identity = Identity(self._robot.profile.name, self._robot.simulated)
+        self._endpoint = NodeEndpoint(self.node, "guard", identity, self._submit)
 
     def close(self) -> None:
         """Brake the arm, and end every goal."""
@@ -99,21 +98,14 @@ class GuardNode(NodeProgram):
             if time.monotonic() >= quiet_at:
                 break
             self.node.executor.spin_once(0.02)
-        self._controller.close()
         self._endpoint.close()
+        self._controller.close()
 
-    def _answer(self, request: Request[Result]) -> Result:
-        """For the endpoint's threads."""
-        begun: Future[Submission] = Future()
-
-        def begin() -> None:
-            try:
-                begun.set_result(self._service.submit(request))
-            except Refusal as refusal:
-                begun.set_exception(refusal)
-
-        soon(self.node, begin)
-        return begun.result().result.result()
+    def _submit(self, request: Request[Result], origin: Origin) -> "Future[Result]":
+        """For any thread."""
+        return relayed(
+            partial(soon, self.node), lambda: self._service.submit(request, origin).result
+        )
 
     def _set_parameters(self, parameters: Sequence[Any]) -> Any:
         """rclpy has checked types and ranges by now, though NaN passes that."""
@@ -162,7 +154,7 @@ class GuardNode(NodeProgram):
         status = replace(status, ready=status.ready and self._link.ready)
         self._status.publish(build(Status, status))
 
-    async def _play(self, handle: Any) -> Any:
+    async def _play(self, handle: Any, origin: Origin) -> Any:
         def progress(so_far: PlayReport, keyframe: int, position: Sequence[float]) -> None:
             legs = {"leg": so_far.legs_done, "legs": so_far.legs}
             handle.publish_feedback(Play.Feedback(**legs, keyframe=keyframe, position=position))
@@ -173,7 +165,7 @@ class GuardNode(NodeProgram):
             result: Result = PlayResult.refused(refusal).labelled(self._robot.simulated)
         else:
             request = request if handle.request.degrees else self._in_degrees(request)
-            self._plays[key(handle)] = started = self._service.submit(request, progress=progress)
+            self._plays[key(handle)] = started = self._service.submit(request, origin, progress)
             if handle.is_cancel_requested:
                 started.cancel(cancelled())
             result = await awaitable(self.node, started.result)
@@ -203,19 +195,6 @@ class GuardNode(NodeProgram):
         if started := self._plays.get(key(handle)):
             started.cancel(cancelled())
             soon(self.node, self._tick)
-
-    def _offer(self, name: str, service: Any, kind: type[Request[Result]]) -> None:
-        async def answer(message: Any, _: Any) -> Any:
-            try:
-                result = await awaitable(
-                    self.node, self._service.submit(read(kind, message)).result
-                )
-            except Refusal as refusal:
-                result = kind.result_type().refused(refusal).labelled(self._robot.simulated)
-            return build(service.Response, result)
-
-        group = ReentrantCallbackGroup()  # a second request is refused as busy, not queued
-        self.node.create_service(service, f"fomo/guard/{name}", answer, callback_group=group)
 
 
 def _kind(robot: str, simulated: bool) -> str:
