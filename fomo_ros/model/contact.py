@@ -51,7 +51,7 @@ class ContactDetector:
         self.least_error = 0.0  # degrees from its latest goals, beyond what its speed explains
         self._recent = deque([_Reading(now, goal, position)])
         self._stand = self._recent[0]  # when it last moved
-        self._advanced_at = now
+        self._began_at = self._advanced_at = now
         self._approach = 0.0  # °/s at which it, and its goal, moved until it stood
         self._pace = {1.0: 0.0, -1.0: 0.0}  # °/s: its fastest of late, each way
 
@@ -69,7 +69,7 @@ class ContactDetector:
         self._remember(_Reading(now, goal, position), elapsed, patience, toward)
         error = (goal - position) * toward
         self.drawn = (goal - self._stand.goal) * toward
-        if error <= needs.friction:
+        if error <= needs.friction or now - self._began_at < patience:
             self.direction, self.stuck, self._advanced_at = 0.0, False, now
             return
         least = min((each.goal - position) * toward for each in islice(self._recent, 1, None))

@@ -8,10 +8,10 @@ from fomo_ros.model.motor import FITTED, Fit
 from fomo_ros.vocabulary.state import Estimate
 
 # Each of these is in the order of Estimate's fields.
-_SPREAD = np.array([0.8, 0.6, 0.01, 0.05, 0.3])  # between one arm and another
+_SPREAD = np.array([1.0, 0.7, 0.01, 0.12, 0.3])  # between one arm and another
 _DRIFT = np.array([0.02, 0.02, 0.001, 0.001, 0.005])  # from one reading to the next
 _LOWEST = np.array([0.0, 0.0, 0.0, 0.0, 0.3])
-_HIGHEST = np.array([4.0, 2.5, 0.5, 0.25, 2.0])
+_HIGHEST = np.array([4.0, 2.5, 0.5, 0.3, 2.0])
 _PAYLOAD = 2  # its place
 _NEW_PAYLOAD = 0.1  # kg, give or take
 _OUTLIER = 3.0  # standard deviations, beyond which a reading counts for no more

@@ -8,6 +8,10 @@ import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import numpy as np
+
+from fomo_ros.model.profile import Angles
+
 FACTORY_GAIN = 32
 LEROBOT_GAIN = 16
 RATED_VOLTS = 7.4
@@ -15,6 +19,7 @@ RATED_VOLTS = 7.4
 _DUTY_PER_RADIAN = 0.166  # for each unit of gain
 _TORQUE_PER_VOLT = 0.45  # at full duty, were it as steep there as it is at small ones
 _STALL_PER_VOLT = 0.25  # what the data sheets of the 7.4 V and the 12 V servo allow
+_DAMPING = 0.0106  # N·m for each °/s, most of it the motor's back EMF
 _LOWEST_VOLTS = 3.0  # it has browned out by then, so a lower reading is a false one
 
 
@@ -22,11 +27,10 @@ _LOWEST_VOLTS = 3.0  # it has browned out by then, so a lower reading is a false
 class Fit:
     """The figures that `python -m bench.arm_model` fits to recordings of real arms."""
 
-    delay: float = 0.03  # seconds before the shaft answers a goal
-    damping: float = 0.009  # N·m for each °/s, most of it the motor's back EMF
-    friction: float = 0.08  # without a load
-    raising: float = 1.8  # times the load: the gears' friction grows with it
-    lowering: float = 0.2  # and bears most of it on the way down
+    delay: float = 0.033  # seconds before the shaft answers a goal
+    friction: float = 0.2  # without a load
+    raising: float = 2.19  # times the load: the gears' friction grows with it
+    lowering: float = 0.003  # and bears it on the way down
     amperes: float = 3.0  # from the supply, at full duty against a standing shaft
 
 
@@ -60,7 +64,7 @@ class Motor:
     @cached_property
     def lag(self) -> float:
         """Seconds by which a free shaft trails a goal that moves evenly."""
-        return self.fit.delay + self.fit.damping * self.compliance
+        return self.fit.delay + _DAMPING * self.compliance
 
     @property
     def stall_torque(self) -> float:
@@ -69,11 +73,12 @@ class Motor:
 
     def torque(self, duty: float, speed: float = 0.0) -> float:
         """What it gives at a duty of -1 to 1, turning at `speed` °/s."""
-        torque = duty * self.degrees_per_duty / self.compliance - self.fit.damping * speed
+        torque = duty * self.degrees_per_duty / self.compliance - _DAMPING * speed
         return max(-self.stall_torque, min(torque, self.stall_torque))
 
-    def current(self, error: float, speed: float) -> float:
+    def current(self, errors: Angles, speeds: Angles) -> Angles:
         """The amperes that it reports: the motor's, for the share of the time that it is driven."""
-        duty = max(-1.0, min(error / self.degrees_per_duty, 1.0))
-        turning = self.fit.damping * speed * self.compliance / self.degrees_per_duty
-        return self.fit.amperes * abs(duty * (duty - turning))
+        duty = np.clip(errors / self.degrees_per_duty, -1.0, 1.0)
+        turning = _DAMPING * speeds * self.compliance / self.degrees_per_duty
+        amperes: Angles = self.fit.amperes * np.abs(duty * (duty - turning))
+        return amperes

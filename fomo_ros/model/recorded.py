@@ -69,15 +69,17 @@ def compare(
     usable = np.isfinite(goals + positions).all(axis=1)
     usable &= np.diff(np.fmax.accumulate(times), prepend=-np.inf) > 0
     expected, torques, current, firmness = np.full((4, *goals.shape), np.nan)
-    if not usable.any():
+    if usable.sum() < 2:
         return Comparison(expected, torques, current, [])
     frames = np.flatnonzero(usable)
     # A goal is in force at the next frame, and is answered after the servo's delay.
     at, sent = times[frames], goals[frames]
     in_force = np.vstack([positions[frames[0]], sent[:-1]])
-    answered = [np.interp(at - motor.fit.delay, at, column) for column in in_force.T]
+    answered = np.transpose([np.interp(at - motor.fit.delay, at, each) for each in in_force.T])
+    speeds = np.gradient(positions[frames], at, axis=0)
+    current[frames] = motor.current(in_force - positions[frames], speeds)
     free, before = positions[frames[0]].tolist(), at[0]
-    rows = zip(frames, at.tolist(), in_force, np.transpose(answered), strict=True)
+    rows = zip(frames, at.tolist(), in_force, answered, strict=True)
     for frame, now, goal_row, answered_row in rows:
         goal, position = goal_row.tolist(), positions[frame].tolist()
         holding = any(each.joint.grips and each.contact == -each.joint.sign for each in joints)
@@ -85,10 +87,6 @@ def compare(
         expected[frame] = free = [_free_step(*each, now - before) for each in ends]
         observer.observe(now, goal, position, holding)
         torques[frame] = [each.external_torque for each in joints]
-        errors = list(zip(joints, goal, position, strict=True))
-        current[frame] = [
-            motor.current(g - p - motor.fit.delay * j.speed, j.speed) for j, g, p in errors
-        ]
         firmness[frame] = [_firmness(joint) for joint in joints]
         before = now
     spans = [
