@@ -49,6 +49,7 @@ class ContactDetector:
         self.speed = 0.0  # °/s, lately
         self.drawn = 0.0  # degrees that its goal has drawn away since it last moved
         self.least_error = 0.0  # degrees from its latest goals, beyond what its speed explains
+        self.straining = 0.0  # the same with a sign, while it neither runs nor gathers speed
         self._recent = deque([_Reading(now, goal, position)])
         self._stand = self._recent[0]  # when it last moved
         self._began_at = self._advanced_at = now
@@ -70,7 +71,7 @@ class ContactDetector:
         error = (goal - position) * toward
         self.drawn = (goal - self._stand.goal) * toward
         if error <= needs.friction or now - self._began_at < patience:
-            self.direction, self.stuck, self._advanced_at = 0.0, False, now
+            self.direction, self.straining, self.stuck, self._advanced_at = 0.0, 0.0, False, now
             return
         least = min((each.goal - position) * toward for each in islice(self._recent, 1, None))
         pace = max(self._pace.values())
@@ -79,7 +80,9 @@ class ContactDetector:
             self._advanced_at = now
         jammed = not laden and self._halted(now, toward, needs)
         jammed = jammed or self._left_behind(toward, least, self.drawn + least - error, needs)
-        strains = pace < RUNNING and self.least_error > needs.ever and not self._gathers(toward)
+        steady = pace < RUNNING and self.least_error > needs.friction and not self._gathers(toward)
+        self.straining = toward * self.least_error * steady
+        strains = steady and self.least_error > needs.ever
         free_error = max(needs.usual, 0) + needs.friction + patience * max(self.speed * toward, 0)
         stays = self.direction == toward and error > free_error
         self.direction = toward if jammed or strains or stays else 0.0

@@ -3,16 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fomo_ros.model.contact import NOISE, ContactDetector, Needs
 from fomo_ros.model.estimator import Estimator
 from fomo_ros.model.motor import FITTED, Fit, Motor
 from fomo_ros.model.profile import Joint, Profile
-from fomo_ros.model.statics import GRAVITY, Statics
+from fomo_ros.model.statics import GRAVITY, Forces, Statics
 from fomo_ros.vocabulary.state import Estimate
 
 # What a free joint may need, on an arm of which nothing has been learnt:
@@ -20,7 +18,7 @@ _FRICTION = 0.09  # of full duty
 _SLACK = 0.135  # of full duty: stick and slip, and the backlash
 _RAISING = 2.0  # times its load
 _PAYLOAD = 0.2  # kg
-UNMODELLED = 0.3  # N·m: a cable, a zero that is off. Twice that on a joint that lifts
+_UNMODELLED = 0.3  # N·m: a cable, a zero that is off. Twice that on a joint that lifts
 _LAGS = 1.5  # times the usual lag
 _TRUSTED = 1.25  # times what has been learnt
 
@@ -29,7 +27,6 @@ _SPAN = 0.1  # seconds of readings that make one for the estimator
 _UNEVEN = 0.2  # the change of speed, as a share, beyond which inertia would spoil a reading
 _SCATTER = 0.03  # of full duty, in such a reading; and as a share of its trail:
 _TRAIL_SCATTER = 0.2
-_SHORT_LEVER = 0.03  # metres: a force that has no more than this on any joint is not seen
 
 
 @dataclass
@@ -69,6 +66,11 @@ class JointObserver:
         return bool(self.detector and self.detector.stuck)
 
     @property
+    def estimate(self) -> Estimate:
+        """What has been learnt of the arm."""
+        return self._estimator.estimate
+
+    @property
     def speed(self) -> float:
         """°/s, lately."""
         return self.detector.speed if self.detector else 0.0
@@ -99,6 +101,12 @@ class JointObserver:
         explained = max(-self.usual_error(-1.0), min(drive, self.usual_error(1.0)))
         return max(-most, min((drive - explained) / self.motor.compliance, most))
 
+    @property
+    def least_push(self) -> float:
+        """The torque that it gives beyond its load for certain: 0 if it may be free."""
+        error = self.detector.straining if self.detector else 0.0
+        return error and self.push(error + self.lag * self.speed)
+
     def usual_error(self, toward: float) -> float:
         """The degrees by which its goal leads it as it creeps that way."""
         known, against = self._estimator.estimate, -toward * self.load
@@ -116,7 +124,7 @@ class JointObserver:
             max(weight, 0.0) + (known.payload_kg + self._estimator.payload_doubt) * per_kilogram
         )
         onward = heaviest if laden else min(doubted * known.raising * _TRUSTED, heaviest)
-        unmodelled = UNMODELLED * (1 + self.joint.lifts)
+        unmodelled = _UNMODELLED * (1 + self.joint.lifts)
         # Which way a lightly loaded joint sags is not known until it has moved.
         reversing = max(onward, unmodelled + _RAISING * weight) if self.joint.lifts else onward
         return Needs(
@@ -188,6 +196,8 @@ class Observer:
         self.jacobian = np.zeros((len(self.joints), 3))
         self._pose: tuple[Statics | None, Sequence[float]] = (None, ())
         self._holding = False
+        self._lifts = np.array([joint.lifts for joint in profile.joints])
+        self.forces = Forces(statics.at(np.zeros((1, len(self.joints)))), self._lifts)
 
     @property
     def estimate(self) -> Estimate:
@@ -199,12 +209,10 @@ class Observer:
         """Whether the arm pushes on something. A grasp does not count."""
         return any(each.contact and not each.joint.grips for each in self.joints)
 
-    def force(self, torques: Sequence[float] | None = None) -> tuple[float, ...]:
-        """Newtons on the tip, along the base's axes, that explain these or the external torques."""
-        felt = [each.external_torque for each in self.joints] if torques is None else torques
-        if not any(felt):
-            return (0.0, 0.0, 0.0)
-        return tuple((self._solver @ felt).tolist())
+    def force(self) -> tuple[float, ...]:
+        """Newtons on the tip, along the base's axes, that explain the external torques."""
+        torques = [each.external_torque for each in self.joints]
+        return tuple(self.forces.at_tip(torques).tolist()) if any(torques) else (0.0, 0.0, 0.0)
 
     def observe(
         self, now: float, goals: Sequence[float | None], positions: Sequence[float], holding: bool
@@ -239,14 +247,8 @@ class Observer:
         self._pose = (self.statics, tuple(positions))
         loads = self.statics.at(np.array([positions]))
         self.jacobian = loads.jacobian[0]
-        self.__dict__.pop("_solver", None)
+        self.forces = Forces(loads, self._lifts)
         weights, columns = loads.weight[0].tolist(), self.jacobian.tolist()
         for each, weight, column in zip(self.joints, weights, columns, strict=True):
             each.weight, each.per_kilogram = weight, -GRAVITY * column[2]
             each.lever = math.hypot(*column)
-
-    @cached_property
-    def _solver(self) -> NDArray[np.float64]:
-        """Damped least squares, from torques to a force."""
-        gram = self.jacobian.T @ self.jacobian + _SHORT_LEVER**2 * np.eye(3)
-        return np.linalg.solve(gram, self.jacobian.T).astype(float)

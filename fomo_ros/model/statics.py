@@ -1,5 +1,6 @@
 """What gravity, and a force at the tip, ask of each joint in a pose."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -7,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fomo_ros.model.calibration import Units
-from fomo_ros.model.kinematics import Chain
-from fomo_ros.model.profile import Angles
+from fomo_ros.model.kinematics import Chain, Vector
+from fomo_ros.model.profile import Angles, Mask
 
 GRAVITY = 9.81  # m/s²
+_SHORT_LEVER = 0.03  # metres: a force that has no more than this on any joint is not seen
 
 
 class Loads(NamedTuple):
@@ -18,11 +20,49 @@ class Loads(NamedTuple):
 
     weight: Angles  # (N, joints): N·m from the arm's own weight
     jacobian: NDArray[np.float64]  # (N, joints, 3): N·m for each newton at the tip, along x, y, z
+    axes: Vector  # (N, joints, 3)
+    origins: Vector  # (N, joints, 3)
 
     @property
     def per_kilogram(self) -> Angles:
         """N·m from each kilogram that the tip carries."""
         return -GRAVITY * self.jacobian[..., 2]
+
+
+class Forces:
+    """The other way, in one pose: the force that explains the joints' external torques."""
+
+    def __init__(self, loads: Loads, lifts: Mask) -> None:
+        self._loads, self._lifts = loads, lifts
+
+    def at_tip(self, torques: Sequence[float]) -> Vector:
+        """Newtons along the base's axes, if it is the tip that touches."""
+        return self._tip @ torques
+
+    def on_hand(self, torques: Sequence[float]) -> Vector:
+        """Those in the arm's own plane, wherever beyond the wrist they act. It is less exact."""
+        return self._hand @ torques
+
+    @cached_property
+    def _tip(self) -> NDArray[np.float64]:
+        return _solver(self._loads.jacobian[0])
+
+    @cached_property
+    def _hand(self) -> NDArray[np.float64]:
+        """Less the moment about the wrist, the torques are those of a force at the wrist."""
+        axes, origins, lifts = self._loads.axes[0], self._loads.origins[0], self._lifts
+        wrist = len(lifts) - int(lifts[::-1].argmax())  # the joint after the last that lifts
+        if wrist == len(lifts):
+            return self._tip
+        moments = np.eye(len(lifts))
+        moments[:, wrist] -= axes @ axes[wrist]
+        return _solver(np.cross(axes, origins[wrist] - origins)[lifts]) @ moments[lifts]
+
+
+def _solver(jacobian: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Damped least squares."""
+    gram = jacobian.T @ jacobian + _SHORT_LEVER**2 * np.eye(3)
+    return np.linalg.solve(gram, jacobian.T).astype(float)
 
 
 class Statics:
@@ -64,4 +104,4 @@ class Statics:
         levers = (points[:, -1:] - origins) * self._moves_tip
         ahead, behind = [1, 2, 0], [2, 0, 1]  # np.cross takes longer than all the rest
         jacobian = axes[..., ahead] * levers[..., behind] - axes[..., behind] * levers[..., ahead]
-        return Loads(weight, jacobian)
+        return Loads(weight, jacobian, axes, origins)

@@ -12,11 +12,12 @@ import numpy as np
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.control.driver.servo import GRIP_DUTY, Intent, Servo
 from fomo_ros.model.contact import RUNNING
-from fomo_ros.model.observer import UNMODELLED, Observer
+from fomo_ros.model.observer import Observer
 from fomo_ros.safety.rules import HOT
 
 _CATCH_UP = 60.0  # °/s
 _WARMING = ((50.0, 60.0, HOT), (1.0, 0.5, 0.3))  # °C, and the share of its force that is left
+_LEAST_PUSH = 0.2  # N·m: with less, a joint that has been freed might not set off
 _AT_LIMIT = 0.5  # degrees
 # Shares of full duty:
 _FIRM_GRIP = 0.5  # LeRobot's
@@ -46,7 +47,7 @@ class _Limiter:
     def push_for(self, target: float, force: float) -> float:
         """The N·m beyond its load that a target asks of it, or that `force` newtons allow."""
         model = self.servo.model
-        most = max(force * self.warmth * model.lever, UNMODELLED)
+        most = max(force * self.warmth * model.lever, _LEAST_PUSH)
         return max(-most, min(model.push(target - self.servo.position), most))
 
     def arm_lead(self, target: float, push: float) -> float:
@@ -55,7 +56,10 @@ class _Limiter:
         toward = math.copysign(1.0, target - servo.position)
         if servo.hot and servo.contact:
             return max(model.holding_error * toward, 0.0)
-        lead = model.usual_error(toward) + max(push * toward, UNMODELLED) * model.motor.compliance
+        # On the way down, whatever weight the gears may not be bearing counts as push.
+        weight = max(model.load * toward, 0.0) * max(1 - model.estimate.lowering, 0.0)
+        torque = max(push * toward - weight, _LEAST_PUSH)
+        lead = model.usual_error(toward) + torque * model.motor.compliance
         return min(max(lead, 0.0), self._unharmed) + model.lag * max(model.speed * toward, 0.0)
 
     def jaw_lead(self, target: float, seconds: float, streamed: bool) -> float:
@@ -130,6 +134,8 @@ class PushLimit:
     def steer(self, targets: Sequence[float], seconds: float, streamed: bool = False) -> None:
         """Move each driven joint's goal on. One that missed this cycle keeps its old one."""
         pairs = list(zip(self._limiters, targets, strict=True))
+        if streamed:
+            self._notice_force()
         touching = any(each.servo.contact and not each.servo.joint.grips for each, _ in pairs)
         pushes = self._pushes(pairs) if touching else ()
         for index, (each, target) in enumerate(pairs):
@@ -146,8 +152,21 @@ class PushLimit:
             else:
                 servo.steer(target)
 
+    def _notice_force(self) -> None:
+        """On short levers the force may reach its limit before any one joint is in contact."""
+        servos = [each.servo for each in self._limiters]
+        pushes = [0.0 if servo.joint.grips else servo.model.least_push for servo in servos]
+        if any(pushes) and self._newtons(pushes) > self._force:
+            for servo, push in zip(servos, pushes, strict=True):
+                if abs(push) > _LEAST_PUSH:
+                    servo.pressing = math.copysign(1.0, push)
+
+    def _newtons(self, pushes: Sequence[float]) -> float:
+        forces = self._observer.forces
+        return max(math.hypot(*forces.at_tip(pushes)), math.hypot(*forces.on_hand(pushes)))
+
     def _pushes(self, pairs: Sequence[tuple[_Limiter, float]]) -> list[float]:
         """Each joint's share: along the arm, their torques make more force than across it."""
         pushes = [each.push_for(target, self._force) for each, target in pairs]
-        newtons = math.hypot(*self._observer.force(pushes))
+        newtons = self._newtons(pushes)
         return [push * self._force / max(newtons, self._force) for push in pushes]
