@@ -215,12 +215,18 @@ class Observer:
         return tuple(self.forces.at_tip(torques).tolist()) if any(torques) else (0.0, 0.0, 0.0)
 
     def observe(
-        self, now: float, goals: Sequence[float | None], positions: Sequence[float], holding: bool
+        self,
+        now: float,
+        goals: Sequence[float | None],
+        positions: Sequence[float],
+        holding: bool,
+        pushing: bool = False,
     ) -> None:
         """Take the positions, and the goals that were in force until now.
 
         A limp joint's goal is NaN, and that of one which was not read this time is None.
-        `holding` says whether the gripper has something.
+        `holding` says whether the gripper has something. Nothing is learnt while the arm is
+        in contact, or is known to be `pushing`.
         """
         self._move_to(positions)
         if holding != self._holding:
@@ -235,7 +241,7 @@ class Observer:
             else:
                 each.observe(now, goal, position, holding)
                 driven.append((each, goal, position))
-        free = not self.touching
+        free = not (pushing or self.touching)
         for each, goal, position in driven:
             each.learn(now, goal, position, free)
 

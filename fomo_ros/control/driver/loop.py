@@ -182,7 +182,7 @@ class Driver:
             weak_supply=self._weak_supply,
             estimate=self.observer.estimate,
             force=self.observer.force(),
-            touching=any(servo.contact and not servo.joint.grips for servo in self.servos),
+            touching=self._touching,
         )
 
     def halt(self, reason: Refusal) -> None:
@@ -202,6 +202,10 @@ class Driver:
         self._cycled_at = self.clock()
 
     @property
+    def _touching(self) -> bool:
+        return any(servo.contact and not servo.joint.grips for servo in self.servos)
+
+    @property
     def _touched(self) -> bool:
         return self._progress is not None and self._progress.touched
 
@@ -216,7 +220,8 @@ class Driver:
             for s in servos
         ]
         holding = any(servo.grasping for servo in servos)
-        self.observer.observe(now, goals, [servo.position for servo in servos], holding)
+        positions = [servo.position for servo in servos]
+        self.observer.observe(now, goals, positions, holding, self._touching)
         volts = [servo.voltage for servo in servos if servo.fresh]
         if volts and min(volts) >= floor.volts:
             self._supplied_at = now
