@@ -79,8 +79,8 @@ def _currents(folder: Path) -> Angles | None:
     tables = [read_parquet(file).read_all() for file in sorted(folder.glob("data/*/*.parquet"))]
     if _CURRENT not in tables[0].column_names:
         return None
-    counts: Angles = np.vstack([table[_CURRENT].to_pylist() for table in tables])
-    return np.abs(counts) * AMPERES_PER_COUNT
+    counts: Angles = np.abs(np.vstack([table[_CURRENT].to_pylist() for table in tables]))
+    return counts * AMPERES_PER_COUNT
 
 
 def fitted(arms: Sequence[Sequence[Recording]]) -> Fit:
