@@ -1,13 +1,13 @@
-"""`fomo doctor`: what is wrong, and how to mend it. Nothing moves."""
+"""`fomo doctor`: what is wrong, and how to mend it."""
 
 import json
 from collections.abc import Iterator
 from importlib import metadata
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import typer
 
-from fomo_ros.cli.options import JsonOption, aimed
+from fomo_ros.cli.options import IKnowOption, JsonOption, aimed
 from fomo_ros.client.arm import Client
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
@@ -28,15 +28,29 @@ class Finding(NamedTuple):
 
 
 @aimed
-def doctor(as_json: JsonOption = False) -> None:
+def doctor(
+    as_json: JsonOption = False,
+    exercise: Annotated[
+        bool, typer.Option("--exercise", help="Then raise the arm, and measure each joint's wear.")
+    ] = False,
+    i_know: IKnowOption = False,
+) -> None:
     """Check the install, graph, port, servos, supply, calibration and camera."""
-    findings = []
-    with Connection(Target.from_environment()) as connection:
-        for finding in examine(connection):
+    findings: list[Finding] = []
+
+    def tell(found: Iterator[Finding]) -> None:
+        for finding in found:
             findings.append(finding)
             if not as_json:
-                text = finding.text.replace("\n", "\n" + " " * 19)
-                print(f"{finding.verdict:<6}{finding.check:<13}{text}", flush=True)
+                text = finding.text.replace("\n", "\n" + " " * 21)
+                print(f"{finding.verdict:<6}{finding.check:<15}{text}", flush=True)
+
+    with Connection(Target.from_environment()) as connection:
+        tell(examine(connection))
+        if exercise and not any(f.check == "graph" and f.verdict == "FAIL" for f in findings):
+            from fomo_ros.cli.exercise import exercised
+
+            tell(exercised(Client(connection), i_know))
     if as_json:
         print(json.dumps([finding._asdict() for finding in findings]))
     raise typer.Exit(int(any(finding.verdict == "FAIL" for finding in findings)))

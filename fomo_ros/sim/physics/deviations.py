@@ -19,6 +19,8 @@ class Deviations:
     friction: Mapping[str, float] = field(default_factory=dict)  # factors
     backlash: Mapping[str, float] = field(default_factory=dict)  # degrees
     zeros: Mapping[str, float] = field(default_factory=dict)  # degrees off the calibration's
+    horns: Mapping[str, float] = field(default_factory=dict)  # degrees of play beyond the encoder
+    gears: Mapping[str, int] = field(default_factory=dict)  # a leader's are 191 or 147
     table: float = 0.0  # metres above the base's underside
     delay: float = 0.0  # seconds before a servo acts on a goal
 

@@ -30,6 +30,7 @@ _SHAFT_INERTIA = 0.003  # kg·m² of the servo's, on the far side of its backlas
 _SERVO_MASS = 0.055  # kg
 # In kg for each metre of a link's length. That is within a tenth of the SO-101's masses.
 _PLASTIC, _THIN_PLASTIC = 0.3, 0.11  # of a link that bears a servo, and of a jaw
+_LOOSE_HORN = {"armature": 0.001, "frictionloss": 0.003, "damping": 0.01}
 _FOLD_PLAY = 0.001  # metres
 _BOWL_SIDES = 20
 _BOWL_COLOUR = (245, 245, 245)
@@ -151,6 +152,8 @@ def _add_arm(world: ET.Element, profile: Profile, chain: Chain, deviations: Devi
         body = bodies[link.name] = _add(parent, "body", name=link.name, **_placed(link.origin))
         if link.column is not None:
             _add(body, "joint", name=profile.names[link.column], axis=link.axis, range="-9 9")
+            if play := math.radians(deviations.horns.get(profile.names[link.column], 0)) / 2:
+                _add(body, "joint", axis=link.axis, range=(-play, play), **_LOOSE_HORN)
             _add_mass(body, np.zeros(3), 0.0001)  # no moving body may be weightless
             if not weighed:
                 factor = deviations.masses.get(link.parent, 1.0)

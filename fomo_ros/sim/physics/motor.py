@@ -10,6 +10,7 @@ from typing import NamedTuple
 INERTIA = 0.028  # kg·m²
 FRICTION = 0.052  # N·m
 VISCOSITY = 0.059  # N·m·s
+GEARS = 345  # turns of the motor for one of the shaft, in a follower
 AMBIENT = 30.0  # °C
 
 _FULL_DUTY = 0.97
@@ -26,6 +27,10 @@ class Motor(NamedTuple):
 
     torque_constant: float  # N·m/A, and V·s/rad
     ohms: float
+
+    def geared(self, gears: int) -> "Motor":
+        """The same winding behind other gears."""
+        return self._replace(torque_constant=self.torque_constant * gears / GEARS)
 
     def drive(self, duty: float, volts: float, speed: float) -> tuple[float, float, float]:
         """At a duty of -1 to 1 and a speed in rad/s: N·m if it stood, N·m·s of braking, amperes."""

@@ -19,7 +19,7 @@ from fomo_ros.model.zones import Zone
 from fomo_ros.sim.physics.contacts import Contacts, Pair, Touch
 from fomo_ros.sim.physics.deviations import Deviations
 from fomo_ros.sim.physics.model import ARM_LOOKS, PROPS, STEP, build_model
-from fomo_ros.sim.physics.motor import FRICTION, MOTOR_7V4, MOTOR_12V, VISCOSITY
+from fomo_ros.sim.physics.motor import FRICTION, GEARS, MOTOR_7V4, MOTOR_12V, VISCOSITY
 from fomo_ros.sim.physics.props import BOWL, CUBES, TABLE, Bowl, Cube
 from fomo_ros.sim.scene.room import Solids
 from fomo_ros.sim.servos.bus import SimBus
@@ -69,11 +69,12 @@ class World:
         self._model, self._data = model, mujoco.MjData(model)
         # The joints of the arm come first in the model, and then their rotors.
         self._shafts = [int(model.joint(name).id) for name in profile.names]
-        self._rotors = slice(len(self._shafts), 2 * len(self._shafts))
+        first_rotor = int(model.joint(f"{profile.names[0]}/rotor").id)
+        self._rotors = slice(first_rotor, first_rotor + len(self._shafts))
         self._signs: list[float] = profile.signs.tolist()
         self._frictions = [FRICTION * actual.friction.get(name, 1.0) for name in profile.names]
         motor = MOTOR_12V if supply.volts > HIGHEST_FOR_7V4 else MOTOR_7V4
-        self._motors = [motor] * len(self.servos)
+        self._motors = [motor.geared(actual.gears.get(name, GEARS)) for name in profile.names]
         self._contacts = Contacts(model, self._data)
         self._velocities = self._data.qvel.copy()
         self._lock = threading.RLock()

@@ -28,6 +28,7 @@ NO_LOAD_SPEED = 3400  # ticks/s
 RECENTRE = 128  # written to TORQUE
 
 _STALL_CURRENT = 2.5  # amperes, at full duty and nominal voltage
+_START_DUTY = 16  # per mille
 _NEARLY_STILL = 50  # ticks/s
 _MAX_STEP = 0.0101  # seconds; one step for each cycle of a 100 Hz host
 _SENSORS = struct.Struct("<HHHBBBBB2xH")  # POSITION to CURRENT
@@ -191,7 +192,7 @@ class SimServo(Shaft):
                 memory[Register.WRITE_PARKED],
                 self.status,
                 self.torque and self.moving,
-                round(abs(self._amperes) / AMPERES_PER_COUNT),
+                round(self.draw / AMPERES_PER_COUNT),
             )
             return bytes(memory.live[address : address + size])
 
@@ -324,6 +325,10 @@ class SimServo(Shaft):
                 self._follow(self._target, NO_LOAD_SPEED * limit / 1000, dt)
             demand = self._demand(self._ticks)
         self._speed = (self._ticks - start) / dt
+        if demand * self._speed > 0:  # a motor needs this much to turn at all, whatever its gain
+            rated = 12.0 if self._live[_MAX_VOLTAGE] > 80 else NOMINAL_VOLTAGE
+            turning = 1000 * abs(self._speed) / NO_LOAD_SPEED * rated / self.voltage
+            demand = math.copysign(max(abs(demand), turning + _START_DUTY), demand)
         duty = clamp(demand, limit or 0.0) / 1000
         stalled_share = max(abs(duty) - abs(self._speed) / NO_LOAD_SPEED, 0.0)
         amperes = stalled_share * _STALL_CURRENT * self.voltage / NOMINAL_VOLTAGE
@@ -385,7 +390,7 @@ class SimServo(Shaft):
         memory = self._memory
         hot = self.temperature > memory[Register.MAX_TEMPERATURE]
         forcing = self._duty and abs(self._duty) > memory[Register.OVERLOAD_THRESHOLD] * 10
-        counts = abs(self._amperes) / AMPERES_PER_COUNT
+        counts = self.draw / AMPERES_PER_COUNT
         drawing = counts and counts > memory[Register.MAX_CURRENT]
         if not (hot or forcing or drawing or self._tripped or self._straining):
             return
