@@ -1,44 +1,44 @@
-"""Rule 14: the next stretch of a stream. It ends at rest, and all of it keeps every rule."""
+"""Rule 14: a stream's braking horizon, which ends at rest and which the validator has passed.
+
+Mostly it is a curve that joins the setpoint. Where that would be too fast, for a joint or for what
+it closes on, the arm heads straight for the target at the speed that is allowed.
+"""
 
 from dataclasses import dataclass
-from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from fomo_ros.model.boxes import Depths
 from fomo_ros.model.path import STEP
-from fomo_ros.model.profile import Angles, Mask, Profile, Window
-from fomo_ros.model.sag import Sag
-from fomo_ros.planning.pursuit import pursue
-from fomo_ros.safety import rules
-from fomo_ros.safety.collisions import Collision
+from fomo_ros.model.profile import Angles, Mask, Profile
+from fomo_ros.planning.pursuit import AHEAD, REACTION, brake, cruise, curve, stoppable
+from fomo_ros.planning.setpoint import Course
+from fomo_ros.safety.collision_pairs import Pair
+from fomo_ros.safety.proximity import TO_WALL, Proximity, Sweep, closing_speed
+from fomo_ros.safety.rules import PathRefusal
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.errors import Code
 from fomo_ros.vocabulary.state import Limit
 
-AHEAD = 10  # steps before the braking, which is how long the guard may be held up unnoticed
-_LONGEST_BRAKING = 0.25  # seconds, so that a stretch fits into the driver's queue
-_CONTACTS = 4  # that one stretch may be shortened for
-_NOTICEABLE = 0.5  # degrees past a window: a leader arm on the same stop reads that much apart
-_CLOSING = 1e-6  # metres
-_MARGIN = 0.002  # metres, at any speed
-_PLAY = 0.001  # metres more for a soft arm,
-_SWINGING = 1.5  # and this many times the way that its shafts take a link in a step
-_NEARING = 0.1  # seconds: the way that is left until a link is near, over this, is a joint's speed
-_CAREFUL = 0.003  # metres that each joint may take a link in one step, once it is near
-_GRAZE = 0.0002  # metres
-_NO_SAG = 0.2  # degrees
-_JAW_TRAILS = 5.0  # degrees
-_SAME = 1e-6  # degrees
+_LONGEST_BRAKING = 0.25  # seconds, so that a horizon fits into the driver's queue
+_CARRIED = 1.5 * AHEAD  # steps for which a horizon may follow the setpoint's slope
+_TRIES = (1.0, 0.85, 0.4)  # shares of a speed that was worked out along a tangent
+_ROUNDS = 6  # of holding joints back: each may take room that an earlier one counted on
+# Metres. Far from a wall the joints slow together; at it, those that close on it give way.
+_AT_THE_WALL = 0.012
+_ON_THE_WALL = 0.003
+_SAME = 0.02  # degrees
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Horizon:
     """`rows` is None if there is no way but the one that the arm is on, which also ends at rest."""
 
     rows: Angles | None
-    limits: tuple[Limit, ...]
-    near: bool  # to something, which makes a stretch several times as slow to work out
+    goal: Angles  # where it is heading: the target, or as near as the arm may go
+    limits: tuple[Limit, ...] = ()
+    joins: bool = False  # it is the curve that joins the setpoint
 
 
 def top_speeds(profile: Profile) -> Angles:
@@ -46,118 +46,131 @@ def top_speeds(profile: Profile) -> Angles:
     return np.minimum(profile.stream_speeds, profile.stream_accelerations * _LONGEST_BRAKING)
 
 
-def steer(
-    scene: PlanningScene, sag: Sag, recent: Angles, target: Angles, speeds: Angles, swing: Angles
-) -> Stretch:
-    """The way on from two `recent` rows, as near to `target` as the rules allow.
+@dataclass(frozen=True, eq=False)
+class Steering:
+    """The arm as it will be at the second of two `recent` rows, from which a horizon goes on."""
 
-    A joint whose target is NaN brakes. One that would break a rule stops short of that, and the
-    others go on. `swing` is how fast the shafts have lately been: they may yet overshoot.
-    """
-    profile = scene.profile
-    goals, limits = _allowed(scene, recent[1], target)
-    chase = partial(pursue, recent, accelerations=profile.stream_accelerations, steps=AHEAD)
-    rows = chase(goals, speeds)
-    margin = _MARGIN + sag.softness * (_PLAY + _SWINGING * float(scene.clearance_for(swing)))
-    room = margin + scene.clearance_for(np.diff(rows, axis=0, prepend=recent[:1]) / STEP)
-    near = hit = _first_hit(scene, sag, rows, room)
-    if hit:
-        # Fast servos trail their goals unevenly, and overshoot: near anything, they are slow.
-        nearing = np.abs(rows[max(hit[0].row - 1, 0)] - rows[0]) / _NEARING
-        careful = _CAREFUL / scene.clearance_for(np.eye(len(speeds))).clip(min=1e-9)
-        speeds = np.where(hit[0].joints, np.minimum(speeds, np.maximum(nearing, careful)), speeds)
-        hit = _first_hit(scene, sag, rows := chase(goals, speeds), margin)
-    if hit and hit[0].depth < _GRAZE:
-        # The way out may dip into the margin, on which the arm has come to rest.
-        at_the_end = np.append(np.zeros(len(rows) - 1), margin)
-        hit = hit if _first_hit(scene, sag, rows, at_the_end) else None
-    for attempt in range(1, _CONTACTS + 1):
-        if not hit:
-            break
-        found, pose = hit
-        free = rows[max(found.row - 1, 0)]
-        closing = _closing(scene, found, pose, rows[found.row] - free)
-        _note(limits, found, closing & ~np.isnan(goals), profile)
-        # A joint that has been stopped short, and closes again, has to brake for all it is worth.
-        brakes = ~(np.abs(goals - free) > _SAME) | (attempt == _CONTACTS)
-        goals = np.where(closing, np.where(brakes, np.nan, free), goals)
-        hit = _first_hit(scene, sag, rows := chase(goals, speeds), margin)
-    free_way = None if hit or not _keeps_rules(scene, recent, rows) else rows
-    return Stretch(free_way, tuple(limits), near is not None)
+    scene: PlanningScene
+    proximity: Proximity
+    recent: Angles
+    shafts: Angles  # poses that the real arm may have there
 
+    def follow(self, course: Course) -> Horizon:
+        """As near to a course inside the windows as the rules allow."""
+        (low, high), here, target = self.scene.window, self.recent[1], course.target
+        top = np.minimum(top_speeds(self.scene.profile), course.speed) * STEP
+        backward, forward = np.minimum(low - target, 0), np.maximum(high - target, 0)
+        slope = np.clip(course.slope, backward / _CARRIED, forward / _CARRIED)
+        goal = target + slope * course.ahead
+        rows = curve(self.recent, goal, slope, course.steps, top, self._change)
+        if rows is not None and len(rows) == 1:
+            return Horizon(rows, target, joins=True)
+        if rows is not None:
+            sweep = self._sweep(rows)
+            allowed = np.minimum(sweep.slowly, sweep.room.clip(min=0) / TO_WALL)
+            if (sweep.closing <= allowed)[:2].all() and not self._refusal(rows, sweep):
+                return Horizon(rows, target, joins=True)
+        return self._head_for(target, top) if np.abs(target - here).max() > _SAME else self.brake()
 
-def _allowed(scene: PlanningScene, here: Angles, target: Angles) -> tuple[Angles, list[Limit]]:
-    """The target inside the windows (rules 3 and 4), and within the supply's means (rule 8)."""
-    profile, (low, high), home = scene.profile, scene.window, scene.calibration.home
-    goals, limits = np.clip(target, low, high), []
-    for index in np.flatnonzero(np.abs(goals - target) > _NOTICEABLE):
-        joint = profile.joints[index]
+    def brake(self) -> Horizon:
+        """To rest at once."""
+        rows = brake(self.recent, self._change)
+        return Horizon(None if len(rows) > 1 and self._refusal(rows) else rows, rows[-1])
+
+    def _head_for(self, target: Angles, top: Angles) -> Horizon:
+        here, way = self.recent[1], target - self.recent[1]
+        pace = self._pace(way, top)
+        sweep = self._sweep(here + np.outer(np.arange(REACTION + 1), way * pace))
+        slopes, room = self.scene.slopes(here, sweep.pairs), sweep.room[0]
+        walls = room < _AT_THE_WALL
+        allowed, holding = _held_back(way, slopes, room, walls)
+        limits = self._limits(target, sweep, holding)
+        if np.abs(allowed).max() < _SAME:
+            return Horizon(self.brake().rows, here, limits)
+        closing = (allowed @ slopes).clip(min=1e-9)  # metres, over the whole way
+        stopping = STEP / TO_WALL * np.maximum(room / closing, walls)
+        pace = min(self._pace(allowed, top), stopping.min(where=closing > 1e-9, initial=np.inf))
+        left = 1 / pace - (np.abs(allowed) * pace / self._change).max() / 2
+        paces = _slowing(pace, int(np.clip(left, REACTION, AHEAD)), closing, sweep)
+        refusal = None
+        for share in _TRIES:
+            rows = cruise(self.recent, paces[:, np.newaxis] * allowed * share, self._change)
+            if len(rows) == 1 or not (refusal := self._refusal(rows)):
+                return Horizon(rows, here + allowed, limits)
+        stop = self.brake()
+        if refusal and refusal.links and not limits:
+            zone = next(
+                (p.zone for p in self.scene.pairs if p[:2] == (refusal.code, refusal.links)), ""
+            )
+            limits = (self._limit(Pair(refusal.code, refusal.links, zone), np.abs(way) > _SAME),)
+        return Horizon(stop.rows, stop.goal, limits)
+
+    def _pace(self, way: Angles, top: Angles) -> float:
+        """The share of a way that the joints can go in a step, all together."""
+        speeds, distances = np.minimum(top, stoppable(way, self._change)), np.abs(way)
+        return float(np.divide(speeds, distances, out=np.ones(len(way)), where=speeds > 0).min())
+
+    def _limits(self, target: Angles, sweep: Sweep, holding: dict[int, Mask]) -> tuple[Limit, ...]:
+        """The walls that the arm is on, or that the target is past. Others it only skirts."""
+        if not holding:
+            return ()
+        past = self.scene.gaps(target[np.newaxis])[0, sweep.pairs] < 0
+        held: dict[Pair, Mask] = {}
+        for column, joints in holding.items():
+            if past[column] or sweep.room[0, column] < _ON_THE_WALL:
+                pair = self.scene.pairs[sweep.pairs[column]]
+                held[pair] = held.get(pair, joints) | joints
+        return tuple(self._limit(pair, joints) for pair, joints in held.items())
+
+    def _limit(self, pair: Pair, joints: Mask) -> Limit:
         text = (
-            f"Rule {3 if joint.window is Window.ABOUT_HOME else 4}: {joint.name} is kept inside "
-            f"its window of {low[index]:.1f}° to {high[index]:.1f}°."
+            f"Rule 12: {pair.links[0]} is kept out of the zone {pair.zone!r}."
+            if pair.code is Code.KEEP_OUT
+            else f"Rule 13: {pair.links[0]} is kept out of {pair.links[1]}."
         )
-        limits.append(Limit(Code.OUT_OF_WINDOW.value, (joint.name,), text))
-    if (voltage := min(servo.voltage for servo in scene.state.servos)) < rules.MIN_LIFT_VOLTAGE:
-        lowered = np.clip(goals, np.minimum(here, home), np.maximum(here, home))
-        held = (np.abs(lowered - goals) > _SAME) & [joint.lifts for joint in profile.joints]
-        goals = np.where(held, np.where(lowered == here, np.nan, lowered), goals)
-        text = (
-            f"Rule 8: the supply is {voltage:.1f} V, below the {rules.MIN_LIFT_VOLTAGE:.1f} V "
-            "that a lift needs. Check the power supply; the arm may still fold."
-        )
-        limits += [Limit(Code.POWER.value, _named(profile, held), text)] * bool(held.any())
-    return goals, limits
+        return Limit(pair.code.value, tuple(compress(self.scene.profile.names, joints)), text)
 
+    @property
+    def _change(self) -> Angles:
+        return self.scene.profile.stream_accelerations * STEP**2
 
-def _first_hit(
-    scene: PlanningScene, sag: Sag, rows: Angles, room: float | Depths
-) -> tuple[Collision, Angles] | None:
-    """The earliest collision of any way that the shafts may take along the rows, and its pose."""
-    if len(rows) == 1:
+    def _sweep(self, rows: Angles) -> Sweep:
+        return self.scene.sweep(rows, self.proximity, self.shafts)
+
+    def _refusal(self, rows: Angles, sweep: Sweep | None = None) -> PathRefusal | None:
+        try:
+            self.scene.check_horizon(self.recent[0], rows, sweep or self._sweep(rows))
+        except PathRefusal as refusal:
+            return refusal
         return None
-    lower = sag.at(rows)
-    ways = [rows, rows + lower] if np.abs(lower).max() > _NO_SAG else [rows]
-    # A jaw closes no faster than it can do so gently, which may be far behind its rows.
-    jaws = [joint.grips for joint in scene.profile.joints]
-    late = jaws & (np.abs(scene.state.measured - rows[0]) > _JAW_TRAILS)
-    if late.any():
-        ways.append(np.where(late, scene.state.measured, ways[-1]))
-    hits = [(found, way[found.row]) for way in ways if (found := scene.collision(way, room))]
-    return min(hits, key=lambda hit: hit[0].row, default=None)
 
 
-def _closing(scene: PlanningScene, found: Collision, hit: Angles, turns: Angles) -> Mask:
-    """The joints that bring a collision about, rather than lead away from it or past it."""
-    own = [pair == (found.code, found.links, found.zone) for pair in scene.pairs]
-    gaps = scene.gaps(np.vstack([hit, hit - np.diag(turns * found.joints)]))[:, own]
-    nearest = gaps[:, gaps[0].argmin()]
-    closing: Mask = nearest[1:] > nearest[0] + _CLOSING
-    return closing if closing.any() else found.joints
+def _slowing(pace: float, steps: int, closing: Depths, sweep: Sweep) -> Angles:
+    """For each step the share of a way to go, on which each pair closes by so many metres."""
+    paces, before_band = [pace], sweep.before_band[0]
+    for _ in range(steps):
+        speeds = closing_speed(before_band - closing * paces[-1]) + sweep.slack[0]
+        paces.append(min(pace, STEP * (speeds / closing).min(initial=np.inf)))
+        before_band = before_band - closing * paces[-1]
+    return np.array(paces[1:])
 
 
-def _keeps_rules(scene: PlanningScene, recent: Angles, rows: Angles) -> bool:
-    """Whether the driver would take these rows."""
-    joined = np.vstack([recent[:1], rows, rows[-1:]])
-    try:
-        rules.check_path(joined, scene.calibration, scene.state, streamed=True)
-    except rules.PathRefusal:
-        return False
-    return True
+def _held_back(
+    way: Angles, slopes: Depths, room: Depths, walls: Mask
+) -> tuple[Angles, dict[int, Mask]]:
+    """A way that fits the room before each wall, and the joints that each wall has held back.
 
-
-def _note(limits: list[Limit], found: Collision, held: Mask, profile: Profile) -> None:
-    text = (
-        f"Rule 12: {found.links[0]} is kept out of the zone {found.zone!r}."
-        if found.zone
-        else f"Rule 13: {found.links[0]} is kept out of {found.links[1]}."
-    )
-    earlier = [limit for limit in limits if limit.text == text]
-    if earlier:
-        held = held | np.isin(profile.names, earlier[0].joints)
-        limits.remove(earlier[0])
-    if held.any():
-        limits.append(Limit(found.code.value, _named(profile, held), text))
-
-
-def _named(profile: Profile, joints: Mask) -> tuple[str, ...]:
-    return tuple(name for name, chosen in zip(profile.names, joints, strict=True) if chosen)
+    Only the joints that close on a wall give way, so the others slide along it or lead away.
+    """
+    holding: dict[int, Mask] = {}
+    for _ in range(_ROUNDS * walls.any()):
+        parts = way[:, np.newaxis] * slopes
+        closing = parts.clip(min=0).sum(axis=0)
+        excess = np.minimum(parts.sum(axis=0) - room, closing) * walls
+        column = int(excess.argmax())
+        if excess[column] < 1e-6:
+            break
+        joints = parts[:, column] > 0
+        way = np.where(joints, way * (1 - excess[column] / closing[column]), way)
+        holding[column] = holding.get(column, joints) | joints
+    return way, holding

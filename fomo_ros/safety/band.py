@@ -12,7 +12,7 @@ from fomo_ros.model.zones import Zones
 TABLE_BAND = 0.05  # to either side
 MEASURED_TABLE_BAND = 0.01
 INTO_LINK = 0.03
-BEFORE_LINK = 0.02  # zeros that are 3° off bring two links this much nearer than they seem
+BEFORE_LINK = 0.015  # zeros that are 3° off bring two links this much nearer than they seem
 SLOWLY = 0.15  # m/s at which a link may close on a surface in its band
 
 

@@ -16,13 +16,14 @@ from fomo_ros.safety.collision_pairs import CollisionModel, Indices
 
 STRIDE = 3  # steps between the rows that are measured
 
-# A shaft trails its goal by about a tenth of a second. Speed falls with the room that is left, over
-# a longer time than that, so that the shaft has slowed too by the time that it gets there.
-TO_BAND = 0.12  # seconds
-TO_WALL = 0.18
-
-_EARLY = 0.01  # metres before its band at which a link is slow
-_AIMED_AT = 0.94 * SLOWLY  # what is planned along a tangent must hold on the curve
+# A shaft trails its goal by about a tenth of a second, and can overshoot. Speed falls with the room
+# that is left, over a longer time than that.
+TO_WALL = 0.18  # seconds
+_DECELERATION = 4.5  # m/s², with which a link slows down before a band
+_AIMED_AT = 0.98 * SLOWLY  # what is planned along a tangent must hold on the curve
+_ROUNDING = 1.02
+_EARLY = 0.002  # metres
+_PEERS = 0.03  # seconds in which a link's other boxes may catch up with its nearest
 _MARGIN = 0.002  # metres
 _UNKNOWN = 1000.0  # metres deep
 
@@ -33,10 +34,16 @@ class Sweep:
 
     pairs: Indices
     closing: Depths  # m/s
-    slowly: Depths  # m/s at which it should close, so that it is slow in its band
+    before_band: Depths  # metres; negative inside it
+    slack: Depths  # m/s that it may close faster, since another box of its link is nearer
     room: Depths  # metres until it must have stopped, with a margin for where the shafts are
     rushed: Mask  # it closes faster than its band allows
     clear: bool  # no pair can have gone deeper than it may, at any row or between two
+
+    @property
+    def slowly(self) -> Depths:
+        """The m/s at which each pair may close, so as to be slow in its band."""
+        return closing_speed(self.before_band) + self.slack
 
     @property
     def haste(self) -> Depths:
@@ -62,11 +69,11 @@ class Proximity:
         allowed = model.allowed(np.logical_or.reduce(model.unfolded(rows)))
         deepest = self._deepest(np.concatenate([rows, shafts]))
         stopping = (allowed - deepest - self._box_doubt - _MARGIN).clip(min=0) / TO_WALL
-        safe = np.minimum(_slowly(deepest + model.reach), stopping)
+        safe = np.minimum(closing_speed(-deepest - model.reach), stopping)
         pairs = np.flatnonzero((moves > safe * seconds).any(axis=0))
         if not len(pairs):
             nothing = moves[:, :0]
-            return Sweep(pairs, nothing, nothing, nothing, nothing > 0, clear=True)
+            return Sweep(pairs, nothing, nothing, nothing, nothing, nothing > 0, clear=True)
 
         measured = model.measure(np.concatenate([rows[knots], shafts]), pairs)
         self._poses[:, pairs], self._depths[pairs] = rows[0, :, np.newaxis], measured[0]
@@ -77,12 +84,16 @@ class Proximity:
         margin = _MARGIN + sag * (allowed < model.pressing[pairs])
         if (boxes := model.on_box[pairs]).any():
             margin[boxes] += model.doubt @ np.abs(model.slopes(rows[0], pairs[boxes]))
+        same = model.contacts[pairs] == model.contacts[pairs, np.newaxis]
+        nearest = np.where(same, before[:, np.newaxis], -np.inf).max(axis=2)
+        slack = (nearest - before) / _PEERS
         return Sweep(
             pairs,
             closing,
-            slowly=_slowly(before + sag + reach),
+            before_band=-(before + sag + reach),
+            slack=slack,
             room=allowed - before - margin * model.keeps_clear[pairs],
-            rushed=(closing > SLOWLY) & (before + after + 2 * reach > 0),
+            rushed=(closing > SLOWLY * _ROUNDING + slack) & (before + reach > 0),
             clear=bool((before + after + moves[:, pairs] < 2 * allowed).all()),
         )
 
@@ -93,6 +104,7 @@ class Proximity:
         return deepest
 
 
-def _slowly(into_band: Depths) -> Depths:
-    speeds: Depths = _AIMED_AT + np.maximum(-into_band - _EARLY, 0) / TO_BAND
+def closing_speed(before_band: Depths) -> Depths:
+    """The m/s at which a link may close on a surface, from so far before its band."""
+    speeds: Depths = np.sqrt(_AIMED_AT**2 + 2 * _DECELERATION * np.maximum(before_band - _EARLY, 0))
     return speeds

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from fomo_ros.model.arm_model import ArmModel
 from fomo_ros.model.boxes import Depths
 from fomo_ros.model.calibration import Calibration, Units
 from fomo_ros.model.kinematics import Chain
@@ -16,10 +17,9 @@ from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
 from fomo_ros.safety import rules
 from fomo_ros.safety.band import SLOWLY, Band
-from fomo_ros.safety.collision_pairs import CollisionModel, Fold, Held, Pair
+from fomo_ros.safety.collision_pairs import CollisionModel, Fold, Held, Indices, Pair
 from fomo_ros.safety.collisions import Collision, first_collision
 from fomo_ros.safety.proximity import STRIDE, Proximity, Sweep
-from fomo_ros.vocabulary.errors import Code
 
 MAX_CLEARANCE = 0.01  # metres
 _SAME = 0.01  # degrees
@@ -53,6 +53,11 @@ class PlanningScene:
         """Each joint's lowest and highest angle."""
         return rules.windows(self.calibration, self.state)
 
+    @property
+    def arm_model(self) -> ArmModel:
+        """What gravity asks of the joints, and what their servos give."""
+        return ArmModel.of(self.chain, self.calibration)
+
     def touching(self) -> "PlanningScene":
         """The scene of a path that may touch the table and the arm, if it is slow as it does."""
         return replace(self, touches=True)
@@ -60,9 +65,7 @@ class PlanningScene:
     def check(self, rows: Angles) -> None:
         """Refuse a path, from rest to rest, that breaks any rule."""
         self._check_joints(rows[0], rows, streamed=False)
-        hot = rules.hot_servos(self.state)
-        if hot and not rules.near_home(self.calibration, rows[-1]):
-            raise rules.PathRefusal(Code.OVERHEATED, rules.overheated(hot), rows[-1])
+        rules.check_whole(rows, self.arm_model, self.state)
         self._check_space(rows, self.sweeps(rows) if self.touches else None)
 
     def check_horizon(self, before: Angles, rows: Angles, sweep: Sweep) -> None:
@@ -79,6 +82,12 @@ class PlanningScene:
         """What a path of any length comes near, a piece at a time."""
         proximity, firsts = Proximity(self.model), range(0, len(rows) - 1, _PIECE)
         return [self.sweep(rows[first : first + _PIECE + 1], proximity) for first in firsts]
+
+    def slopes(self, pose: Angles, pairs: Indices) -> Depths:
+        """For each joint, the metres by which a degree more deepens each of these pairs."""
+        per_radian = self.model.slopes(self.units.radians(pose), pairs)
+        slopes: Depths = np.radians(per_radian) * self.units.signs[:, np.newaxis]
+        return slopes
 
     def intrusion(self, rows: Angles) -> rules.PathRefusal | None:
         """The refusal of a path that takes a link into a zone or another link (rules 12 and 13)."""

@@ -112,6 +112,7 @@ class Limit:
     code: str  # as that of the refusal which a move would get
     joints: tuple[str, ...]
     text: str
+    target_deg: tuple[float, ...] = ()  # what each of `joints` heads for in place of its target
 
 
 @dataclass(frozen=True)

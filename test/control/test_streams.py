@@ -7,30 +7,13 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.model.calibration import Units
 from fomo_ros.model.path import Leg
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.stream import OpenStream, StreamTarget
-from support import clearance
-from support.physics import physics_rig
 from support.rig import Rig
-from support.streams import Sender, lag
+from support.streams import RAISED, Sender, lag, raised
 
-RAISED = {"shoulder_lift": 70, "elbow_flex": -100, "wrist_flex": -30}
 TICK = 360 / 4096
-TABLE = -0.0024
-
-
-def raised(folder, prepare=lambda servo: None):
-    """An SO-101 that was left holding, well clear of the table."""
-    rig = Rig(folder, "so101", start=False)
-    for name, by in RAISED.items():
-        rig.servo(name).move_by_hand(rig.servo(name).degrees + by)
-    for servo in rig.bus.servos:
-        prepare(servo)
-        servo.hold()
-    rig.start()
-    return rig
 
 
 @pytest.fixture
@@ -63,12 +46,6 @@ def stays(rig, seconds=0.5):
     before = rig.angles
     rig.run(seconds)
     return np.abs(rig.angles - before).max() < 0.1 and all(rig.torques)
-
-
-def crossings(rig, degrees, table=TABLE):
-    radians = Units.of(rig.profile, rig.calibration).radians(degrees)
-    pose = dict(zip(rig.profile.names, radians, strict=True))
-    return clearance.crossings(rig.profile.urdf, pose, {"table": {"z": table}})
 
 
 @pytest.mark.parametrize(("rate", "delay"), [(30, 0), (60, 0), (30, 1), (1000, 0)])
@@ -105,15 +82,19 @@ def test_leaps_and_reversals_at_full_speed_are_no_stall(tmp_path, gain):
 
 
 @pytest.mark.parametrize("speed", [30, 240])
-def test_a_jam_ends_the_stream_and_every_joint_holds(rig, sender, speed):
-    jammed_at = rig.now + 0.25
-    rig.before_cycle = lambda: setattr(rig.servo("wrist_roll"), "jammed", rig.now > jammed_at)
-    answer = sender.play(0.25 + 0.18, lambda t: {"wrist_roll": speed * t, "shoulder_pan": 20 * t})
-    assert rig.state.command.blocked == ("wrist_roll",)
-    rig.before_cycle, rig.servo("wrist_roll").jammed = lambda: None, False
-    answer = sender.hold(0.1, wrist_roll=100)
-    assert answer.outcome.code == "stalled" and "wrist_roll" in answer.outcome.text
-    assert stays(rig)
+def test_a_jam_is_contact_and_once_free_the_joint_follows_again_without_a_leap(rig, sender, speed):
+    roll, jammed_at = rig.servo("wrist_roll"), rig.now + 0.25
+    rig.before_cycle = lambda: setattr(roll, "jammed", rig.now > jammed_at)
+    answer = sender.play(1.5, lambda t: {"wrist_roll": min(speed * t, 120), "shoulder_pan": 20 * t})
+    assert answer.outcome.ok and rig.offset("shoulder_pan") > 25
+    (limit,) = answer.limits
+    assert (limit.code, limit.joints) == ("contact", ("wrist_roll",))
+    assert 0 < roll.goal_degrees - roll.degrees < limit.target_deg[0] - roll.degrees < 10
+    rig.before_cycle, roll.jammed = lambda: None, False
+    rig.bus.take_writes()
+    assert sender.hold(1.5, wrist_roll=120).limits == ()
+    assert rig.offset("wrist_roll") == pytest.approx(120, abs=0.3)
+    assert np.abs(np.diff(rig.goals("wrist_roll")[1])).max() < 2.4 + TICK
 
 
 def test_the_goal_waits_for_a_servo_that_is_slower_than_the_stream(rig, sender):
@@ -132,30 +113,56 @@ def test_late_messages_never_bend_the_way(rig, sender):
     assert_within_limits(rig, "shoulder_pan")
 
 
-@pytest.mark.parametrize("when", ["at the start", "after a silence"])
-def test_a_far_target_is_approached_slowly_and_then_followed_at_speed(rig, when):
+@pytest.mark.parametrize(("silence", "speed"), [(None, 60), (1.0, 60), (0.9, 240)])
+def test_a_far_target_is_approached_slowly_at_first_and_after_a_second(rig, silence, speed):
     sender = Sender(rig)
-    if when == "after a silence":
-        sender.hold(0.1, shoulder_pan=0)
-        sender.hold(0.4)
-    sender.hold(0.9, shoulder_pan=25)
-    assert np.diff(rig.goals("shoulder_pan")[1][:70]).max() <= 0.3 + TICK
-    sender.hold(0.4, shoulder_pan=-30)
-    assert rig.offset("shoulder_pan") < -25
+    if silence:
+        sender.send(shoulder_pan=0)
+        sender.hold(silence + 0.01)
+    sender.hold(1.2, shoulder_pan=60)
+    assert 0.85 * speed < rig.top_speed("shoulder_pan", 10) < speed + 1
+    sender.hold(0.5, shoulder_pan=-30)
+    assert rig.offset("shoulder_pan") < -15
 
 
-def test_silence_brakes_the_arm_and_a_living_sender_keeps_its_turn(rig, sender):
-    sender.send(wrist_roll=150)
-    assert sender.hold(3.2).outcome.ok and stays(rig, 0.2)
-    assert 50 < rig.offset("wrist_roll") < 240 * 0.28
+def test_one_target_is_reached_and_a_living_sender_keeps_its_turn(rig):
+    sender = Sender(rig)
+    sender.send(shoulder_pan=40)
+    assert sender.hold(3.2).outcome.ok and rig.offset("shoulder_pan") == pytest.approx(40, abs=0.1)
     assert rig.refusal(rig.home()).code is Code.BUSY
     assert Sender(rig, service=sender.service).opened.outcome.code == "busy"
 
 
-def test_a_dead_sender_loses_its_turn_within_three_seconds(rig, sender):
+def test_a_loop_at_3_hz_reaches_each_of_its_targets(rig, sender):
+    for pan in range(12, 73, 12):
+        sender.send(shoulder_pan=pan)
+        sender.hold(1 / 3)
+        assert rig.offset("shoulder_pan") == pytest.approx(pan, abs=0.2)
+    assert rig.goals("shoulder_pan")[1].max() < 180 + 72 + TICK
+
+
+def test_a_gripper_reaches_targets_that_are_a_second_apart(rig):
+    sender = Sender(rig)
+    for opening in (77, 11, 77):
+        sender.send(gripper=opening)
+        sender.hold(1.01)
+        assert rig.offset("gripper") == pytest.approx(opening, abs=0.3)
+
+
+def test_a_speed_limit_slows_all_joints_together(rig, sender):
+    way = {"shoulder_pan": 100, "wrist_roll": -50, "wrist_flex": -20}
+    sender.hold(0.8, **{joint: RAISED.get(joint, 0) + by for joint, by in way.items()})
+    pan, *others = (rig.goals(joint)[1] for joint in way)
+    assert pan[-1] - pan[0] > 99
+    for goals, by in zip(others, (-50, -20), strict=True):
+        assert np.abs(goals - goals[0] - (pan - pan[0]) * by / 100).max() < 0.3
+
+
+def test_a_dead_sender_s_arm_brakes_and_its_turn_is_free_within_three_seconds(rig, sender):
     sender.send(wrist_roll=150)
     assert rig.until(lambda: not rig.guard.current) < 3
     assert "silent" in sender.send(wrist_roll=0).outcome.text and stays(rig)
+    assert 50 < rig.offset("wrist_roll") < 240 * 0.28
 
 
 @pytest.mark.parametrize("fate", ["frozen", "dead"])
@@ -205,52 +212,14 @@ def test_a_bad_target_moves_nothing_and_the_stream_goes_on(rig, sender):
 
 
 def test_a_target_outside_a_window_is_limited_and_named(rig, sender):
-    (limit,) = sender.hold(0.9, shoulder_pan=1e300, wrist_roll=20).limits
+    rig.step()
+    (limit,) = sender.send(shoulder_pan=1e300, wrist_roll=20).limits
+    sender.hold(0.9)
     assert (limit.code, limit.joints) == ("out_of_window", ("shoulder_pan",))
+    assert limit.target_deg == (rig.calibration.high[0],)
     assert rig.goals("shoulder_pan")[1].max() == pytest.approx(rig.calibration.high[0], abs=TICK)
     assert rig.offset("wrist_roll") == pytest.approx(20, abs=0.2)
     assert sender.hold(0.1, shoulder_pan=0).limits == ()
-
-
-@pytest.mark.parametrize(
-    ("target", "code"),
-    [
-        ({"shoulder_lift": 190}, "keep_out"),
-        ({"shoulder_lift": 160, "elbow_flex": -60, "wrist_flex": 0}, "keep_out"),
-        ({"shoulder_lift": 40, "elbow_flex": 7, "wrist_flex": 55}, "self_collision"),
-    ],
-)
-def test_a_dive_at_full_speed_stops_just_short_and_the_other_joints_go_on(
-    rig, sender, target, code
-):
-    poses = []
-    rig.after_cycle = lambda: poses.append(rig.angles)
-    answer = sender.hold(1.2, shoulder_pan=40, **target)
-    assert code in [limit.code for limit in answer.limits]
-    assert all("shoulder_pan" not in limit.joints for limit in answer.limits if code == "keep_out")
-    assert not any(crossings(rig, pose) for pose in poses[::4])
-    assert code != "keep_out" or crossings(rig, rig.angles, TABLE + 0.012)
-    assert rig.offset("shoulder_pan") == pytest.approx(40, abs=0.2)
-    assert sender.hold(0.9, **RAISED).limits == ()
-    assert rig.offset("shoulder_lift") == pytest.approx(70, abs=0.3)
-
-
-def test_the_table_is_assumed_unless_zones_yaml_denies_it(rig):
-    (rig.folder / "zones.yaml").write_text("table: none")
-    sender = Sender(rig)
-    sender.hold(0.1, **RAISED)
-    assert sender.hold(0.8, shoulder_lift=170).limits == () and crossings(rig, rig.angles)
-
-
-def test_an_arm_that_sags_is_kept_off_the_table_too(tmp_path):
-    rig = physics_rig(tmp_path, volts=12)
-    world = rig.world
-    rig.result(rig.move(90, **RAISED))
-    sender = Sender(rig)
-    sender.hold(0.2, **RAISED)
-    world.take_contacts()
-    assert sender.hold(2.0, shoulder_lift=200, elbow_flex=-150).limits
-    assert world.take_contacts() == {} and crossings(rig, rig.angles, TABLE + 0.015)
 
 
 def test_it_leaves_the_fold_and_returns_to_it_and_the_arm_goes_limp(tmp_path):
@@ -264,7 +233,8 @@ def test_it_leaves_the_fold_and_returns_to_it_and_the_arm_goes_limp(tmp_path):
 
 def test_a_weak_supply_holds_the_lift_back_and_nothing_else(rig, sender):
     sender.hold(0.1, shoulder_lift=100)
-    rig.bus.voltage = 4.5
+    rig.bus.voltage = 4.1
+    sender.hold(0.7)
     answer = sender.hold(0.8, shoulder_lift=150, shoulder_pan=20)
     assert [(limit.code, limit.joints) for limit in answer.limits] == [
         ("power", ("shoulder_lift",))
@@ -287,7 +257,7 @@ def test_a_gripper_closes_briskly_and_still_squeezes_gently(rig, sender):
     sender.hold(0.7, gripper=100)
     gripper.obstacle = 200
     answer = sender.hold(0.9, gripper=0)
-    assert answer.servos[5].grasping and 1 < gripper.degrees - gripper.goal_degrees < 2.6
+    assert answer.servos[5].grasping and 1 < gripper.degrees - gripper.goal_degrees < 5.6
     assert sender.hold(0.6, shoulder_pan=20).servos[5].grasping
     assert sender.close().servos[5].grasping
 

@@ -1,32 +1,39 @@
-"""Whatever its speed and goal, a joint keeps its limits, and ends at rest."""
+"""Whatever its speed and goal, a joint keeps its acceleration, and ends at rest."""
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fomo_ros.planning.pursuit import pursue
+from fomo_ros.planning.pursuit import brake, cruise, curve
+
+SPEEDS = st.floats(-2.4, 2.4)  # degrees a step
+CHANGES = st.sampled_from([0.06, 0.3]).map(lambda change: np.array([change]))
+TOP = np.array([2.4])
 
 
-def way(speed, goal, top, acceleration, steps):
-    recent = np.array([[-speed * 0.01], [0.0]])
-    rows = pursue(recent, *np.array([[goal], [top], [acceleration]]), steps)
-    return np.concatenate([recent[0], rows[:, 0], rows[-1]])
+def sharpest(recent, rows):
+    assert (rows[0] == recent[1]).all()
+    return np.abs(np.diff(np.concatenate([recent[:1], rows, rows[-1:]]), 2, axis=0)).max()
 
 
-@given(
-    speed=st.floats(-240, 240),
-    goal=st.floats(-300, 300) | st.just(np.nan),
-    top=st.floats(3, 240),
-    acceleration=st.sampled_from([600.0, 3000.0]),
-)
-def test_the_limits_hold_to_the_end(speed, goal, top, acceleration):
-    angles = way(speed, goal, top, acceleration, steps=10)
-    assert np.abs(np.diff(angles)).max() <= max(top, abs(speed)) * 0.01 + 1e-9
-    assert np.abs(np.diff(angles, 2)).max() <= acceleration * 0.01**2 + 1e-8
+@given(speed=SPEEDS, wanted=st.lists(SPEEDS, min_size=1, max_size=8), change=CHANGES)
+def test_cruising_and_braking_keep_the_acceleration(speed, wanted, change):
+    recent = np.array([[-speed], [0.0]])
+    for rows in cruise(recent, np.array([wanted]).T, change), brake(recent, change):
+        assert sharpest(recent, rows) <= change + 1e-8
 
 
-@given(goal=st.floats(0, 100), top=st.floats(30, 240))
-def test_from_rest_it_arrives_without_overshoot_or_delay(goal, top):
-    angles = way(0, goal, top, 3000, steps=1000)
-    assert abs(angles[-1] - goal) < 1e-8 and np.diff(angles).min() > -1e-8
-    assert (len(angles) - 3) * 0.01 <= goal / top + top / 3000 + 0.02
+@given(speed=SPEEDS, goal=st.floats(-40, 40), slope=SPEEDS, change=CHANGES)
+def test_a_curve_keeps_the_acceleration(speed, goal, slope, change):
+    recent = np.array([[-speed], [0.0]])
+    rows = curve(recent, np.array([goal]), np.array([slope]), 5, TOP, change)
+    assert rows is None or sharpest(recent, rows) <= change + 1e-8
+
+
+@given(goal=st.floats(0, 5))
+def test_curve_after_curve_arrives_from_rest_without_overshoot(goal):
+    angles = np.zeros((2, 1))
+    for _ in range(16):
+        rows = curve(angles[-2:], np.array([goal]), np.zeros(1), 5, TOP, np.array([0.3]))
+        angles = np.concatenate([angles, np.pad(rows, ((0, 3), (0, 0)), "edge")[1:4]])
+    assert abs(angles[-1] - goal) < 0.01 and angles.max() < goal + 0.1

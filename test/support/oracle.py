@@ -259,7 +259,8 @@ class Oracle:
         if rows:
             path, fold = map(self._radians, (np.array(rows).T, [t.home for t in self.traces]))
             touches = any(request.touches for request in movers)
-            wrong = band.trespass(self._urdf, path, fold, self.zones, touches)
+            streamed = all(request.kind == "stream" for request in movers)
+            wrong = band.trespass(self._urdf, path, fold, self.zones, touches, streamed)
             assert not wrong, f"{[request.kind for request in movers]}: {wrong}"
             self.writes_judged += len(rows) - 1
 

@@ -6,8 +6,22 @@ import numpy as np
 
 from fomo_ros.control.guard.service import GuardService
 from fomo_ros.vocabulary.stream import CloseStream, OpenStream, StreamTarget
+from support.rig import Rig
 
+RAISED = {"shoulder_lift": 70, "elbow_flex": -100, "wrist_flex": -30}
 _IDS = itertools.count(1)
+
+
+def raised(folder, prepare=lambda servo: None, pose=RAISED):
+    """An SO-101 that was left holding, by default well clear of the table."""
+    rig = Rig(folder, "so101", start=False)
+    for name, by in pose.items():
+        rig.servo(name).move_by_hand(rig.servo(name).degrees + by)
+    for servo in rig.bus.servos:
+        prepare(servo)
+        servo.hold()
+    rig.start()
+    return rig
 
 
 class Sender:

@@ -20,7 +20,6 @@ from fomo_ros.control.tasks import Job, Task
 from fomo_ros.model.path import LEG_STEPS, MAX_ACCELERATION, STEP, ramp
 from fomo_ros.model.profile import Angles
 from fomo_ros.model.state import ArmState
-from fomo_ros.planning.pursuit import next_speed
 from fomo_ros.planning.trajectory import inside_windows, plan_trajectory
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -119,7 +118,7 @@ class Gripping:
 
     def _check_company(self) -> None:
         current, stream = self._turns.current, self._turns.streaming
-        if current and not (current.foreign or (stream and stream.lends)):
+        if current and not (current.foreign or (stream and stream.shared)):
             raise self._turns.busy()
 
     def _go_on(self) -> Task[bool]:
@@ -243,3 +242,11 @@ class Gripping:
         desired[self._joint] = self._track.after(now)[0]
         radians = self._units.radians
         self._feedback(now - self._track.began, radians(desired), radians(state.measured))
+
+
+def next_speed(speed: float, distance: float, top: float, change: float) -> float:
+    """The speed of the next step: the highest from which it can still stop within `distance`."""
+    slowing = math.floor((math.sqrt(1 + 8 * abs(distance) / change) - 1) / 2)  # steps
+    stoppable = abs(distance) / (slowing + 1) + change * slowing / 2
+    wanted = math.copysign(min(stoppable, top), distance)
+    return max(speed - change, min(wanted, speed + change))

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import SentTrajectory, checked_trajectory
 from fomo_ros.control.guard.guard import Guard
-from fomo_ros.control.guard.stream import SILENCE, Stream
+from fomo_ros.control.guard.stream import Stream
 from fomo_ros.model.calibration import Units
 from fomo_ros.vocabulary.errors import Refusal
 
 ENDS_AFTER = 2.0  # seconds of silence
 QUIET = 1.0  # seconds of silence that it needs after a stop, or after it has failed
 _RETRY_AFTER = 1.0  # seconds, after it was refused
+_A_TARGETS_TIME = 0.5  # seconds: a message that takes longer was meant as a trajectory
 _WARNING_PERIOD = 2.0  # seconds
 
 
@@ -38,10 +39,10 @@ class TopicStream:
         except Refusal as refusal:
             self._warn(refusal.text)
             return
-        if trajectory.times[-1] > 2 * SILENCE:
+        if trajectory.times[-1] > _A_TARGETS_TIME:
             self._warn(
-                f"This topic takes a stream of targets, and the arm brakes {SILENCE:g} s after the "
-                "last. Send a whole trajectory to the action follow_joint_trajectory."
+                "This topic takes a stream of targets: the arm heads for the last point at once. "
+                "Send a whole trajectory to the action follow_joint_trajectory."
             )
         if self._stream is None and now >= self._retry_at:
             stream = self._stream = self._guard.stream("stream (topic)", ENDS_AFTER, lends=True)
