@@ -24,7 +24,7 @@ CORE = [
 
 EXTRAS = {
     "agent": ["strands-agents[anthropic,ollama,openai]"],
-    "meshes": ["trimesh>=4", "scipy>=1.8"],
+    "meshes": ["pycollada", "scipy>=1.8", "trimesh>=4.6"],
     "mcp": ["mcp>=2,<3"],
     "check": ["arro3-io>=0.6", "matplotlib>=3.7", "mcap>=1.2"],
     "cockpit": [

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from fomo_ros import settings
+from fomo_ros.cli.options import aimed
 from fomo_ros.cli.output import needs_extra
 
 app = typer.Typer(no_args_is_help=True, help="Import a URDF, or export to MoveIt.")
@@ -23,6 +25,23 @@ def import_(
     print(f"The profile is in {Path.cwd()}. Look at it with: fomo dash --sim --robot .")
 
 
-@app.callback()
-def _group() -> None:
-    pass
+@app.command("export-moveit")
+@aimed
+def export_moveit(folder: Annotated[Path, typer.Argument(show_default=False)]) -> None:
+    """Write MoveIt's configuration for this arm: its limits, its fold and its zones."""
+    from fomo_ros.profiles import moveit
+    from fomo_ros.sim.servos.robot import true_calibration
+    from fomo_ros.store.calibration import CalibrationFile
+    from fomo_ros.store.preferences import chosen_robot
+    from fomo_ros.store.robot import Robot
+    from fomo_ros.store.zones import load_zones
+
+    home, namespace = settings.variable("FOMO_HOME"), settings.ros_namespace()
+    simulated, robot = settings.wants_simulation(), chosen_robot("", home, namespace)
+    arm = Robot.of({"robot": robot, "simulated": simulated, "home": home}, namespace)
+    file = CalibrationFile(arm.folder, arm.profile)
+    never_started = simulated and not (home or file.path.exists())
+    calibration = true_calibration(arm.profile) if never_started else file.load()
+    files = moveit.export_moveit(calibration, load_zones(arm.folder), namespace, folder)
+    print(f"Wrote {', '.join(each.name for each in files)} in {folder}, from {arm.folder}.")
+    print("Export again whenever the calibration or a zone changes.")

@@ -9,7 +9,10 @@ import numpy as np
 
 from fomo_ros.model.kinematics import BASE_FRAME, Chain, Pose, Vector
 from fomo_ros.model.profile import Joint, Profile, Window
+from fomo_ros.profiles.elements import add_fixed_link, child, set_origin, spelled
 from fomo_ros.store.urdf import chain_of, numbers_of, origin_of, parse_urdf
+
+_ENDS = ("lower", "upper")
 
 
 class Draft:
@@ -71,7 +74,7 @@ class Draft:
         """Replace a joint's limits."""
         ends = {end: f"{math.radians(each):.4f}" for end, each in zip(_ENDS, degrees, strict=True)}
         self.joints[index].set("type", "revolute")
-        _child(self.joints[index], "limit").attrib.update(ends | others)
+        child(self.joints[index], "limit").attrib.update(ends | others)
 
     def move_zero(self, index: int, degrees: float) -> None:
         """Call this angle 0."""
@@ -83,7 +86,7 @@ class Draft:
     def reverse(self, index: int) -> None:
         """Count a joint the other way."""
         link = next(link for link in self.chain().links if link.column == index)
-        _child(self.joints[index], "axis").set("xyz", spelled(-link.axis))
+        child(self.joints[index], "axis").set("xyz", spelled(-link.axis))
         if limits := self.limits(index):
             self.set_limits(index, [-end for end in reversed(limits)])
 
@@ -112,17 +115,15 @@ class Draft:
         for other in self.robot.findall("joint"):
             if other.get("name") == joint_name:
                 other.set("name", f"{joint_name}_original")
-        joint = ET.SubElement(self.robot, "joint", name=joint_name, type="fixed")
-        ET.SubElement(joint, "parent", link=parent)
-        ET.SubElement(joint, "child", link=name)
-        set_origin(joint, origin)
-        ET.SubElement(self.robot, "link", name=name)
+        add_fixed_link(self.robot, joint_name, parent, name, origin)
 
     def _turning(self) -> list[ET.Element]:
         def above(joint: ET.Element) -> list[ET.Element]:
             line = [joint]
-            while (parent := self._parents.get(_end(line[-1], "parent"))) not in (None, *line):
-                line += [parent] if parent is not None else []
+            while (link := _end(line[-1], "parent")) in self._parents:
+                if self._parents[link] in line:
+                    raise ValueError(f"at link {link}, the joints make a loop")
+                line.append(self._parents[link])
             return [each for each in reversed(line) if each.get("type") != "fixed"]
 
         moving = [each for each in self.robot.findall("joint") if each.get("type") != "fixed"]
@@ -138,32 +139,6 @@ class Draft:
         return line
 
 
-_ENDS = ("lower", "upper")
-
-
-def set_origin(owner: ET.Element, pose: Pose) -> None:
-    """Give a joint, or a part of a link, its <origin>."""
-    turn = pose[:3, :3]
-    pitch = math.atan2(-turn[2, 0], math.hypot(turn[0, 0], turn[1, 0]))
-    yaw = math.atan2(turn[1, 0], turn[0, 0]) if math.cos(pitch) > 1e-9 else 0.0
-    # From what the yaw leaves, so that it is right for any yaw where the pitch is a right angle.
-    side = np.array([-math.sin(yaw), math.cos(yaw), 0]) @ turn
-    origin = _child(owner, "origin")
-    origin.attrib = {"xyz": spelled(pose[:3, 3])}
-    if np.any(rpy := np.round([math.atan2(-side[2], side[1]), pitch, yaw], 6)):
-        origin.set("rpy", spelled(rpy))
-
-
-def spelled(numbers: Vector) -> str:
-    """As an attribute has them."""
-    return " ".join(np.format_float_positional(each + 0.0, trim="-") for each in numbers.round(6))
-
-
 def _end(joint: ET.Element, tag: str) -> str:
     end = joint.find(tag)
     return "" if end is None else end.get("link", "")
-
-
-def _child(owner: ET.Element, tag: str) -> ET.Element:
-    found = owner.find(tag)
-    return ET.SubElement(owner, tag) if found is None else found

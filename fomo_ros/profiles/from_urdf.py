@@ -17,7 +17,8 @@ import trimesh
 from fomo_ros.model.calibration import CENTRE
 from fomo_ros.model.kinematics import OPTICAL_FRAME, TOOL_FRAME, Vector
 from fomo_ros.profiles import conventions, frames
-from fomo_ros.profiles.draft import Draft, set_origin, spelled
+from fomo_ros.profiles.draft import Draft
+from fomo_ros.profiles.elements import add_box
 from fomo_ros.profiles.fitting import Box, fit_boxes, fit_within, nearest_axis, split
 from fomo_ros.profiles.meshes import Meshes
 from fomo_ros.store.files import write_bytes
@@ -210,7 +211,4 @@ def _replace(
 ) -> None:
     link[:] = [element for element in link if element not in parts]
     for box in boxes:
-        part = ET.SubElement(link, tag)
-        set_origin(part, box.origin)
-        ET.SubElement(ET.SubElement(part, "geometry"), "box", size=spelled(box.size))
-        part.extend([] if material is None else [copy.deepcopy(material)])
+        add_box(link, tag, *box).extend([] if material is None else [copy.deepcopy(material)])

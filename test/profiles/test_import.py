@@ -8,7 +8,8 @@ import pytest
 import trimesh
 
 from fomo_ros.model.kinematics import OPTICAL_FRAME, WRIST_OPTICAL_FRAME, transform
-from fomo_ros.profiles.draft import Draft, set_origin
+from fomo_ros.profiles.draft import Draft
+from fomo_ros.profiles.elements import set_origin
 from fomo_ros.profiles.fitting import fit_boxes
 from fomo_ros.profiles.from_urdf import import_urdf
 from fomo_ros.store.profiles import PROFILES, load_profile
