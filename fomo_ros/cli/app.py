@@ -30,6 +30,8 @@ _COMMANDS = {
     "setup": "setup",
     "up": "up",
     "doctor": "doctor",
+    "why": "why",
+    "log": "why",
     "check": "check",
     "stop": "stop",
     "resume": "stop",

@@ -7,12 +7,14 @@ from typing import Annotated, Literal, NamedTuple
 
 import typer
 
+from fomo_ros.cli import health
 from fomo_ros.cli.options import IKnowOption, JsonOption, aimed
 from fomo_ros.client.arm import Client
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
 from fomo_ros.safety.rules import HOT, WARM
-from fomo_ros.vocabulary.errors import Refusal
+from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.records import HealthRequest
 from fomo_ros.vocabulary.state import DriverState, RobotState, ServoState
 from fomo_ros.waiting import wait_until
 
@@ -34,8 +36,13 @@ def doctor(
         bool, typer.Option("--exercise", help="Then raise the arm, and measure each joint's wear.")
     ] = False,
     i_know: IKnowOption = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Then plot load, heat and supply, until Ctrl-C.")
+    ] = False,
 ) -> None:
     """Check the install, graph, port, servos, supply, calibration and camera."""
+    if watch and as_json:
+        raise Refusal(Code.BAD_ARGUMENT, "--watch draws for a person, so it goes without --json.")
     findings: list[Finding] = []
 
     def tell(found: Iterator[Finding]) -> None:
@@ -47,10 +54,13 @@ def doctor(
 
     with Connection(Target.from_environment()) as connection:
         tell(examine(connection))
-        if exercise and not any(f.check == "graph" and f.verdict == "FAIL" for f in findings):
+        reached = not any(f.check == "graph" and f.verdict == "FAIL" for f in findings)
+        if exercise and reached:
             from fomo_ros.cli.exercise import exercised
 
             tell(exercised(Client(connection), i_know))
+        if watch and reached:
+            health.watch(Client(connection))
     if as_json:
         print(json.dumps([finding._asdict() for finding in findings]))
     raise typer.Exit(int(any(finding.verdict == "FAIL" for finding in findings)))
@@ -75,6 +85,7 @@ def examine(connection: Connection) -> Iterator[Finding]:
         yield _graph(connection.target.place, bool(running), state)
     if state.driver:
         yield from _bus(state.driver)
+        yield _health(arm, with_plots=bool(running))
     if state.bridge:
         yield from _files(arm)
         yield _gate(state)
@@ -148,6 +159,16 @@ def _rail(servos: list[ServoState], weak: bool) -> Finding:
         text = f"{volts:.1f} V is too little to lift this arm."
         return Finding("rail", "FAIL", f"{text} Plug in the arm's supply; USB is not enough.")
     return Finding("rail", "ok", f"{volts:.1f} V.")
+
+
+def _health(arm: Client, with_plots: bool) -> Finding:
+    try:
+        found = arm.request(HealthRequest(health.PLOT_WIDTH * with_plots)).checked()
+    except Refusal as refusal:
+        return Finding("health", "note", refusal.text)
+    worries = list(health.worries(found))
+    lines = [*worries, *health.totals(found.servos), *health.plots(found.recent)]
+    return Finding("health", "note" if worries else "ok", "\n".join(lines))
 
 
 def _files(arm: Client) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fomo_ros.vocabulary import approvals, commands, reads, stop, stream, verbs
+from fomo_ros.vocabulary import approvals, commands, reads, records, stop, stream, verbs
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.codec import encode, structured
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -14,7 +14,7 @@ _LONGEST_CALLER = 60
 
 _REQUESTS: dict[str, type[Request[Result]]] = {
     name: kind
-    for module in (approvals, commands, reads, stop, stream, verbs)
+    for module in (approvals, commands, reads, records, stop, stream, verbs)
     for name, kind in vars(module).items()
     if isinstance(kind, type) and Request in kind.__bases__
 }

@@ -10,21 +10,24 @@ import math
 import os
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import pairwise
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from fomo_ros.store.entries import printable
 from fomo_ros.store.files import locked
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.reads import LogEntry
 
 MAX_LOG_BYTES = 2_000_000
 OLD_LOGS = 3
 MAX_WAITING = 2000  # lines; more than these are dropped, and counted
 _BRIEFLY = 1.0  # seconds that a reader, or a process that ends, waits for the lines
-_TAIL_BYTES = 200_000
+_TAIL_BYTES = 600_000
 
 _logger = logging.getLogger(__name__)
 
@@ -55,15 +58,14 @@ class Log:
     def tail(self, count: int) -> list[dict[str, Any]]:
         """The last entries, oldest first. Lines that are not entries are passed over."""
         self.flush(_BRIEFLY)
-        entries = []
-        with suppress(OSError):
-            if self.path.is_file():
-                with self.path.open("rb") as file:
-                    file.seek(max(self.path.stat().st_size - _TAIL_BYTES, 0))
-                    for line in file.read(2 * _TAIL_BYTES).splitlines():
-                        with suppress(ValueError, RecursionError):
-                            entries.append(json.loads(line))
-        return [entry for entry in entries if isinstance(entry, dict)][-count:]
+        entries: list[dict[str, Any]] = []
+        for path in (self.path, Path(f"{self.path}.1")):
+            entries += islice(_backwards(path), count - len(entries))
+        return entries[::-1]
+
+    def entries(self, count: int) -> list[LogEntry]:
+        """The same, as front ends show them."""
+        return list(filter(None, map(_entry, self.tail(count))))
 
 
 class _Writer:
@@ -109,6 +111,35 @@ class _Writer:
 
 
 _writer = _Writer()
+
+
+def _backwards(path: Path) -> Iterator[dict[str, Any]]:
+    content = b""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+                content = file.read(2 * _TAIL_BYTES)
+    for line in reversed(content.splitlines()):
+        with suppress(ValueError, RecursionError):
+            if isinstance(entry := json.loads(line), dict):
+                yield entry
+
+
+def _entry(line: dict[str, Any]) -> LogEntry | None:
+    result, when = line.get("result"), line.get("t")
+    if not (isinstance(result, dict) and isinstance(when, int | float) and 0 <= when < 1e11):
+        return None
+    text = printable(result.get("text") or result.get("error") or result.get("path"))
+    route, code = printable(line.get("route")), printable(result.get("code"))
+    ok, caller = result.get("ok") is not False, printable(result.get("caller"))
+    entry = LogEntry(when, route, ok, code, text, caller=caller)
+    with suppress(LookupError, TypeError, ValueError, OverflowError):  # most have no pose
+        pose = [float(degrees) for degrees in result["refused_deg"]]
+        links = [*map(printable, result.get("refused_links", ()))]
+        if all(map(math.isfinite, pose)):
+            entry = replace(entry, refused_deg=pose, refused_links=links)
+    return entry
 
 
 def _append(path: Path, line: bytes) -> None:

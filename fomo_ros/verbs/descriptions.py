@@ -1,6 +1,5 @@
 """What front ends show of a robot's files, so that none has to read its state folder."""
 
-import math
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +14,6 @@ from fomo_ros.planning.jog import jog_step
 from fomo_ros.safety.rules import check_shapes
 from fomo_ros.store import marks, zones
 from fomo_ros.store.builtins import load_builtins
-from fomo_ros.store.entries import printable
 from fomo_ros.store.urdf import urdf_text
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -25,7 +23,6 @@ from fomo_ros.vocabulary.reads import (
     Description,
     JointDescription,
     KeepOutBox,
-    LogEntry,
     LogResult,
     Picture,
     Solution,
@@ -36,6 +33,7 @@ _PHOTO = re.compile(r"[A-Za-z0-9_-]{1,100}\.jpg")
 _REVISED_BY = {
     "log": ["fomo.log"],
     "photos": ["photos"],
+    "incidents": ["incidents"],
     "poses": ["poses.json", "poses.trash.json", "calib.json", zones.FILE],
     "motions": ["motions.json", "motions.trash.json", "calib.json", zones.FILE],
     "webcam": [marks.FILE, "calib.json"],
@@ -113,19 +111,12 @@ def solve(context: Context, request: SolveRequest) -> Solution:
 
 def log(context: Context, limit: int) -> LogResult:
     """The log's last lines."""
-    entries = []
-    for line in context.log.tail(limit):
-        result, when = line.get("result"), line.get("t")
-        if isinstance(result, dict) and isinstance(when, int | float) and 0 <= when < 1e11:
-            text = printable(result.get("text") or result.get("error") or result.get("path"))
-            route, code = printable(line.get("route")), printable(result.get("code"))
-            entry = LogEntry(when, route, result.get("ok") is not False, code, text)
-            with suppress(LookupError, TypeError, ValueError, OverflowError):  # most have no pose
-                pose = [float(degrees) for degrees in result["refused_deg"]]
-                links = [*map(printable, result.get("refused_links", ()))]
-                if len(pose) == len(context.profile.joints) and all(map(math.isfinite, pose)):
-                    entry = replace(entry, refused_deg=pose, refused_links=links)
-            entries.append(entry)
+    entries = [
+        entry
+        if len(entry.refused_deg) == len(context.profile.joints)
+        else replace(entry, refused_deg=(), refused_links=())  # such as another robot's
+        for entry in context.log.entries(limit)
+    ]
     return LogResult(entries=entries)
 
 

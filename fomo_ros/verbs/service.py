@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fomo_ros.recorder.incidents import Incidents
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs import descriptions
 from fomo_ros.verbs.calibrate import calibrate
@@ -15,7 +16,7 @@ from fomo_ros.verbs.motion import motion
 from fomo_ros.verbs.move import move
 from fomo_ros.verbs.photo import photo
 from fomo_ros.verbs.pose import pose
-from fomo_ros.vocabulary import reads
+from fomo_ros.vocabulary import reads, records
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.origin import Origin
@@ -101,6 +102,10 @@ class VerbService:
                 return descriptions.solve(context, request)
             case reads.LogRequest():
                 return descriptions.log(context, request.limit)
+            case records.IncidentsRequest():
+                return Incidents(context.folder).newest(request.limit)
+            case records.IncidentRequest():
+                return Incidents(context.folder).read(request)
             case reads.AlbumRequest():
                 return descriptions.album(context, request.limit)
             case reads.SavedPhotoRequest():

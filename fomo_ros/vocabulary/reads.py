@@ -112,6 +112,7 @@ class LogEntry:
     text: str
     refused_deg: Sequence[float] = ()  # the pose in which a rule would have been broken
     refused_links: Sequence[str] = ()
+    caller: str = ""  # the front end that asked
 
 
 @dataclass(frozen=True)

@@ -180,8 +180,9 @@ def test_release_asks_before_an_upright_arm_falls(graph):
 def test_the_doctor_passes_a_sound_arm_and_moves_nothing(graph):
     ended = graph.typed("doctor")
     assert ended.returncode == 0, ended.stdout
-    checks = [line.split()[1] for line in ended.stdout.splitlines()]
-    assert " ".join(checks) == "install graph port servos rail calibration zones gate camera"
+    checks = [line.split()[1] for line in ended.stdout.splitlines() if line[0] != " "]
+    assert " ".join(checks) == "install graph port servos rail health calibration zones gate camera"
+    assert "█ " in ended.stdout.partition("supply  ")[2].splitlines()[0]
     assert graph.bus.writes == ()
 
 

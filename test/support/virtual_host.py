@@ -9,12 +9,14 @@ import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
+from fomo_ros.control.driver.sampling import sample
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.control.guard.service import GuardService
 from fomo_ros.link.addresses import address_file
 from fomo_ros.link.endpoint import Endpoint
 from fomo_ros.link.envelope import Identity
 from fomo_ros.link.server import Server
+from fomo_ros.recorder.recorder import Recorder
 from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.service import VerbService
@@ -23,13 +25,13 @@ from fomo_ros.vocabulary.origin import NOW
 from fomo_ros.vocabulary.state import RobotState, Senses
 from support import waiting
 from support.hosts import Host, unique_namespace
-from support.rig import Rig
+from support.rig import Disk, Rig
 
 
 class _Driver(DriverService):
     def __init__(self, host, robot):
         self._host, self._robot, self._log = host, robot, Log(robot.folder)
-        self.driver = host.rig.driver
+        self.driver, self.recorder = host.rig.driver, host.recorder
 
     @property
     def state(self):
@@ -60,6 +62,8 @@ class VirtualHost(Host):
         self.rig, self.parking = rig, False
         self._turn = threading.RLock()
         robot = Robot(rig.profile, rig.folder, simulated, namespace)
+        self.recorder = Recorder(robot, 100, Disk())
+        rig.guard.activity.listener = self.recorder.journal.hear
         self._guard = GuardService(rig.guard, simulated)
         self._verbs, driver = VerbService(robot, self), _Driver(self, robot)
         roles = {
@@ -86,6 +90,7 @@ class VirtualHost(Host):
     def step(self):
         with self._turn:
             self.rig.step()
+            sample(self.rig.driver, self.recorder, self.rig.state)
 
     def finish(self, future):
         while not future.done():

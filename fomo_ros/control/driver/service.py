@@ -13,9 +13,11 @@ from fomo_ros.bus.ports import open_port
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.driver.pace import Pace
+from fomo_ros.control.driver.sampling import sample
 from fomo_ros.control.tasks import Task
 from fomo_ros.model.path import Leg
 from fomo_ros.model.state import ArmState
+from fomo_ros.recorder.recorder import Recorder
 from fomo_ros.store.calibration import CalibrationFile
 from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot
@@ -23,6 +25,7 @@ from fomo_ros.vocabulary.base import Outcome, Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.origin import NOW, Origin
 from fomo_ros.vocabulary.reads import DriverStateRequest
+from fomo_ros.vocabulary.records import HealthRequest, SaveIncidentRequest
 from fomo_ros.vocabulary.state import RobotState
 from fomo_ros.vocabulary.stop import (
     Epoch,
@@ -53,6 +56,7 @@ class DriverService:
         open_wire = partial(open_port, port)
         self.driver = Driver(robot.profile, calibration, open_wire, time.monotonic, silent_after)
         self.pace = Pace(rate)
+        self.recorder = Recorder(robot, rate)
         self.state: ArmState | None = None  # the last that was told
         self.port = port
         self.watched = False  # somebody wants every cycle's readings
@@ -80,6 +84,8 @@ class DriverService:
             wait([self.run(requests.stop(self.driver, "Shut down"))], _LAST_STOP)
             self._closing = True
             self._thread.join(_LAST_STOP)
+        if not self.alive:
+            wait([self.recorder.close()], _LAST_STOP)
 
     def take(self, leg: Leg) -> None:
         """Queue a leg. The first of a command does not wait for its cycle."""
@@ -118,6 +124,10 @@ class DriverService:
                 return completed(Epoch(epoch=epoch, age_s=time.monotonic() - self._stopped_at))
             case DriverStateRequest():
                 return completed(RobotState(robot=self._robot.profile.name, driver=self.state))
+            case SaveIncidentRequest():
+                return self.run(_recorded(partial(self.recorder.save, origin.caller)))
+            case HealthRequest():
+                return self.run(_recorded(partial(self.recorder.health, request.samples)))
         raise Refusal(Code.BAD_ARGUMENT, f"The driver takes no {type(request).__name__}.")
 
     def _wake(self) -> None:
@@ -135,6 +145,8 @@ class DriverService:
             origin.check(self.driver.epoch, f"the {route}")
             if route != "resume":
                 self._stopped_at = time.monotonic()
+                driver = self.driver
+                self.recorder.journal.stop(driver.clock(), route, origin.caller, driver.running)
             outcome = Outcome.of((yield from task))
         except Refusal as refusal:
             outcome = Outcome.of(refusal)
@@ -148,7 +160,8 @@ class DriverService:
 
     def _cycle(self, after_cycle: Callable[[ArmState | None], None]) -> None:
         def report() -> None:
-            after_cycle(self._state_if_due())
+            after_cycle(state := self._state_if_due())
+            sample(self.driver, self.recorder, state)
 
         try:
             while not self._closing:
@@ -174,3 +187,11 @@ class DriverService:
         self._told = (now, news)
         self.state = replace(driver.state(), port=self.port, notes=driver.wiring.notes)
         return self.state
+
+
+def _recorded(ask: Callable[[], "Future[Result]"]) -> Task[Result]:
+    """Ask the recorder on the thread that fills it."""
+    answer = ask()
+    while not answer.done():
+        yield
+    return answer.result()

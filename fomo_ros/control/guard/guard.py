@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from fomo_ros.control.guard import following, playing, teaching
+from fomo_ros.control.guard.activity import ActivityReporter
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import TrajectoryGoal
 from fomo_ros.control.guard.gripping import Gripping
@@ -46,6 +47,7 @@ class Guard:
         self._streams: list[Stream] = []
         self._gripping: Run | None = None
         self._log = Log(arm.folder)
+        self.activity = ActivityReporter()
         self._jobs: list[tuple[Run, Job[object]]] = []
         self._let_in: set[Run] = set()  # by `i_know` alone
         self._ticked_at = math.inf
@@ -82,6 +84,7 @@ class Guard:
         for _, job in list(self._jobs):  # an answer may bring the next request
             job.step()
         self._jobs = [(run, job) for run, job in self._jobs if not job.future.done()]
+        self.activity.follow(self.current, self.streaming)
         if self.arm.heard:
             self._cooling.tick(self.current)
 
@@ -310,6 +313,7 @@ class Guard:
         if report.refused_deg:
             pose = [round(angle, 2) for angle in report.refused_deg]
             result |= {"refused_deg": pose, "refused_links": list(report.refused_links)}
+        self.activity.end(run, str(result.get("code", "")), str(result["text"]))
         self._log.write(run.label, {**result, "caller": run.origin.caller}, targets)
 
     def _notice_freeze(self) -> None:

@@ -39,6 +39,7 @@ class LocalGuard:
         self._seen: object = None
         arm = RemoteArm(robot.profile, robot.folder, self, time.monotonic)
         self._guard = Guard(arm, calibrator=calibrate)
+        self._guard.activity.listener = driver.recorder.journal.hear
         self._service = GuardService(self._guard, robot.simulated)
         for name, value in parameters.items():
             setattr(self._guard, name, value)

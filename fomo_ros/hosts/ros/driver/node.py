@@ -3,6 +3,7 @@
 import sys
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from fomo_msgs.msg import ArmState as ArmStateMessage
 from fomo_msgs.msg import Leg as LegMessage
 from fomo_msgs.srv import StoreLimits, Torque
 from rclpy.executors import SingleThreadedExecutor
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from fomo_ros.control.driver import requests
@@ -24,7 +26,9 @@ from fomo_ros.link.envelope import Identity
 from fomo_ros.model.path import Leg
 from fomo_ros.model.state import ArmState
 from fomo_ros.vocabulary.base import Request, Result
+from fomo_ros.vocabulary.codec import decode
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.records import Activity
 from fomo_ros.vocabulary.stop import ReleaseRequest, StopRequest
 from fomo_ros.waiting import then
 
@@ -54,6 +58,7 @@ class DriverNode(NodeProgram):
         identity = Identity(robot.profile.name, robot.simulated)
         self._endpoint = NodeEndpoint(self.node, "driver", identity, service.submit)
         self.node.create_subscription(LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
+        self.node.create_subscription(String, "fomo/driver/activity", self._on_activity, LEGS_DEPTH)
         self._offer_trigger("fomo/stop", StopRequest())
         self._offer_trigger("fomo/release", ReleaseRequest())
         self._endpoint.offer(Torque, "fomo/driver/torque", self._torque)
@@ -94,6 +99,10 @@ class DriverNode(NodeProgram):
         fields = {name: getattr(message, name) for name in Leg.__dataclass_fields__}
         fields["samples_deg"] = np.array(message.samples_deg)
         self._service.take(Leg(**fields))
+
+    def _on_activity(self, message: Any) -> None:
+        with suppress(Exception):  # anybody may publish there, and none of it may end the driver
+            self._service.recorder.journal.hear(decode(Activity, message.data.encode()))
 
     def _offer_trigger(self, name: str, request: Request[Result]) -> None:
         def response(ended: "Future[Result]") -> Any:

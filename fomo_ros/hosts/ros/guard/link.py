@@ -7,12 +7,15 @@ from typing import Any, TypeVar
 from fomo_msgs.msg import Leg as LegMessage
 from fomo_msgs.srv import StoreLimits, Torque
 from rclpy.node import Node
+from std_msgs.msg import String
 
 from fomo_ros.hosts.ros.guard.markers import Markers
 from fomo_ros.hosts.ros.messages import failure
 from fomo_ros.hosts.ros.runtime import quiet_publisher, soon
 from fomo_ros.model.path import Leg
 from fomo_ros.model.profile import Angles
+from fomo_ros.vocabulary.codec import encode
+from fomo_ros.vocabulary.records import Activity
 
 T = TypeVar("T")
 
@@ -23,6 +26,7 @@ class GuardLink:
     def __init__(self, node: Node, markers: Markers, wake: Callable[[], None]) -> None:
         self._node, self._markers, self._wake = node, markers, wake
         self._legs = quiet_publisher(node, LegMessage, "fomo/driver/legs", 32)
+        self._activity = quiet_publisher(node, String, "fomo/driver/activity", 32)
         self._torque = node.create_client(Torque, "fomo/driver/torque")
         self._limits = node.create_client(StoreLimits, "fomo/driver/store_limits")
         self._planner = ThreadPoolExecutor(1, "planner")
@@ -38,6 +42,10 @@ class GuardLink:
         message.samples_deg, message.last = leg.samples_deg.tolist(), leg.last
         message.streamed, message.touch = leg.streamed, leg.touch
         self._legs.publish(message)
+
+    def tell(self, activity: Activity) -> None:
+        """Give the driver's recorder the guard's side of things."""
+        self._activity.publish(String(data=encode(activity).decode()))
 
     def set_torque(self, on: bool, epoch: int) -> "Future[str]":
         """Ask the driver to hold the arm, or to let it go limp."""

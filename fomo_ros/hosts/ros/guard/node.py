@@ -66,6 +66,7 @@ class GuardNode(NodeProgram):
         self._link = GuardLink(self.node, self._markers, self._tick)
         self._arm = RemoteArm(robot.profile, robot.folder, self._link, time.monotonic)
         self._guard = Guard(self._arm, calibrator=calibrate)
+        self._guard.activity.listener = self._link.tell
         self._settable = declare(self.node, "guard")
         for name, value in self._settable.items():
             setattr(self._guard, name, value)
