@@ -1,12 +1,17 @@
 """What differs between Linux, macOS and Windows."""
 
+import ctypes
 import os
 import secrets
+import signal
 import socket
+import subprocess
 import sys
+import time
+from functools import cache
 from multiprocessing import connection
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from fomo_ros.vocabulary.errors import Code, Refusal
 
@@ -14,6 +19,40 @@ if TYPE_CHECKING:
     Pipe = connection.Connection[object, object]
 
 WINDOWS = sys.platform == "win32"
+# For subprocess.Popen: a child that neither Ctrl-C nor a closed terminal reaches.
+if sys.platform == "win32":
+    DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW}
+else:
+    DETACHED: dict[str, Any] = {"start_new_session": True}
+
+_CONSOLE_GRACE = 4.5  # seconds: Windows ends a process 5 s after its console is closed
+
+
+def ending_signals() -> list[signal.Signals]:
+    """Ctrl-C, a kill and, unless under nohup, a closed terminal."""
+    if sys.platform == "win32":
+        _hear_console_close()
+        return [signal.SIGINT, signal.SIGTERM, signal.SIGBREAK]
+    nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM, *([] if nohup else [signal.SIGHUP])]
+
+
+if sys.platform == "win32":
+
+    @cache  # which also keeps the handler alive
+    def _hear_console_close() -> object:
+        """Windows ends a process as soon as its handler returns, before Python's has run."""
+
+        def on_event(event: int) -> bool:
+            if event in (signal.CTRL_C_EVENT, signal.CTRL_BREAK_EVENT):
+                return False
+            signal.raise_signal(signal.SIGBREAK)
+            time.sleep(_CONSOLE_GRACE)
+            return True
+
+        handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(on_event)
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, True)
+        return handler
 
 
 def private_folder(folder: Path) -> Path:

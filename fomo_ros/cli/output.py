@@ -15,7 +15,7 @@ import typer
 
 from fomo_ros import cli
 from fomo_ros.client.calls import Asked
-from fomo_ros.hosts.bringup.supervisor import ending_signals
+from fomo_ros.system import ending_signals
 from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.definition import Given, ToolResult, error

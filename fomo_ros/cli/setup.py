@@ -13,6 +13,7 @@ from fomo_ros.cli.setup_servos import check_servos, choose_port
 from fomo_ros.client.arm import connect
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
+from fomo_ros.hosts.bringup.succession import take_over
 from fomo_ros.model.profile import Profile
 from fomo_ros.settings import variable
 from fomo_ros.store import lerobot
@@ -42,6 +43,8 @@ def setup(
     target = Target.from_environment(cockpit=False)
     if target.sim and (port or ids):
         raise Refusal(Code.BAD_ARGUMENT, "A simulated arm brings its own port and ids.")
+    if not target.sim:
+        take_over(target.domain, target.namespace)
     with Connection(target) as connection:
         if connection.runs_here():
             raise Refusal(

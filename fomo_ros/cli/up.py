@@ -10,8 +10,9 @@ from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Target
 from fomo_ros.hosts.bringup.composition import composed
-from fomo_ros.hosts.bringup.network import lan_environment, require_fast_dds
+from fomo_ros.hosts.bringup.network import is_claimed, lan_environment, require_fast_dds
 from fomo_ros.hosts.bringup.plan import ArmOptions, arm_plan
+from fomo_ros.hosts.bringup.succession import LINGERING, take_over
 from fomo_ros.hosts.bringup.supervisor import Supervisor, run_until_signal
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import StateRequest
@@ -39,7 +40,8 @@ def up(
     """Run the arm's host until Ctrl-C, restarting what dies."""
     target = Target.from_environment(cockpit=False)
     connection = Connection(target)
-    if connection.runs_here():
+    succeeds = not target.sim and is_claimed(LINGERING, target.domain, target.namespace)
+    if connection.runs_here() and not succeeds:
         raise Refusal(
             Code.BUSY,
             f"A driver is already running in {target.place}. Stop it, or give this robot its own "
@@ -64,6 +66,8 @@ def up(
     supervisor = Supervisor(plan, lan=lan, output=_say, environment=environment)
     reach = "open to the network, with no login" if lan else "on loopback alone"
     reach = reach if connection.uses_ros else "on the local host, with no ROS"
+    if succeeds and take_over(target.domain, target.namespace):
+        _say("The host that was watching the arm has given way.")
     _say(f"Starting {'a simulated' if target.sim else 'the'} arm in {target.place}, {reach}.")
     run_until_signal(supervisor, lambda: _announce(supervisor, connection))
 

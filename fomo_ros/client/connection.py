@@ -19,9 +19,9 @@ from fomo_ros.vocabulary.stop import EpochRequest
 
 if TYPE_CHECKING:
     from fomo_ros.client.cockpit import CockpitLink
+    from fomo_ros.client.own_host import OwnHost
     from fomo_ros.client.ros_client import RosClient
     from fomo_ros.client.ros_graph import RosGraph
-    from fomo_ros.hosts.bringup.supervisor import Supervisor
 
 GLANCE = 1.0  # seconds of silence after which a mere look at a robot is given up
 _CLAIMS = {
@@ -69,7 +69,7 @@ class Connection:
         self._client: RosClient | None = None
         self._cockpit: CockpitLink | None = None
         self._graphs: dict[Kind, RosGraph] = {}
-        self._started: dict[Kind, Supervisor] = {}
+        self._started: dict[Kind, OwnHost] = {}
         self._creating = threading.Lock()
         self._starting = threading.Lock()
 
@@ -132,7 +132,8 @@ class Connection:
         if self._starting.locked():
             with self._starting:  # a host that shows may not be ready yet
                 pass
-        if found := self.find(kind):
+        in_flux = not self.local.listens(SERVED_BY[kind]) and self._is_claimed(f"starting_{kind}")
+        if not (in_flux and self.may_start) and (found := self.find(kind)):
             return found
         if not self.may_start:
             raise Refusal(Code.UNREACHABLE, f"{self.nobody(kind)} Nothing was sent.")
@@ -171,7 +172,6 @@ class Connection:
     def _start(self, kind: Kind, cancelled: threading.Event) -> Link:
         from fomo_ros.client import own_host
         from fomo_ros.hosts.bringup.network import claim
-        from fomo_ros.hosts.bringup.supervisor import Supervisor
 
         target, link = self.target, self._near(kind)
         if kind == "g1" and not target.sim:
@@ -184,11 +184,9 @@ class Connection:
         turn = claim(f"starting_{kind}", target.domain, target.namespace)
         with self._starting, turn.acquire(timeout=2 * own_host.START_TIMEOUT):
             if not self.runs_here(kind):
-                plan = own_host.plan_for(target, kind, self.uses_ros)
-                domain = {"ROS_DOMAIN_ID": str(target.domain)}
-                supervisor = Supervisor(plan, output=self._output, environment=domain)
-                self._started[kind] = supervisor
-                own_host.start(supervisor, lambda: self.is_ready(kind), cancelled.is_set)
+                host = own_host.start(target, kind, self.uses_ros, self._output)
+                self._started[kind] = host
+                own_host.wait_for(host, lambda: self.is_ready(kind), cancelled.is_set)
                 if kind == "arm" and not self.uses_ros:
                     self._check_not_elsewhere()
         return link

@@ -2,8 +2,6 @@
 
 import argparse
 import gc
-import os
-import signal
 import sys
 import threading
 import time
@@ -14,6 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
+from fomo_ros.lifetime import Lifetime
 from fomo_ros.model.profile import Profile
 from fomo_ros.settings import DEFAULT_ROBOT
 from fomo_ros.sim.arm_state import ArmStateFile
@@ -36,13 +35,11 @@ _Simulation = tuple[SimBus, ViewMaker | None, Callable[[], None]]  # the last sa
 
 
 def main() -> None:
-    """Serve until SIGINT, SIGTERM or the death of the supervisor in FOMO_PARENT_PID."""
+    """Serve until its lifetime is over."""
     watch_wall_clock()
-    ending = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: ending.set())
+    life = Lifetime()
     try:
-        _serve(_parse(sys.argv[1:]), ending)
+        _serve(_parse(sys.argv[1:]), life)
     except (Refusal, OSError) as error:
         print(f"The simulated arm cannot run. {error}", file=sys.stderr)
         sys.exit(REFUSED_TO_START)
@@ -63,8 +60,7 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(list(takewhile(lambda word: word != "--ros-args", words)))
 
 
-def _serve(options: argparse.Namespace, ending: threading.Event) -> None:
-    parent = os.environ.get("FOMO_PARENT_PID")
+def _serve(options: argparse.Namespace, life: Lifetime) -> None:
     profile, folder = load_profile(options.robot), options.home.expanduser()
     state = ArmStateFile(folder, profile)
     servos = state.load()
@@ -82,7 +78,7 @@ def _serve(options: argparse.Namespace, ending: threading.Event) -> None:
         threading.Timer(_WARM_UP_AFTER, nicla.warm_up).start()
         gc.freeze()  # a full collection would hold up the servos' replies, and later the exit
         complaint = ""
-        while not ending.is_set() and parent in (None, str(os.getppid())):
+        while not life.over:
             time.sleep(_SAVE_PERIOD)
             try:
                 state.save(servos)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import threading
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
@@ -19,12 +20,12 @@ from mcp.server.stdio import stdio_server
 from fomo_ros import __version__
 from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.client.target import Target
-from fomo_ros.hosts.bringup.supervisor import ending_signals
 from fomo_ros.link.addresses import address_file
 from fomo_ros.link.channel import SILENCE
 from fomo_ros.link.endpoint import Endpoint
 from fomo_ros.link.envelope import Identity
 from fomo_ros.link.server import Server as LinkServer
+from fomo_ros.system import ending_signals
 from fomo_ros.tools import mcp_gate
 from fomo_ros.tools.approvals import Approvals, Unanswered
 from fomo_ros.tools.calls import call_tool, start_call
@@ -65,10 +66,10 @@ class ToolServer:
             on_list_tools=self._list,
             on_call_tool=self._call,
         )
+        loop = asyncio.get_running_loop()
         for number in ending_signals():
-            asyncio.get_running_loop().add_signal_handler(
-                number, lambda: asyncio.ensure_future(self._exit())
-            )
+            signal.signal(number, lambda *_: asyncio.run_coroutine_threadsafe(self._exit(), loop))
+        self._ticking = asyncio.create_task(_tick())  # a sleeping loop may run no signal handler
         if self._approvals:
             self._offer_questions(self._approvals)
         async with stdio_server() as (requests, responses):
@@ -158,6 +159,11 @@ class ToolServer:
     async def _exit(self) -> None:
         await self._wind_up()
         os._exit(0)  # the SDK's thread that reads standard input cannot be interrupted
+
+
+async def _tick() -> None:
+    while True:  # noqa: ASYNC110
+        await asyncio.sleep(0.2)
 
 
 def _listed(shown: ToolSchema) -> types.Tool:

@@ -13,6 +13,7 @@ from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.tools.results import text_of
 from support.commands import from_home, goals, new_place, plugged_in, running
 from support.models import SENTENCE, ScriptedModel, tool_results
+from support.waiting import wait_for
 
 LOOK = [{"look": {"pan": 30}}]
 
@@ -22,7 +23,7 @@ def no_node_is_left():
     before = set(psutil.Process().children())
     yield
     close_shared_connections()
-    assert set(psutil.Process().children()) <= before
+    wait_for(lambda: set(psutil.Process().children()) <= before, "the hosts to end")
 
 
 def test_the_sentence_plays_on_devices_with_the_original_s_files(tmp_path, aim_at):

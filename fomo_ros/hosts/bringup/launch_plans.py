@@ -7,7 +7,15 @@ from typing import NamedTuple
 from fomo_ros.hosts.bringup.g1 import G1, g1_plan
 from fomo_ros.hosts.bringup.network import DDS_MIDDLEWARES, lan_environment, local_environment
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START, ArmOptions, Parameters, Plan, arm_plan
-from fomo_ros.settings import CONFIG, variable, wants_physics, wants_simulation, yes_or_no
+from fomo_ros.hosts.bringup.succession import take_over
+from fomo_ros.settings import (
+    CONFIG,
+    ros_domain,
+    variable,
+    wants_physics,
+    wants_simulation,
+    yes_or_no,
+)
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import frame_prefix, urdf_text
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -76,6 +84,8 @@ def arm_launch(
     if rviz:
         view = ("-d", str(CONFIG / "fomo.rviz"), "-f", f"{frame_prefix(plan.namespace)}base_link")
         others.append(ForeignNode("rviz2", arguments=view))
+    if not (values["sim"] or values["physics"]):
+        take_over(ros_domain(), plan.namespace)
     return plan, others
 
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from time import monotonic
 
-from fomo_ros import pulse
+from fomo_ros import lifetime, pulse, system
 from fomo_ros.hosts.bringup.network import Claim, loopback_environment
 from fomo_ros.hosts.bringup.plan import (
     REFUSED_TO_START,
@@ -119,16 +119,8 @@ class Supervisor:
         with self._spawning:
             if self.ending.is_set():
                 return None
-            child = self._children[process.name] = subprocess.Popen(
-                command(self.plan, process),
-                env=self._environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
-                start_new_session=True,  # or Ctrl-C would reach them all at once
-            )
+            words = command(self.plan, process)
+            child = self._children[process.name] = lifetime.start(words, self._environment)
             return child
 
     def _watch_with_claim(self, process: Process, child: "subprocess.Popen[str]") -> None:
@@ -198,19 +190,13 @@ class Supervisor:
             self._output(line)
 
 
-def ending_signals() -> list[signal.Signals]:
-    """Ctrl-C, a kill and, unless under nohup, a closed terminal."""
-    nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
-    return [signal.SIGINT, signal.SIGTERM, *([] if nohup else [signal.SIGHUP])]
-
-
 def run_until_signal(supervisor: Supervisor, started: Callable[[], None] = lambda: None) -> None:
     """Run in the foreground until Ctrl-C. Raises the refusal of a process that would not start.
 
     `started` runs on a thread of its own, so it may wait for the nodes, until `supervisor.ending`.
     """
     signalled: list[int] = []
-    for number in ending_signals():
+    for number in system.ending_signals():
         signal.signal(number, lambda number, _: signalled.append(number))
     waiting = threading.Thread(target=started, daemon=True)
     with supervisor:
@@ -224,7 +210,9 @@ def run_until_signal(supervisor: Supervisor, started: Callable[[], None] = lambd
 
 def _end(children: list["subprocess.Popen[str]"], grace: float) -> None:
     for child in children:
-        child.terminate()  # not SIGINT, which gives a traceback while Python is still importing
+        lifetime.dismiss(child)
+        if not system.WINDOWS:  # ends it at once if it is still importing
+            child.terminate()
     deadline = monotonic() + grace
     for child in children:
         try:

@@ -3,9 +3,7 @@
 import gc
 import json
 import os
-import signal
 import sys
-import threading
 import time
 from pathlib import Path
 
@@ -14,6 +12,7 @@ import cv2
 from fomo_ros.hosts.bringup.network import Claim
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
 from fomo_ros.hosts.local.host import LocalHost
+from fomo_ros.lifetime import Lifetime
 from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.settings import ros_domain
 from fomo_ros.store.log import Log
@@ -27,14 +26,8 @@ _SIMULATOR_START = 30.0
 
 
 def main() -> None:
-    """Serve until SIGINT, SIGTERM or the death of the supervisor in FOMO_PARENT_PID."""
-    ending, parent = threading.Event(), os.environ.get("FOMO_PARENT_PID")
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: ending.set())
-
-    def is_ending() -> bool:
-        return ending.is_set() or parent not in (None, str(os.getppid()))
-
+    """Serve until its lifetime is over."""
+    life = Lifetime()
     sys.setswitchinterval(0.001)  # the servo loop must not wait 5 ms for another thread
     cv2.setNumThreads(1)
     watch_wall_clock()
@@ -51,12 +44,12 @@ def main() -> None:
         sys.exit(REFUSED_TO_START)
     if robot.simulated:
         port = Path(given["driver"]["port"])
-        wait_until(lambda: port.exists() or is_ending(), _SIMULATOR_START)
+        wait_until(lambda: port.exists() or life.over, _SIMULATOR_START)
     gc.freeze()  # a full collection of everything imported would hold up a cycle
     host.open()
     start_pulse()
     try:
-        while not is_ending():
+        while not life.over:
             host.keep_house()
             beat()
             time.sleep(_PERIOD)

@@ -1,10 +1,7 @@
 """A node's life as a process: alone under its name, on one executor thread, and ending cleanly."""
 
 import gc
-import os
-import signal
 import sys
-import threading
 from collections.abc import Callable
 from concurrent import futures
 from typing import Any
@@ -19,6 +16,7 @@ from rclpy.task import Future
 
 from fomo_ros.hosts.bringup.network import Claim
 from fomo_ros.hosts.bringup.plan import REFUSED_TO_START
+from fomo_ros.lifetime import Lifetime
 from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
@@ -79,12 +77,8 @@ def awaitable(node: Node, work: "futures.Future[Any]") -> Future:
 
 
 def run(make_program: Callable[[], NodeProgram]) -> None:
-    """Spin a node until SIGINT, SIGTERM or the death of the supervisor in FOMO_PARENT_PID."""
-    ending = threading.Event()
-    # rclpy's own handlers shut the context down before a node can send its last words.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: ending.set())
-    parent = os.environ.get("FOMO_PARENT_PID")
+    """Spin a node until its lifetime is over."""
+    life = Lifetime()  # rclpy's own handlers would end the context before the node's last words
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         program = make_program()
@@ -98,7 +92,7 @@ def run(make_program: Callable[[], NodeProgram]) -> None:
     start_pulse()
     gc.freeze()  # a full collection of everything imported would hold up a cycle
     try:
-        while not ending.is_set() and parent in (None, str(os.getppid())):
+        while not life.over:
             executor.spin_once()  # every node has a timer, and a time-out would cost another
             beat()
     finally:
