@@ -1,11 +1,12 @@
 """Stopping, locking and resuming every robot that can be reached. No host is ever started."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from time import monotonic, sleep
 
 from fomo_ros.client.connection import Connection, has_ros
@@ -202,13 +203,20 @@ def _halt(link: Link, request: Halt, kind: Kind, namespace: str) -> StopResult:
 
 def _at_once(attempts: Iterable[Attempt], then: Iterable[Attempt] = ()) -> Iterator[StopResult]:
     """Each on a thread, so that a robot that hangs delays no other. `then` begin a bit later."""
+    news: SimpleQueue[StopResult | Future[None]] = SimpleQueue()
+
+    def report(attempt: Attempt) -> None:
+        for result in attempt():
+            news.put(result)
+
     with ThreadPoolExecutor(64, "stop") as threads:
-
-        def begin(attempt: Attempt) -> "Future[list[StopResult]]":
-            return threads.submit(lambda: list(attempt()))
-
-        running = [*map(begin, attempts)]
+        running = [threads.submit(report, attempt) for attempt in attempts]
         if then:
             wait(running, _HEAD_START)
-        for future in as_completed([*running, *map(begin, then)]):
-            yield from future.result()
+        running += [threads.submit(report, attempt) for attempt in then]
+        for future in running:
+            future.add_done_callback(news.put)
+        for _ in running:
+            while isinstance(item := news.get(), StopResult):
+                yield item
+            item.result()

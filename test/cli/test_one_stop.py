@@ -13,10 +13,10 @@ from fomo_ros.tools.calls import call_tool
 from fomo_ros.vocabulary.errors import Code
 from fomo_ros.vocabulary.stop import ResumeRequest, StopRequest
 from fomo_ros.vocabulary.verbs import MoveRequest
-from support.commands import new_place
+from support.commands import new_place, running
 from support.g1_graph import running_g1
 from support.graph import running_graph
-from support.hosts import fomo, running_host, typed, unique_namespace
+from support.hosts import FOMO, fomo, running_host, typed, unique_namespace
 from support.waiting import wait_for
 
 GLANCE = MoveRequest(by={"5": 3}, i_know=True)
@@ -47,6 +47,15 @@ def test_it_keeps_to_its_namespace_unless_nobody_is_there(arms):
     assert named(fomo("stop")) == both
 
 
+def test_each_robot_is_reported_as_it_answers(arms):
+    left, right = arms
+    with right.frozen("driver"), running([*FOMO, "stop", "--all"], left.variables) as stop:
+        stop.wait_for_output("so101 in /left")
+        assert "/right" not in stop.output and stop.process.poll() is None
+        stop.end()
+    right.wait_until_ready()
+
+
 def test_from_another_machine_it_finds_the_nodes_of_every_namespace(arms, tmp_path):
     assert named(fomo("stop", "--all", FOMO_RUNTIME=str(tmp_path / "run"))) == ["fomo in /right)"]
 
@@ -69,7 +78,7 @@ def test_a_lock_holds_for_commands_that_start_their_own_host(tmp_path):
         assert typed("stop", "--lock", **place).returncode == 0
         assert "fomo resume" in fomo("move", "--look", 5, 0, "--i-know", **place).stdout
         assert typed("resume", **place).returncode == 0
-    assert not list(tmp_path.glob(".fomo/**/lock*"))
+    assert not list(tmp_path.glob(".fomo/**/*locked*"))
 
 
 def test_a_shell_that_asks_for_simulation_stops_and_locks_a_real_arm_but_frees_none(tmp_path):
@@ -93,7 +102,7 @@ def test_with_no_host_a_lock_is_stored_for_the_arm_and_the_g1_or_said_not_to_be(
         assert not result.outcome.ok and result.outcome.text.startswith("NOT LOCKED")
 
 
-def test_beside_a_g1_an_arm_that_was_never_there_is_no_failure_and_the_g1_counts_its_stops(
+def test_an_arm_that_was_never_there_is_no_failure_beside_a_g1_which_counts_its_stops(
     tmp_path,
 ):
     absent = {"driver": {"port": str(tmp_path / "absent")}}

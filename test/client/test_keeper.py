@@ -12,7 +12,7 @@ from support.waiting import wait_for
 LIFT = """
 from fomo_ros.client import connect
 arm = connect()
-arm.move(rel={"elbow": -12}, speed_dps=90)
+arm.move(rel={"elbow": -9}, speed_dps=90)
 print("lifted", flush=True)
 input()
 """
