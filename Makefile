@@ -48,7 +48,7 @@ install-check: setup
 # LeRobot's own commands against the plugin. It takes 2 GB, in an environment of its own.
 lerobot-check: setup
 	@build_support/setup_lerobot.sh "$(LEROBOT_ENV)"
-	LEROBOT_ENV="$(LEROBOT_ENV)" "$(BIN)/pytest" -v test/lerobot/real_commands.py
+	LEROBOT_ENV="$(LEROBOT_ENV)" "$(BIN)/pytest" -v test/lerobot/real_commands.py test/lerobot/real_policies.py
 
 # The tests open the cockpit in Chromium and give the URDF to check_urdf.
 test-tools:

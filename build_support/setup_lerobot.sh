@@ -17,5 +17,5 @@ if [ ! -x "$prefix/bin/python" ]; then
         --channel conda-forge python=3.12 pip 'pytorch=2.10=cpu*' 'torchvision=*=cpu*' 'numpy<2.3'
 fi
 
-FOMO_INSTALL=local "$prefix/bin/python" -m pip install --quiet 'lerobot[dataset,feetech]==0.6.1' \
+FOMO_INSTALL=local "$prefix/bin/python" -m pip install --quiet 'lerobot[async,feetech,training]==0.6.1' \
     --editable . --editable plugins/lerobot_robot_fomo

@@ -38,6 +38,15 @@ def find_adapter() -> str:
     raise LinkError(f"{problem} like the servo adapter. Candidates: {listed}. {_NAME_IT}")
 
 
+def same_port(one: str, other: str) -> bool:
+    """Whether two names lead to one device: as links do, and macOS's cu and tty."""
+
+    def device(name: str) -> str:
+        return os.path.normcase(os.path.realpath(name)).replace("/dev/tty.", "/dev/cu.")
+
+    return device(one) == device(other)
+
+
 def open_port(path: str) -> Wire:
     """Take a port for this process alone. An empty path means the one adapter there is."""
     if path.strip().lower() == "off":

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from itertools import zip_longest
+from itertools import combinations, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic, sleep
@@ -15,10 +15,11 @@ import typer
 
 from fomo_ros import settings
 from fomo_ros.bus.link import LinkError, Wire
-from fomo_ros.bus.ports import open_port
+from fomo_ros.bus.ports import open_port, same_port
 from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.cli.output import on_interrupt
 from fomo_ros.client import Client, Stream, connect
+from fomo_ros.client.whereabouts import whereabouts
 from fomo_ros.control.teleop import Leader, LimitNotices
 from fomo_ros.store.lerobot import check_role, fingerprint
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -99,8 +100,7 @@ def _pairings(leaders: list[str], ports: list[str], pair: bool) -> list[_Pairing
     simulated, named = settings.wants_simulation(), [*leaders, *ports]
     if not (ports or sides[0]):
         named.append(settings.variable("FOMO_PORT", os.devnull))
-    devices = [os.path.realpath(each) for each in named]
-    twice = next((name for name in named if devices.count(os.path.realpath(name)) > 1), "")
+    twice = next((one for one, other in combinations(named, 2) if same_port(one, other)), "")
     for wrong, text in (
         (not (leaders or simulated), "Name the leader's adapter with --leader, or try --sim."),
         (ports and simulated, "A simulated arm brings its own port. Leave --port out."),
@@ -147,7 +147,7 @@ def _mirroring(pairing: _Pairing, arm: Client, hand: Leader, i_know: bool) -> It
         with stream:
             yield _Mirror(pairing.subject, hand, stream, LimitNotices())
     finally:
-        print(f"{begins}Teleoperation has ended. {_whereabouts(arm)}".strip(), flush=True)
+        print(f"{begins}Teleoperation has ended. {whereabouts(arm)}", flush=True)
 
 
 def _follow(mirrors: Sequence[_Mirror], seconds: float) -> None:
@@ -162,17 +162,6 @@ def _follow(mirrors: Sequence[_Mirror], seconds: float) -> None:
                 for notice in notices.update(limits, now):
                     print(f"{now:6.1f} s  {subject}{notice}", flush=True)
             sleep(_PERIOD - (monotonic() - began) % _PERIOD)
-
-
-def _whereabouts(arm: Client) -> str:
-    try:
-        state = arm.state()
-    except Refusal:  # the reason for which the stream ended says more
-        return ""
-    if state.folded:
-        return "The arm is folded."
-    held = state.servos and all(servo.fresh and servo.torque for servo in state.servos)
-    return "The arm holds; `fomo move --home` folds it." if held else ""
 
 
 @contextmanager

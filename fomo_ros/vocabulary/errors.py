@@ -58,3 +58,6 @@ class Refusal(Exception):
         super().__init__(text)
         self.code = code
         self.text = text
+
+    def __str__(self) -> str:
+        return self.text

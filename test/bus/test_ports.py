@@ -9,7 +9,7 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from fomo_ros.bus import ports
 from fomo_ros.bus.link import Bus, LinkError
-from fomo_ros.bus.ports import find_adapter, open_port
+from fomo_ros.bus.ports import find_adapter, open_port, same_port
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.port import ServoPort
 from fomo_ros.sim.servos.servo import SimServo
@@ -168,3 +168,10 @@ def test_no_adapter_is_guessed(usb, plugged, text):
     usb(*plugged)
     with pytest.raises(LinkError, match=text):
         open_port("")
+
+
+def test_a_port_is_known_by_its_other_names(tmp_path):
+    (tmp_path / "by-id").symlink_to(tmp_path / "ttyACM0")
+    assert same_port(f"{tmp_path}/by-id", f"{tmp_path}/ttyACM0")
+    assert same_port("/dev/tty.usbmodem58", "/dev/cu.usbmodem58")
+    assert not same_port(f"{tmp_path}/by-id", f"{tmp_path}/ttyACM1")

@@ -1,22 +1,28 @@
 """The plugin's logic, against the real guard and driver. LeRobot itself: real_commands.py."""
 
 import json
+import logging
 import math
-from contextlib import ExitStack
+import signal
+from contextlib import ExitStack, suppress
 
 import numpy as np
 import pytest
 
-from fomo_ros.lerobot.follower import KEYS, Follower, Options
-from fomo_ros.lerobot.limiting import QUIET, LimitReport
+from fomo_ros.lerobot.actions import KEYS, Actions, Rewrites
+from fomo_ros.lerobot.admission import Options
+from fomo_ros.lerobot.follower import Follower
+from fomo_ros.lerobot.pair import Pair
+from fomo_ros.lerobot.terminal import interruptible
 from fomo_ros.lerobot.units import Scale
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos
+from fomo_ros.store.log import Log
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.state import Limit
 from support.lerobot_files import known_to_lerobot
 from support.virtual_host import virtual_host
+from support.waiting import wait_for
 
 RAISED = dict(zip(KEYS, [20.0, -40.0, 20.0, 30.0, 10.0, 50.0], strict=True))
 
@@ -34,7 +40,7 @@ class Session:
     def drive(self, action, until):
         """Send an action over and over, as LeRobot does. The stream's thread turns the clock."""
         for _ in range(20_000):
-            sent = self.follower.send(action)
+            sent = self.follower.send(dict(action))
             if until(self.follower.observation()):
                 return sent
             self.host.client.state()
@@ -61,6 +67,7 @@ def session(tmp_path):
             (tmp_path / "mine.json").write_text(json.dumps(document))
         made = Session(arm, tmp_path / "mine.json", answers, {"i_know": True} | options)
         stack.callback(made.follower.close)
+        stack.callback(made.follower.end, Refusal(Code.CANCELLED, "The test is over."))
         return made
 
     with ExitStack() as stack:
@@ -115,16 +122,15 @@ def test_the_end_can_hold_instead(session):
     assert not arm.limp and not arm.host.state.folded and not arm.host.guard_status.busy
 
 
-def test_a_stop_ends_the_command_and_nothing_folds(session, caplog):
+def test_a_stop_ends_the_command_and_nothing_folds(session):
     arm = session()
     arm.reach(RAISED)
     arm.host.client.stop()
-    assert (
-        refusal_of(arm.drive, RAISED | {"shoulder_pan.pos": -60}, lambda _: False).code == "stopped"
-    )
+    refusal = refusal_of(arm.drive, RAISED | {"shoulder_pan.pos": -60}, lambda _: False)
+    assert refusal.code is Code.STOPPED
     arm.follower.close()
     assert arm.host.bus[1].goal_degrees == pytest.approx(200, abs=1) and not arm.limp
-    assert "was not folded" in caplog.text
+    assert refusal.text.startswith("Stopped") and "The arm holds;" in refusal.text
 
 
 def stand_still(arm, seconds):
@@ -152,25 +158,90 @@ def test_a_stop_during_a_long_silence_is_not_forgotten(session):
     assert arm.host.bus[1].goal_degrees == pytest.approx(200, abs=1)
 
 
-def test_the_user_hears_when_and_why_an_action_was_limited(session, caplog):
+def test_a_program_that_swallows_the_ending_is_ended(session):
     arm = session()
     arm.reach(RAISED)
-    into_the_table = RAISED | {"shoulder_lift.pos": 70.0}
-    sent = arm.drive(into_the_table, lambda _: "the guard holds" in caplog.text)
-    assert sent["shoulder_lift.pos"] < 60
-    assert "table" in caplog.text
+    arm.host.client.stop()
+    with pytest.raises(SystemExit, match="Stopped"):
+        for _ in range(20_000):
+            with suppress(Exception):
+                arm.follower.observation()
+
+
+def test_ctrl_c_is_heard_during_the_fold_whatever_handler_the_program_has():
+    heard = []
+    before = signal.signal(signal.SIGINT, lambda *_: heard.append("theirs"))
+    try:
+        with pytest.raises(KeyboardInterrupt), interruptible():
+            signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert heard == ["theirs"]
+
+
+def test_a_limited_action_is_stored_as_it_was_carried_out_and_a_free_one_untouched(session, caplog):
+    caplog.set_level(logging.INFO)
+    arm = session()
+    arm.reach(RAISED)
+    logging.getLogger().info("Recording episode 7")
+    free = {key: np.float32(value) for key, value in RAISED.items()}
+    stored = dict(free)
+    arm.follower.send(stored)
+    assert all(stored[key] is free[key] for key in free)
+
+    dive, seen = RAISED | {"shoulder_lift.pos": 90.0}, [None]
+    arm.drive(dive, lambda now: seen.append(now) or (len(seen) > 99 and seen[-99] == now))
+    stored = dict(dive)
+    wait_for(lambda: arm.follower.send(stored) == pytest.approx(stored) and stored != dive)
+    assert stored == pytest.approx(arm.follower.observation(), abs=2)
+    assert stored["shoulder_lift.pos"] < 80
     arm.follower.close()
-    assert "The guard limited 1 of" in caplog.text and "keep_out: 1" in caplog.text
+    assert "Episode 7, frame" in caplog.text and "table" in caplog.text
+    (entry,) = [each for each in Log(arm.host.folder).tail(50) if "episode" in each["result"]]
+    assert (entry["result"]["episode"], entry["result"]["spans"][0]["code"]) == (7, "keep_out")
 
 
-def test_a_limit_that_flickers_is_told_once_and_one_that_returns_again(caplog):
-    report, table = LimitReport(), [Limit("keep_out", ("elbow_flex",), "The table.")]
-    for limits in [table, [], table, *[[]] * QUIET, table]:
-        report.note(limits)
-    assert [line.partition(":")[0] for line in caplog.messages] == [
-        "Action 1",
-        f"Action {QUIET + 4}",
-    ]
+def test_a_script_that_sends_one_dict_over_and_over_keeps_its_target():
+    rewrites, action = Rewrites(), {"a": 90.0, "b": 1.0}
+    rewrites.apply(action, {"a": 40.5, "b": 0.5})
+    action["b"] = 2.0
+    rewrites.undo(action)
+    assert action == {"a": 90.0, "b": 2.0}
+
+
+def test_a_roll_that_wraps_does_not_spin_the_follower(session):
+    arm = session()
+    arm.reach(RAISED | {"wrist_roll.pos": 140})
+    arm.host.bus.take_writes()
+    for roll in (160, 179, -180, -170, -179, 179, 160):
+        arm.follower.send(RAISED | {"wrist_roll.pos": roll})
+        stand_still(arm, 0.2)
+    assert min(w.goal for w in arm.host.bus.writes if w.id == 5 and w.goal) * 360 / 4096 > 315
+    arm.reach(RAISED | {"wrist_roll.pos": -100})
+
+
+def test_a_stop_of_one_of_a_pair_holds_both(session):
+    left, right = session(side="left"), session(side="right")
+    pair = Pair(left.follower, right.follower)
+    action = {f"{side}_{key}": value for side in ("left", "right") for key, value in RAISED.items()}
+    assert refusal_of(pair.send, action | {"right_gripper.pos": math.nan}).code is Code.BAD_ARGUMENT
+    assert not left.host.guard_status.busy
+    wait_for(lambda: pair.send(action) and all(e.host.bus[2].degrees > 130 for e in (left, right)))
+    right.host.client.stop()
+    wait_for(lambda: not left.host.guard_status.busy, "the left arm's stream to end")
+    refusal = refusal_of(pair.send, action)
+    for each in (left, right):
+        each.follower.close()
+        assert not each.limp and each.host.bus[2].degrees > 130
+    assert (
+        refusal.text.startswith("Right arm: Stopped") and "Left arm: The arm holds" in refusal.text
+    )
+
+
+@pytest.mark.parametrize("limit", [-5.0, 0.0, math.nan, {"gripper": -1.0}, {"elbow": 5.0}])
+def test_a_max_relative_target_that_is_no_distance_is_refused(limit):
+    assert "max_relative_target" in refusal_of(Actions, {}, limit).text
 
 
 @pytest.mark.parametrize("limit", [5.0, {"shoulder_pan": 5.0}])
@@ -205,7 +276,7 @@ def test_without_a_yes_the_gate_stays_closed(session):
 def test_the_first_run_imports_lerobots_calibration_if_the_arm_is_folded(session):
     arm = session([False, True], host={"calibrated": False})
     assert "fomo calibrate" in refusal_of(arm.follower.start).text
-    assert not arm.follower.calibrated
+    assert not arm.follower.admission.calibrated
     arm.follower.start()
     assert "imported:mine.json" in (arm.host.folder / "calib.json").read_text()
     arm.reach(RAISED)
