@@ -22,7 +22,8 @@ class Pair:
         """As `Follower.send`. A slip in the action moves neither arm."""
         self._rewrites.undo(action)
         check_action(action, _KEYS)
-        sent, held = {}, {}
+        sent: dict[str, float] = {}
+        held: dict[str, float] = {}
         for side, follower in self._followers.items():
             own = {key: action[name] for key in KEYS if (name := f"{side}_{key}") in action}
             told, limited = follower.aim(own)

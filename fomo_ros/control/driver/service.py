@@ -9,7 +9,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from fomo_ros.bus.ports import open_port
+from fomo_ros.bus.link import Wire
+from fomo_ros.bus.ports import find_adapter, open_port
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.driver.pace import Pace
@@ -53,7 +54,11 @@ class DriverService:
 
     def __init__(self, robot: Robot, port: str, rate: float, silent_after: float) -> None:
         calibration = CalibrationFile(robot.folder, robot.profile)
-        open_wire = partial(open_port, port)
+
+        def open_wire() -> Wire:
+            self.port = port or find_adapter()
+            return open_port(self.port)
+
         self.driver = Driver(robot.profile, calibration, open_wire, time.monotonic, silent_after)
         self.pace = Pace(rate)
         self.recorder = Recorder(robot, rate)
