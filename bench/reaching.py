@@ -18,8 +18,8 @@ from fomo_ros.model.sag import Sag
 from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
 from fomo_ros.planning.keyframes import Plan
-from fomo_ros.planning.manipulation import phases_of, plan_whole
 from fomo_ros.planning.margin import cushioned
+from fomo_ros.planning.phases import phases_of, plan_whole
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.sim.servos.robot import true_calibration
 from fomo_ros.store.profiles import load_profile

@@ -1,4 +1,4 @@
-# The camera node's own parameters. In the first four, "off" switches the source off.
+# The camera node's own parameters. In the first five, "off" switches the source off.
 camera_url:
   default: ""
   environment: FOMO_NICLA_URL
@@ -15,12 +15,16 @@ webcam:
   default: "0"
   environment: FOMO_WEBCAM
   description: The local source, as a webcam's index or device, a URL, or a video or image file.
+wrist_camera:
+  default: ""
+  environment: FOMO_WRIST_CAMERA
+  description: The wrist source, given as the webcam is. The robot's profile must have one.
 stream:
   default: auto
   environment: FOMO_STREAM
   description: >-
-    The source of the image topics: lan, usb, dash, local or off. auto is the head's camera, or the
-    webcam of a robot without a head.
+    The source of the image topics: lan, usb, dash, local, wrist or off. auto is the head's camera,
+    or the webcam of a robot without a head.
 mounted:
   default: true
   environment: FOMO_NICLA_MOUNTED

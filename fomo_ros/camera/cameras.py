@@ -1,4 +1,4 @@
-"""A robot's four sources: which one streams, and which ones a photo tries."""
+"""A robot's sources: which one streams, and which ones a photo tries."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from fomo_ros.camera import web
 from fomo_ros.camera.dash import dash_frames
+from fomo_ros.camera.devices import Devices, Memory
 from fomo_ros.camera.feed import Feed
 from fomo_ros.camera.jpeg import failed
-from fomo_ros.camera.source import DEFAULT_QUALITY, Frame, Source
+from fomo_ros.camera.source import DEFAULT_QUALITY, Frame, Frames, Quality, Source
 from fomo_ros.camera.usb import UsbCamera
 from fomo_ros.camera.webcam import webcam_frames
 from fomo_ros.vocabulary.errors import Code, Refusal
 
-SOURCES = ("lan", "usb", "dash", "local")
+SOURCES = ("lan", "usb", "dash", "local", "wrist")
 RESTART_TIME = 10.0  # seconds that the Nicla may take to come back after a photo over USB
 _RESTART_POLL = 0.2  # seconds
 _CLOSE_TIME = 1.5  # seconds; enough to restart the Nicla
@@ -24,6 +25,7 @@ _UNSET = {
     "usb": "it is switched off (FOMO_NICLA_PORT)",
     "dash": "it is switched off (FOMO_DASH)",
     "local": "it is switched off (FOMO_WEBCAM)",
+    "wrist": "it needs FOMO_WRIST_CAMERA, and a robot that has one, as so101+wrist_camera does",
 }
 
 
@@ -32,12 +34,14 @@ class Setup:
     """Where a robot's cameras are. config/nodes/camera.yaml explains the fields."""
 
     has_head: bool = True
+    has_wrist_camera: bool = False
     mounted: bool = True
     camera_url: str = "off"
     camera_port: str = "off"
     port: str = ""
     dash_url: str = "off"
     webcam: str = "off"
+    wrist_camera: str = "off"
     stream: str = "auto"
     token: str = field(default="", repr=False)
 
@@ -59,8 +63,8 @@ class Shot(NamedTuple):
 class Cameras:
     """Every source of one robot. `on_shot` gets the streamed one's frames, on another thread."""
 
-    def __init__(self, setup: Setup, on_shot: Callable[[Shot], None]) -> None:
-        self._setup = setup
+    def __init__(self, setup: Setup, on_shot: Callable[[Shot], None], memory: Memory) -> None:
+        self._setup, self._memory = setup, memory
         self._usb = UsbCamera(setup.camera_port.strip(), setup.port.strip())
         self._on_shot = on_shot
         self._closed = False
@@ -95,7 +99,8 @@ class Cameras:
         source = _choice("source", source, ("auto", *SOURCES))
         if not 0 <= quality <= 100:
             raise Refusal(Code.BAD_ARGUMENT, f"quality is {quality}. It must be from 1 to 100.")
-        automatic = SOURCES if self._setup.has_head else ("local",)
+        automatic = [*SOURCES[:-1]] if self._setup.has_head else ["local"]
+        automatic += ["wrist"] if self._setup.has_wrist_camera else []
         reasons = []
         for name in automatic if source == "auto" else (source,):
             try:
@@ -124,9 +129,12 @@ class Cameras:
             sources["usb"] = self._usb.frames
         if dash_url := _unless_off(setup.dash_url):
             sources["dash"] = partial(dash_frames, web.with_scheme(dash_url), setup.token)
-        if webcam := _unless_off(setup.webcam):
-            sources["local"] = partial(webcam_frames, webcam)
-        return sources
+        wrist = _unless_off(setup.wrist_camera) if setup.has_wrist_camera else ""
+        # The wrist's comes first: the webcam's setting has a default, which may be the same device.
+        settings = {"wrist": wrist, "local": _unless_off(setup.webcam)}
+        settings = {name: setting for name, setting in settings.items() if setting}
+        find = Devices(settings, self._memory).find if wrist else settings.__getitem__
+        return sources | {name: partial(_found_frames, find, name) for name in settings}
 
     def _check_harmless(self, name: str) -> None:
         """The Nicla serves the LAN or USB, never both; `auto` does not switch it over."""
@@ -152,6 +160,10 @@ class Cameras:
 
     def _streamed_frame(self, frame: Frame) -> None:
         self._on_shot(self._shot(self.streamed, frame))
+
+
+def _found_frames(find: Callable[[str], str], source: str, quality: Quality) -> Frames:
+    yield from webcam_frames(find(source), quality)
 
 
 def _unless_off(value: str) -> str:

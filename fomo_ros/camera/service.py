@@ -3,8 +3,13 @@
 import math
 from collections.abc import Callable, Mapping
 from time import monotonic
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fomo_ros.camera.cameras import Cameras, Setup, Shot
+from fomo_ros.camera.devices import Memory
 from fomo_ros.camera.pinhole import camera_matrix
 from fomo_ros.camera.senses import MAX_AGE, Reading, SensePoller
 from fomo_ros.settings import variable
@@ -14,25 +19,43 @@ from fomo_ros.vocabulary.reads import Picture
 from fomo_ros.vocabulary.state import Senses
 
 
+class Optics(NamedTuple):
+    """A robot's own cameras, by the degrees that each sees across."""
+
+    has_head: bool
+    field_of_view: float  # of the head's camera; without a head, of the webcam
+    wrist_field_of_view: float = 0.0  # 0: there is none
+
+    def matrix(self, shot: Shot) -> NDArray[np.float64] | None:
+        """The lens of a shot, if that is from one of them."""
+        if shot.source == "wrist":
+            degrees = self.wrist_field_of_view
+        elif shot.on_head or (not self.has_head and shot.source == "local"):
+            degrees = self.field_of_view
+        else:
+            return None
+        return camera_matrix(shot.frame.width, shot.frame.height, degrees)
+
+
 class CameraService:
     """The two callbacks run on the threads that read the camera."""
 
     def __init__(
         self,
         parameters: Mapping[str, object],
-        has_head: bool,
-        field_of_view: float,
+        optics: Optics,
+        memory: Memory,
         on_shot: Callable[[Shot], None],
-        on_reading: Callable[[Reading], None] = lambda _: None,
+        on_reading: Callable[[Reading], None],
     ) -> None:
+        has = {"has_head": optics.has_head, "has_wrist_camera": bool(optics.wrist_field_of_view)}
         # The token is no parameter, since anybody on the graph can read those.
-        given = {**parameters, "has_head": has_head, "token": variable("FOMO_TOKEN")}
-        setup = structured(Setup, given)
-        self.mounted = has_head and setup.mounted
+        setup = structured(Setup, {**parameters, **has, "token": variable("FOMO_TOKEN")})
+        self.mounted = optics.has_head and setup.mounted
         self.reading = Reading()
-        self._has_head, self._field_of_view, self._on_reading = has_head, field_of_view, on_reading
-        self.cameras = Cameras(setup, on_shot)
-        self._url = setup.nicla_url if has_head else ""
+        self._optics, self._on_reading = optics, on_reading
+        self.cameras = Cameras(setup, on_shot, memory)
+        self._url = setup.nicla_url if optics.has_head else ""
         self._poller: SensePoller | None = None
 
     def sense(self) -> None:
@@ -47,12 +70,15 @@ class CameraService:
 
     def picture(self, shot: Shot) -> Picture:
         """A shot, with the profile's lens if it is from the robot's own camera."""
-        frame, matrix = shot.frame, Picture.matrix
-        if shot.on_head or (not self._has_head and shot.source == "local"):
-            lens = camera_matrix(frame.width, frame.height, self._field_of_view)
-            matrix = lens.ravel().tolist()
-        view = ": the head's view" if shot.on_head else ": not the view from a head"
-        text = f"A photo from {shot.source}{view * self._has_head}."
+        frame, lens = shot.frame, self._optics.matrix(shot)
+        matrix = Picture.matrix if lens is None else lens.ravel().tolist()
+        if shot.source == "wrist":
+            view = ": the gripper's view"
+        elif self._optics.has_head:
+            view = ": the head's view" if shot.on_head else ": not the view from a head"
+        else:
+            view = ": the webcam's view" * (shot.source == "local")
+        text = f"A photo from {shot.source}{view}."
         outcome = Outcome(text=text, simulated=frame.simulated)
         size = (frame.width, frame.height)
         return Picture(outcome, frame.data, shot.source, shot.on_head, *size, matrix)

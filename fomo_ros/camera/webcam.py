@@ -1,4 +1,4 @@
-"""The `local` source: any webcam, network camera or video file."""
+"""The sources `local` and `wrist`: any webcam, network camera or video file."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from fomo_ros.camera import jpeg, web
+from fomo_ros.camera.devices import device_path
 from fomo_ros.camera.source import SILENCE, Frame, Frames, Quality
 
 _VIDEO_DEVICE_MAJOR = 81
@@ -29,7 +30,7 @@ def webcam_frames(webcam: str, quality: Quality) -> Frames:
     elif "://" in webcam:
         yield from _read(cv2.VideoCapture(webcam, cv2.CAP_FFMPEG, _TIMEOUTS), webcam, quality)
     else:
-        path = Path(f"/dev/video{webcam}" if webcam.isdecimal() else webcam).expanduser()
+        path = device_path(webcam)
         try:
             major = os.major(path.stat().st_rdev)
         except OSError as error:

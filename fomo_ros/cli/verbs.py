@@ -92,11 +92,17 @@ def move(
     ] = None,
     reach: Annotated[Point, _flag("--reach", "Take the tip there, in metres.", "X Y Z")] = None,
     by: Annotated[Point, _flag("--reach-by", "The same, from where it is.", "DX DY DZ")] = None,
+    reach_pixel: Annotated[Pixel, _flag("--reach-pixel", "Or in the last photo.", "U V")] = None,
     grip: Annotated[float | None, _flag("--grip", "Per cent open; 0 closes.", "N")] = None,
     pick: Annotated[Point, _flag("--pick", "Pick up the thing with this middle.", "X Y Z")] = None,
     pick_pixel: Annotated[Pixel, _flag("--pick-pixel", "Or that of the last photo.", "U V")] = None,
     place: Annotated[Point, _flag("--place", "Put it down; z 0 is the table.", "X Y Z")] = None,
     place_pixel: Annotated[Pixel, _flag("--place-pixel", "Or there in the photo.", "U V")] = None,
+    push: Annotated[Point, _flag("--push", "Push the thing with this middle...", "X Y Z")] = None,
+    push_to: Annotated[Point, _flag("--push-to", "...to here.", "X Y Z")] = None,
+    height: Annotated[
+        float | None, _flag("--height", "Of what those pixels show, above the table.", "M")
+    ] = None,
     pitch: Annotated[float | None, _flag("--pitch", "For those: 0 level, -90 down.", "N")] = None,
     roll: Annotated[float | None, _flag("--roll", "For those: the wrist's angle.", "N")] = None,
     straight: Annotated[bool, _flag("--straight", "Reach along the straight line.")] = False,
@@ -105,25 +111,37 @@ def move(
 ) -> None:
     """Move, stop or read the arm. Everything that is given makes one command.
 
-    Flags run in this order: reach, grip, pick, place, home. For another order, give JSON.
+    Flags run in this order: reach, grip, pick, place, push, home. For another order, give JSON.
     """
     hand = {"pitch": pitch, "roll": roll}
-    reaches = (reach or by) and {"point": reach, "by": by, "straight": straight, **hand}
-    picks = (pick or pick_pixel) and {"point": pick, "pixel": pick_pixel, **hand}
-    places = (place or place_pixel) and {"point": place, "pixel": place_pixel, **hand}
+    shown = {"pixel": reach_pixel, "height": reach_pixel and height}
+    reaches = (reach or by or reach_pixel) and {
+        "point": reach,
+        "by": by,
+        "straight": straight,
+        **shown,
+        **hand,
+    }
+    shown = {"pixel": pick_pixel, "height": pick_pixel and height}
+    picks = (pick or pick_pixel) and {"point": pick, **shown, **hand}
+    shown = {"pixel": place_pixel, "height": place_pixel and height}
+    places = (place or place_pixel) and {"point": place, **shown, **hand}
     if (straight and not reaches) or ({pitch, roll} != {None} and not (reaches or picks or places)):
         # As an action, so that a stop beside it still runs, and the tool says what is missing.
         reaches = {"straight": straight, **hand}
+    if height is not None and not (reach_pixel or pick_pixel or place_pixel or pixel):
+        reaches = {"point": reach, "by": by, "height": height}
     steps: list[object] = [
         reaches and {"reach": reaches},
         grip is not None and {"grip": {"open": grip}},
         picks and {"pick": picks},
         places and {"place": places},
+        (push or push_to) and {"push": {"from": push, "to": push_to}},
     ]
     flagged = [
         home and not any(steps) and {"home": True},
         look and {"look": {"pan": look[0], "tilt": look[1]}},
-        pixel and {"look_at": {"pixel": list(pixel)}},
+        pixel and {"look_at": {"pixel": list(pixel), "height": height}},
         point and {"look_at": {"point": list(point)}},
         torque is not None and {"torque": {"on": True, "off": False}.get(torque.lower(), torque)},
         stop and {"stop": True},

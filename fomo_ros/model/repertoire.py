@@ -27,3 +27,4 @@ class Motion:
     stay: bool = False
     t: str = ""
     builtin: bool = False
+    taught: bool = False  # by hand, so it may touch what the hand touched

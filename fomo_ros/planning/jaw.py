@@ -61,6 +61,10 @@ class Gripper:
         width = self.width(self.per_cent(state.measured))
         return width if width >= self.width(0) + _THINNEST else None
 
+    def still_held(self, width: float | None, pose: Angles) -> float | None:
+        """The width of a thing that was held, unless the jaw is wider than that in this pose."""
+        return None if width is None or self.width(self.per_cent(pose)) > width else width
+
     @cached_property
     def across(self) -> Vector:
         """The axis of the tip's frame along which the jaw opens."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,6 +19,9 @@ from fomo_ros.model.path import (
 )
 from fomo_ros.model.profile import Angles, Window
 from fomo_ros.planning.detours import find_way
+from fomo_ros.planning.homeward import ways_home
+from fomo_ros.planning.reach import timed
+from fomo_ros.planning.retime import slowed
 from fomo_ros.safety import rules
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.commands import Keyframe, Reference
@@ -54,26 +58,34 @@ def plan_keyframes(keyframes: Sequence[Keyframe], scene: PlanningScene) -> Plan:
         raise Refusal(
             Code.BAD_ARGUMENT, f"A goal takes 1 to {MAX_KEYFRAMES} keyframes, not {len(keyframes)}."
         )
+    if any(keyframe.touches for keyframe in keyframes):
+        scene = scene.touching()
     here = scene.state.commanded
     pieces, stages, remarks, step = [here[np.newaxis]], [], list[str](), 0
     for number, keyframe in enumerate(keyframes, start=1):
         where = f" in frame {number}" if len(keyframes) > 1 else ""
         _check_timing(keyframe, where)
         target = _resolve(keyframe, here, scene, where)
-        speed, slowed = _choose_speed(keyframe, here, target, scene)
+        speed, lowered = _choose_speed(keyframe, here, target, scene)
         seconds = step * STEP + ramp_duration(np.abs(target - here).max(), speed) + keyframe.hold_s
         if not seconds <= MAX_DURATION:
             raise Refusal(
                 Code.BAD_ARGUMENT,
                 f"The command would last more than {MAX_DURATION:.0f} s{where}. Make it faster.",
             )
-        way = (_is_way_home(here, target, scene) and find_way(here, target, scene)) or [target]
-        if len(way) > 1:
-            remarks.append("The straight way home is barred (rules 12 and 13): it goes round.")
-        rows = _ramps(here, way, speed, scene)
+        if keyframe.touches or not _is_way_home(here, target, scene):
+            rows = _ramps(here, [target], speed, scene)
+            rows = _softly(here, rows, scene) if scene.touches else rows
+        elif (lifted := _lifted_home(here, target, keyframe, scene)) is not None:
+            rows, speed = lifted
+        else:
+            way = find_way(here, target, scene) or [target]
+            if len(way) > 1:
+                remarks.append("The straight way home is barred (rules 12 and 13): it goes round.")
+            rows = _softly(here, _ramps(here, way, speed, scene), scene)
         pieces += [rows, hold(target, keyframe.hold_s)]
         last_step = step + len(rows) + len(pieces[-1])
-        stages.append(Stage(target, speed, slowed, step, last_step))
+        stages.append(Stage(target, speed, lowered, step, last_step))
         here, step = target, last_step
     path = np.vstack(pieces)
     scene.check(path)
@@ -143,6 +155,26 @@ def _choose_speed(
 def _is_way_home(here: Angles, target: Angles, scene: PlanningScene) -> bool:
     calibration = scene.calibration
     return rules.near_home(calibration, target) and not rules.near_home(calibration, here)
+
+
+def _lifted_home(
+    here: Angles, target: Angles, keyframe: Keyframe, scene: PlanningScene
+) -> tuple[Angles, float] | None:
+    """The rows and the speed of a way home that lifts clear, if one is needed and allowed."""
+    for poses in ways_home(here, target, scene):
+        travel = float(np.abs(np.diff(poses, axis=0)).max(axis=1).sum())
+        wanted = keyframe.speed or rules.DEFAULT_SPEED
+        speed = speed_to_take(travel, keyframe.seconds) if keyframe.seconds else wanted
+        speeds = np.minimum(speed, scene.profile.speeds)
+        with suppress(Refusal):
+            rows = _softly(here, timed(poses, speeds), scene)
+            scene.check(np.vstack([here, rows]))
+            return rows, float(speeds.max())
+    return None
+
+
+def _softly(here: Angles, rows: Angles, scene: PlanningScene) -> Angles:
+    return slowed(np.vstack([here, rows]), scene)[1:]
 
 
 def _ramps(here: Angles, waypoints: Sequence[Angles], speed: float, scene: PlanningScene) -> Angles:

@@ -168,7 +168,7 @@ class Reacher:
             return None
         speeds = np.minimum(self.speed, self.scene.profile.speeds)
         # Timing cuts the corners of the joints' way, and the less so the slower it is.
-        timings = (_timed(poses, speeds / 2**slower) for slower in range(_SLOWDOWNS))
+        timings = (timed(poses, speeds / 2**slower) for slower in range(_SLOWDOWNS))
         return next(filter(keeps_to_it, timings), None)
 
     def _nearest_point(self, goal: Goal, start: Angles) -> Vector | None:
@@ -207,7 +207,7 @@ class Reacher:
         return best
 
 
-def _timed(poses: Angles, speeds: Angles) -> Angles:
+def timed(poses: Angles, speeds: Angles) -> Angles:
     """The rows that pass through close poses, from rest to rest, within rule 5.
 
     The joint that is nearest its speed sets the pace. A moving average then ramps the ends and

@@ -24,6 +24,7 @@ _MOTION = {
     "properties": {
         "frames": {"type": "array", "minItems": 1, "maxItems": MAX_FRAMES},
         "stay": {"type": ["boolean", "null"]},
+        "taught": {"type": ["boolean", "null"]},
         "description": _TEXT,
         "t": _TEXT,
     },
@@ -73,6 +74,7 @@ def parse_motion(entry: Any, profile: Profile) -> Motion:
         printable(entry.get("description")),
         bool(entry.get("stay")),
         printable(entry.get("t")),
+        taught=bool(entry.get("taught")),
     )
 
 
@@ -82,7 +84,8 @@ def motion_entry(motion: Motion) -> dict[str, object]:
         {"rel": dict(frame.rel), "speed": frame.speed_dps or FRAME_SPEED, "hold_s": frame.hold_s}
         for frame in motion.frames
     ]
-    return {"description": motion.description, "frames": frames, "stay": motion.stay, "t": motion.t}
+    entry = {"description": motion.description, "frames": frames, "stay": motion.stay}
+    return {**entry, "t": motion.t} | ({"taught": True} if motion.taught else {})
 
 
 def _check(entry: object, schema: Schema) -> None:

@@ -35,7 +35,7 @@ class RobotWords:
             "poses": ", ".join(robot.poses),
             "motions": ", ".join(robot.motions),
             "tip": "camera" if robot.head else "gripper",
-            "cameras": _HEAD_CAMERAS if robot.head else "auto or local: the webcam.",
+            "cameras": _HEAD_CAMERAS if robot.head else _GRIPPER_CAMERAS,
             "pixel_use": _PIXEL_USES["head" if robot.head else "gripper" if grips else ""],
         }
         parts = {"head": robot.head, "gripper": grips}
@@ -50,9 +50,12 @@ _HEAD_CAMERAS = (
     "lan or usb: the head's camera. dash: a cockpit's. local: this machine's webcam. auto tries "
     "them in that order."
 )
+_GRIPPER_CAMERAS = (
+    "local: the webcam. wrist: a camera on the gripper. auto tries them in that order."
+)
 _PIXEL_USES = {
     "head": "; move's look_at can then centre any pixel of it",
-    "gripper": "; move's pick and place then take any pixel of it",
+    "gripper": "; move's reach, pick, place and push then take any pixel of it",
     "": "",
 }
 
@@ -67,7 +70,7 @@ ANY_ROBOT = RobotWords(
         "poses": "home and the profile's own",
         "motions": "the profile's own",
         "tip": "gripper, or Fomo's camera",
-        "cameras": _HEAD_CAMERAS,
+        "cameras": _HEAD_CAMERAS + " wrist: a camera on the gripper.",
         "pixel_use": "; move then takes any pixel of it",
     },
     frozenset({"head", "gripper"}),

@@ -6,7 +6,7 @@ import numpy as np
 
 from fomo_ros.calibration.webcam import MIN_MARKS, Webcam, WebcamFit, check_pixel, fit_webcam
 from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.model.kinematics import OPTICAL_FRAME, Vector
+from fomo_ros.model.kinematics import OPTICAL_FRAME, WRIST_OPTICAL_FRAME, Vector
 from fomo_ros.model.zones import BASE_UNDERSIDE
 from fomo_ros.store.files import locked
 from fomo_ros.store.marks import MAX_MARKS, Mark, MarksFile
@@ -186,7 +186,7 @@ def _points(context: Context, marks: Sequence[Mark]) -> Vector:
 
 def _riding_frame(context: Context, view: View) -> str:
     """The optical frame of a photo's camera, if joints move it."""
-    chain, frame = context.chain, OPTICAL_FRAME
+    chain, frame = context.chain, WRIST_OPTICAL_FRAME if view.source == "wrist" else OPTICAL_FRAME
     moves = frame in chain.names and any(link.column is not None for link in chain.lineage(frame))
     return frame if moves else ""
 

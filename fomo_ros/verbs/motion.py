@@ -58,14 +58,14 @@ def _run(context: Context, request: MotionRequest, found: Motion) -> MotionResul
 
     def pace(speed: float, hold_s: float = 0.0) -> Keyframe:
         speed = (request.speed_dps or speed) * tempo
-        return Keyframe(speed=speed, hold_s=min(hold_s / tempo, MAX_HOLD))
+        return Keyframe(speed=speed, hold_s=min(hold_s / tempo, MAX_HOLD), touches=found.taught)
 
     keyframes = [
         place(context.profile, frame.rel, pace(frame.speed_dps, frame.hold_s))
         for frame in found.frames
     ]
     if not stay:
-        keyframes.append(replace(pace(DEFAULT_SPEED), home=True))
+        keyframes.append(replace(pace(DEFAULT_SPEED), home=True, touches=False))
     label = f"motion {request.name}".strip()
     played = play(context, label, request, keyframes)
     outcome = played.outcome.worded(f"{label}{'' if stay else ', then home'}: ")
@@ -88,7 +88,7 @@ def _record(context: Context, request: MotionRequest) -> MotionResult:
     recorded = context.ask_guard(RecordRequest(seconds, request.i_know))
     if not recorded.outcome.ok:
         return MotionResult(recorded.outcome)
-    shown = Motion(tuple(_changes(recorded.frames)), request.description, request.stay)
+    shown = Motion(tuple(_changes(recorded.frames)), request.description, request.stay, taught=True)
     left = "lies folded and limp" if recorded.folded else "was left upright, and holds there"
     text = f"Recorded to within {recorded.error_deg:.1f}°; the arm {left}. {recorded.outcome.text}"
     text = text.strip()

@@ -56,9 +56,9 @@ def _steps(context: Context, request: MoveRequest) -> list[Step]:
     if request.steps and request.torque_off and request.steps[-1].kind != "home":
         raise mistake("torque", "only a folded arm may go limp (rule 7). End with home")
     steps = [replace(step, speed_dps=step.speed_dps or request.speed_dps) for step in request.steps]
-    if any(KINDS[step.kind].needs for step in steps if step.kind in KINDS and step.pixel):
+    if any(KINDS[step.kind].needs for step in steps if step.kind in KINDS and step.has_pixel):
         gripper_joint(context.profile)
-    if not any(step.pixel for step in steps):
+    if not any(step.has_pixel for step in steps):
         return steps
     return [*map(LastPhoto(context).located, steps)]
 

@@ -47,6 +47,11 @@ class LastPhoto:
 
     def located(self, step: Step) -> Step:
         """A step as the guard takes it: with points for its pixels."""
+        if step.start.pixel:
+            middle, step = self._thing(step, step.start)
+            step = replace(step, start=Spot(middle.tolist()))
+        if step.end.pixel:
+            step = replace(step, end=Spot(self.point(step.end.pixel, step.end.height).tolist()))
         if not step.pixel:
             return step
         block = None if step.height == 0 else self.block(step.pixel, step.height)
@@ -63,7 +68,8 @@ class LastPhoto:
     def _thing(self, step: Step, spot: Spot) -> tuple[Vector, Step]:
         """The middle of what a pixel shows, and the step with whatever else the photo tells."""
         if block := self.block(spot.pixel, spot.height):
-            yaw = block.yaw if step.yaw is None and step.roll is None else step.yaw
+            unturned = step.kind == "pick" and step.yaw is None and step.roll is None
+            yaw = block.yaw if unturned else step.yaw
             return block.middle, replace(step, yaw=yaw, width=block.width)
         if spot.height is None:  # it shows a thing, and not the table behind that
             return self.point(spot.pixel, USUAL_WIDTH / 2), step

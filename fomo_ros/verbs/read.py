@@ -7,7 +7,7 @@ from fomo_ros.safety.rules import WARM
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.errors import Code, Refusal
-from fomo_ros.vocabulary.state import Senses, ServoState
+from fomo_ros.vocabulary.state import DriverState, Senses, ServoState
 from fomo_ros.vocabulary.verbs import MoveResult
 
 
@@ -34,6 +34,8 @@ def read(context: Context, result: MoveResult) -> MoveResult:
     if tip := context.tip(state):
         place = ", ".join(f"{round(metres, 3) + 0:.3f}" for metres in tip)
         lines.append(f"The tip is at [{place}] m.")
+    if state.powered:  # a limp arm feels nothing
+        lines.append(_touch(state))
     if context.profile.head:
         lines.append(_head(senses))
     text = "\n".join(lines)
@@ -45,6 +47,8 @@ def read(context: Context, result: MoveResult) -> MoveResult:
         folded=state.folded,
         busy=busy,
         senses=senses,
+        touching=state.touching,
+        force_n=state.force_n,
     )
 
 
@@ -72,6 +76,12 @@ def _condition(servos: list[ServoState], busy: str) -> str:
         if servo.faults:
             sentences.append(f"{servo.name} reports: {', '.join(servo.faults)}.")
     return " ".join(sentences)
+
+
+def _touch(state: DriverState) -> str:
+    if not state.touching:
+        return "It feels no contact."
+    return f"It is touching something, with about {state.force_n:.1f} N."
 
 
 def _head(senses: Senses) -> str:

@@ -37,6 +37,7 @@ class Keyframe:
     speed: float = 0.0  # °/s; 0: the default
     seconds: float = 0.0  # in place of a speed
     hold_s: float = 0.0
+    touches: bool = False  # it may touch the table and the arm, slowly and softly
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,17 @@ class KeyframeReport:
     slowed: bool  # to a joint's limit
     duration_s: float
     reached_deg: Sequence[float] = ()  # measured as it ended; empty if it was not reached
+
+
+@dataclass(frozen=True)
+class Thing:
+    """What a pick, place or push found, as the arm measured it. Metres in base_link."""
+
+    action: str
+    point: Sequence[float]  # its middle: where it was picked, let go of, or pushed to
+    width: float
+    height: float  # of its underside above the table, if it is as tall as it is wide
+    above_target: float = 0.0  # place: by how much it rests higher than was asked
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,7 @@ class PlayReport:
     tip: Sequence[float] = ()  # where it ended, or would: metres in base_link
     refused_deg: Sequence[float] = ()  # the pose in which a rule would have been broken
     refused_links: Sequence[str] = ()  # the links that would have hit something there
+    things: Sequence[Thing] = ()  # one for each pick, place and push that succeeded
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,11 @@ KINDS = {
     "reach": StepKind("Take the $tip to a point.", needs=""),
     "grip": StepKind("Open or close."),
     "pick": StepKind("Open, come from above, close and lift."),
-    "place": StepKind("Lower what is held, as into a bowl, and let go."),
+    "place": StepKind(
+        "Lower what is held until it meets a surface, and let go. In a bowl, give each "
+        "thing a spot of its own."
+    ),
+    "push": StepKind("Slide a thing along the table."),
 }
 FURTHEST = 5.0  # metres along an axis: anything more was meant in other units
 HIGHEST = 1.0  # metres above the table, likewise
@@ -39,6 +43,15 @@ class Spot:
     point: Sequence[float] = argument((), "")
     pixel: Sequence[float] = argument((), "")
     height: float | None = argument(None, "")
+
+    def __post_init__(self) -> None:
+        for name in ("point", "pixel"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    @classmethod
+    def of(cls, numbers: Sequence[float]) -> "Spot":
+        """[u, v] is a pixel, and [x, y, z] a point."""
+        return cls(pixel=numbers) if len(numbers) == 2 else cls(point=numbers)
 
     def check(self, field: str) -> None:
         """Refuse numbers that cannot be meant."""
@@ -82,6 +95,10 @@ class Step:
         grip="Per cent; 0 closes.",
         pick="Per cent, for a thing over 4 cm wide.",
     )
+    start: Spot = argument(
+        Spot(), name="from", required_by="push", push="The thing: its middle, or a pixel of it."
+    )
+    end: Spot = argument(Spot(), name="to", required_by="push", push="Where it is to stand.")
     width: float = 0.0  # of the thing, in metres, where a photo has shown it
     speed_dps: float = 0.0  # 0: the default
 
@@ -90,7 +107,14 @@ class Step:
             raise mistake("kind", f"{self.kind[:40]!r} is not one of {', '.join(kinds)}")
         for name in _WAYS_TO_SAY_WHERE:  # a script may well give numpy's arrays
             object.__setattr__(self, name, tuple(getattr(self, name)))
+        for name in ("start", "end"):
+            if not isinstance(spot := getattr(self, name), Spot):
+                object.__setattr__(self, name, Spot.of(spot))
         self._check_fields()
+        for name, spot in (("from", self.start), ("to", self.end)) if self.kind == "push" else ():
+            if bool(spot.point) == bool(spot.pixel):
+                raise mistake(f"push.{name}", "give either point or pixel")
+            spot.check(f"push.{name}")
         Spot(self.point, self.pixel, self.height).check(self.kind)
         _check_metres(f"{self.kind}.by", self.by)
         for name, (low, high) in _RANGES.items():
@@ -100,13 +124,18 @@ class Step:
         if self.yaw is not None and self.roll is not None:
             raise mistake(self.kind, "give roll or yaw, not both")
 
+    @property
+    def has_pixel(self) -> bool:
+        """Whether it needs the last photo."""
+        return bool(self.pixel or self.start.pixel or self.end.pixel)
+
     def _check_fields(self) -> None:
         allowed = arguments(Step, self.kind)
         declared = (each for each in fields(self) if each.metadata)
         given = [each.name for each in declared if getattr(self, each.name) != each.default]
         places = [name for name in _WAYS_TO_SAY_WHERE if name in allowed]
         if foreign := [name for name in given if name not in allowed]:
-            takes = ", ".join(allowed) or "only a speed"
+            takes = ", ".join(each.name or name for name, each in allowed.items()) or "only a speed"
             raise mistake(f"{self.kind}.{foreign[0]}", f"{self.kind} takes {takes}")
         if places and sum(name in given for name in places) != 1:
             raise mistake(self.kind, f"give either {' or '.join(places)}")

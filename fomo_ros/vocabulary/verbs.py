@@ -15,7 +15,7 @@ from fomo_ros.vocabulary.steps import HEIGHT, Spot, Step
 
 CalibrateMode = Literal["report", "manual", "reset", "import", "touch", "camera"]
 ForgetMarks = Literal["last", "all"]
-PhotoSource = Literal["auto", "lan", "usb", "dash", "local"]
+PhotoSource = Literal["auto", "lan", "usb", "dash", "local", "wrist"]
 PoseAction = Literal["list", "show", "save", "goto", "nudge", "delete", "restore"]
 MotionAction = Literal["list", "show", "run", "save", "delete", "restore", "record"]
 
@@ -177,7 +177,7 @@ class PhotoRequest(Request[PhotoResult]):
     source: str = argument("auto", "$cameras", choices=PhotoSource)
     quality: int = argument(
         0,  # the default
-        "JPEG quality, for the sources that encode on request (usb and local).",
+        "JPEG quality, for the sources that encode on request (USB cameras).",
         least=0,
         most=100,
         shown=60,
@@ -219,6 +219,8 @@ class MoveResult(Result):
     folded: bool = False
     busy: str = ""
     senses: Senses = Senses()
+    touching: bool = False  # the arm pushes on something; a grasp does not count
+    force_n: float = 0.0  # about how hard
 
 
 @dataclass(frozen=True)

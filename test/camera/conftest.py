@@ -8,6 +8,7 @@ import pytest
 from fomo_ros.camera.cameras import Cameras, Setup
 from fomo_ros.sim.nicla.board import SimNicla
 from fomo_ros.sim.servos.robot import folded_servos
+from fomo_ros.store.cameras import CamerasFile
 from fomo_ros.store.profiles import load_profile
 
 
@@ -21,18 +22,18 @@ def nicla(tmp_path):
 class Rig(Cameras):
     """Cameras that keep what they stream. Whatever is not named is switched off."""
 
-    def __init__(self, **setup):
+    def __init__(self, folder, **setup):
         self.shots = []
-        super().__init__(Setup(**setup), self.shots.append)
+        super().__init__(Setup(**setup), self.shots.append, CamerasFile(folder))
 
     def photo(self, source="auto", quality=0):
         return self.capture(source, quality, monotonic())
 
 
 @pytest.fixture
-def rig():
+def rig(tmp_path):
     with ExitStack() as stack:
-        yield lambda **setup: stack.enter_context(closing(Rig(**setup)))
+        yield lambda **setup: stack.enter_context(closing(Rig(tmp_path, **setup)))
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fomo_ros.model.zones import BASE_UNDERSIDE
+from fomo_ros.planning.reach import shown
 from fomo_ros.vocabulary.commands import Keyframe, Target
 from fomo_ros.vocabulary.errors import Code
 from support.reaching import (
@@ -27,6 +28,8 @@ CUBE, BLOCK = 16.5, 44  # degrees from shut: 25 and 60 mm
 
 @pytest.fixture
 def rig(tmp_path):
+    """These servos cannot feel a table, so it is a wall, on which a thing is known to rest."""
+    (tmp_path / "zones.yaml").write_text(f"table: {{z: {BASE_UNDERSIDE}, contact: false}}\n")
     return Rig(tmp_path, "so101")
 
 
@@ -36,15 +39,18 @@ def at_the_jaws_turn(rig, turn):
     return frames(rig, rows[np.flatnonzero(rows[:, 5] == turn(rows[:, 5]))[-1]])
 
 
-def test_a_pick_comes_from_above_beside_the_thing_and_lifts_it(rig):
+def test_a_pick_closes_about_the_thing_where_it_is_and_lifts_it(rig):
     between_the_fingers(rig, CUBE)
     text = do(rig, pick(0.22, -0.1, 0.02))
     low = at_the_jaws_turn(rig, np.max)
     assert low[2, 2] == pytest.approx(-1, abs=1e-3)
-    assert (low @ [-0.025, 0, 0, 1])[:3] == pytest.approx([0.22, -0.1, 0.02], abs=2 * MM)
+    assert (low @ [-0.0125, 0, 0, 1])[:3] == pytest.approx([0.22, -0.1, 0.02], abs=2 * MM)
     assert tip(rig) == pytest.approx(low[:3, 3] + [0, 0, 0.06], abs=2 * MM)
     assert rig.report.grasping == ["gripper"]
     assert "It is about 25 mm wide" in text
+    (thing,) = rig.report.things
+    assert thing.point == pytest.approx([0.22, -0.1, 0.02], abs=2 * MM)
+    assert f"The thing was at {shown(thing.point)} m" in text
 
 
 def test_a_point_on_the_table_means_what_lies_there(rig):
@@ -96,17 +102,26 @@ def test_a_thing_that_is_lost_on_the_way_is_not_reported_as_placed(rig):
     assert rig.refusal(run).code is Code.NOTHING_HELD
 
 
-def test_a_place_puts_the_things_middle_there_and_opens_only_a_little(rig):
+def test_a_place_lowers_the_thing_to_what_is_under_it_and_opens_only_a_little(rig):
     between_the_fingers(rig, CUBE)
     do(rig, pick(0.22, -0.1, 0.01))
     rig.bus.take_writes()
-    do(rig, place(0.2, 0.12, 0.03))
+    do(rig, place(0.2, 0.12, 0.08))
     rows = sent(rig)
     low = frames(rig, rows[np.argmax(rows[:, 5] > rows[0, 5] + 1)])
-    assert (low @ [-0.0125, 0, 0, 1])[:3] == pytest.approx([0.2, 0.12, 0.03], abs=2 * MM)
+    assert (low @ [-0.0125, 0, 0, 1])[:3] == pytest.approx([0.2, 0.12, 0.012], abs=2 * MM)
     assert 5 < rows[-1, 5] - rig.servo("gripper").obstacle < 12
     assert tip(rig) == pytest.approx(low[:3, 3] + [0, 0, 0.06], abs=2 * MM)
     assert rig.report.grasping == []
+
+
+def test_a_thing_that_meets_no_surface_is_not_let_go_of(rig):
+    (rig.folder / "zones.yaml").write_text("table: none")
+    between_the_fingers(rig, CUBE)
+    refusal = rig.refusal(rig.play(steps=[pick(0.22, -0.1, 0.01), place(0.22, 0.1, 0.01)]))
+    assert (refusal.code, "met no surface" in refusal.text) == (Code.NOT_FOUND, True)
+    assert [thing.action for thing in rig.report.things] == ["pick"]
+    assert rig.report.grasping == ["gripper"]
 
 
 def test_place_needs_something_and_pick_an_empty_hand(rig):
@@ -126,6 +141,8 @@ def test_close_on_something_lift_it_and_put_it_down_to_the_left(rig):
 
 
 def test_a_thing_that_is_taken_from_the_side_stays_upright(rig):
+    shelf = "{name: shelf, min: [0.35, 0.1, 0], max: [0.38, 0.14, 0.044]}"
+    (rig.folder / "zones.yaml").write_text(f"boxes: [{shelf}]")
     between_the_fingers(rig, CUBE)
     do(rig, pick(0.38, 0, 0.06, pitch=0), place(0.36, 0.12, 0.06))
     assert pitch(rig) == pytest.approx(0, abs=1)

@@ -186,7 +186,7 @@ def test_a_dry_run_previews_every_step_and_writes_nothing(rig):
         ("reach", {"point": [0.1, 0.2]}, "not 2 numbers"),
         ("reach", {"point": [200, 0, 100]}, "use metres"),
         ("reach", {"by": [0, np.nan, 0]}, "not a finite number"),
-        ("reach", {"pixel": [1, 2]}, "reach takes point, by"),
+        ("reach", {"open": 5}, "reach takes point, by"),
         ("reach", {"by": [0, 0, 0], "pitch": 270}, "reach.pitch: 270 is above 180"),
         ("grip", {}, "give open"),
         ("grip", {"open": -1}, "below 0"),

@@ -9,24 +9,24 @@ import numpy as np
 import yaml
 
 from fomo_ros.camera.pinhole import camera_matrix
+from fomo_ros.model.kinematics import OPTICAL_FRAME
 from fomo_ros.model.zones import Zone
 from fomo_ros.safety.collision_pairs import NEAR_FOLD
 from fomo_ros.sim.physics.cube_finder import cube_pixel
 from fomo_ros.sim.physics.props import BOWL, CUBES, TABLE, Cube
 from fomo_ros.sim.physics.view import WEBCAM_SIZE, WorldView
-from fomo_ros.sim.physics.world import World
 from fomo_ros.sim.scene.picture import draw
-from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.robot import Robot
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.verbs.context import Context
 from fomo_ros.verbs.service import VerbService
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.origin import NOW
 from fomo_ros.vocabulary.reads import Picture
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import MoveRequest, PhotoRequest
-from support.physics import GAINS, physics_world
+from support.physics import GAINS, physics_rig, physics_world
 from support.rig import Rig, frame
 from support.streams import Sender
 from support.virtual_host import VirtualHost
@@ -40,15 +40,14 @@ IN_THE_BOWL = (BOWL.x, BOWL.y, 0.02)
 class Table(VirtualHost):
     """An SO-101 in the physics with its webcam, driven through the verbs."""
 
-    def __init__(self, folder, cubes=CUBES):
-        seed_calibration(folder, SO101)
-        self.world = World(SO101, cubes=cubes, record=0)
-        super().__init__(Rig(folder, "so101", bus=self.world.bus), folder, "", True)
-        robot = Robot(SO101, folder, True, "")
+    def __init__(self, folder, cubes=CUBES, bowl=BOWL, robot="so101", **arm):
+        rig = physics_rig(folder, robot, cubes=cubes, bowl=bowl, record=0, **arm)
+        super().__init__(rig, folder, "", True)
+        self.world, robot = rig.world, Robot(rig.profile, folder, True, "")
         self._verbs, self.context = VerbService(robot, self), Context(robot, self)
 
     def ask(self, request):
-        return self._verbs.handle(request)
+        return self._verbs.handle(request, NOW)
 
     def call(self, name, **arguments):
         """The result of a tool."""
@@ -60,12 +59,19 @@ class Table(VirtualHost):
         jpeg, (width, height) = WorldView(self.world, draw).jpeg(80), WEBCAM_SIZE
         return Picture(jpeg=jpeg, source="webcam", width=width, height=height, matrix=matrix)
 
+    def pixel_of(self, point):
+        """Where the webcam shows a point."""
+        lens = self.context.chain.pose(np.zeros(6), OPTICAL_FRAME)
+        seen = camera_matrix(*WEBCAM_SIZE, SO101.field_of_view) @ np.linalg.inv(lens)[:3]
+        u, v, depth = seen @ [*point, 1]
+        return np.array([u, v]) / depth
+
     def photo(self):
-        return Path(self._verbs.handle(PhotoRequest()).checked().path).read_bytes()
+        return Path(self.ask(PhotoRequest()).checked().path).read_bytes()
 
     def move(self, *steps, speed=60.0, **more):
         request = MoveRequest(steps=steps, speed_dps=speed, i_know=True, **more)
-        return self._verbs.handle(request).checked()
+        return self.ask(request).checked()
 
 
 def seeded_cube(seed):

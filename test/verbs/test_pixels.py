@@ -5,27 +5,17 @@ from itertools import product
 import numpy as np
 import pytest
 
-from fomo_ros.camera.pinhole import camera_matrix
-from fomo_ros.model.kinematics import OPTICAL_FRAME
 from fomo_ros.planning.reach import UP
 from fomo_ros.sim.physics.props import BOWL, TABLE, Cube
-from fomo_ros.sim.physics.view import WEBCAM_SIZE
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.results import text_of
 from fomo_ros.verbs.pixels import LastPhoto
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.steps import Step
-from support.robots import model
 from support.trials import Table
 
 MM = 0.001
 RED, BLUE = Cube("red", 0.22, -0.1, 20, 0.025), Cube("blue", 0.28, 0.0, 70, 0.04)
-
-
-def pixel_of(point):
-    lens = model("so101").chain.pose(np.zeros(6), OPTICAL_FRAME)
-    seen = camera_matrix(*WEBCAM_SIZE, 65) @ (np.linalg.inv(lens) @ [*point, 1])[:3]
-    return (seen[:2] / seen[2]).tolist()
 
 
 @pytest.fixture
@@ -36,7 +26,7 @@ def table(tmp_path):
 
 
 def located(table, kind, point, **more):
-    return LastPhoto(table.context).located(Step(kind, pixel=pixel_of(point), **more))
+    return LastPhoto(table.context).located(Step(kind, pixel=table.pixel_of(point), **more))
 
 
 @pytest.mark.parametrize("cube", [RED, BLUE], ids=lambda cube: cube.name)
@@ -77,11 +67,13 @@ def test_a_height_finds_a_cube_that_stands_on_another(table):
 
 def test_photo_says_where_pixels_are_and_takes_no_new_one(table):
     middle, spot = table.world.position("red"), [0.3, -0.12, TABLE]
-    result = table.call("photo", pixels=[pixel_of(middle + UP * 0.0125), pixel_of(spot)])
+    result = table.call(
+        "photo", pixels=[[*table.pixel_of(each)] for each in (middle + UP * 0.0125, spot)]
+    )
     assert result["points"][0] == pytest.approx(middle, abs=3 * MM)
     assert result["points"][1] == pytest.approx(spot, abs=MM)
     assert "is on a block about 2" in text_of(result) and "lies on the table" in text_of(result)
-    raised = table.call("photo", pixels=pixel_of([0.3, -0.12, 0.1]), height=0.1 - TABLE)
+    raised = table.call("photo", pixels=[*table.pixel_of([0.3, -0.12, 0.1])], height=0.1 - TABLE)
     assert raised["points"] == [pytest.approx([0.3, -0.12, 0.1], abs=MM)]
     assert len(list((table.folder / "photos").iterdir())) == 1
     assert not table.rig.legs

@@ -41,6 +41,7 @@ def test_steps_pass_the_gate_and_take_the_calls_speed(so101):
 
 
 def test_pick_place_and_home_run_in_their_order(so101):
+    (so101.graph.folder / "zones.yaml").write_text("table: {z: 0, contact: false}")  # none to feel
     actions = [{"pick": {"point": [0.2, -0.1, 0]}}, {"place": {"point": [0.2, 0.1, 0]}}]
     call = so101.start(move, [*actions, {"home": True}, {"torque": False}], **GO)
     so101.wait_until_past("gripper", 30)

@@ -15,7 +15,7 @@ _ARRIVED = 0.3  # degrees
 # By so many metres at the tip, or degrees, a leg that may touch can be held back:
 _YIELD = (0.04, 12.0)
 _FELT = 1.5  # newtons against the tip's way
-_FELT_FOR = 0.18  # seconds: for less, an arm that sets off is held back by its own inertia
+_FELT_FOR = 0.18  # seconds: an arm that sets off is held back for less, by friction and inertia
 _CREEPING = 0.005  # m/s
 
 

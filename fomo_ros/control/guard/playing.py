@@ -11,18 +11,20 @@ from fomo_ros.control.guard.report import measured, planned, played, rehearsed
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.tasks import Task
 from fomo_ros.model.inverse import tip_of
-from fomo_ros.model.path import STEP, count_legs
-from fomo_ros.model.profile import Angles
+from fomo_ros.model.path import STEP, Touch, count_legs
+from fomo_ros.model.profile import Angles, Mask
 from fomo_ros.model.sag import Sag, resting
 from fomo_ros.model.state import ArmState
+from fomo_ros.planning.hand_path import Start
+from fomo_ros.planning.homeward import lying_down
 from fomo_ros.planning.jaw import held_width
 from fomo_ros.planning.keyframes import Plan
-from fomo_ros.planning.manipulation import Start, joined, phases_of, plan_whole, reworded
 from fomo_ros.planning.margin import SHIFTED, closer, cushioned
+from fomo_ros.planning.phases import Phase, joined, phases_of, plan_whole, reworded
 from fomo_ros.planning.reach import shown
 from fomo_ros.safety.rules import near_home
 from fomo_ros.safety.validator import PlanningScene
-from fomo_ros.vocabulary.commands import PlayReport, PlayRequest
+from fomo_ros.vocabulary.commands import PlayReport, PlayRequest, Thing
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 ATTEMPTS = 3
@@ -91,6 +93,7 @@ class _Player:
         self._phase = 0
         self._reached: list[list[float]] = []  # as measured at the end of each stage
         self._shown = False
+        self._found: Thing | None = None  # it is reported once its whole step has succeeded
 
     def play(self) -> Task[None]:
         """Play every phase."""
@@ -102,12 +105,17 @@ class _Player:
             while len(self._reached) < sum(len(plan.stages) for plan in played_plans):
                 self._note_stage(run.arm.state)
             run.report = replace(run.report, legs_done=_legs(played_plans))
-            if phase.proves_grasp and not (yield from run.until(self._holds, _SETTLES)):
-                raise Refusal(
-                    Code.NOTHING_HELD,
-                    "The gripper closed on nothing, or lost it on the way up. Look again, and "
-                    "aim at the middle of the thing.",
-                )
+            if phase.touch and phase.name:
+                yield from self._take_evidence(phase)
+                following = self._phases[index + 1 : index + 2]
+                if self._found and all(each.name != phase.name for each in following):
+                    run.report = replace(run.report, things=[*run.report.things, self._found])
+                    self._found = None
+
+    def _take_evidence(self, phase: Phase) -> Task[None]:
+        if phase.grasps:
+            yield from self._run.until(self._holds, _SETTLES)
+        self._found = phase.evidence(self._run.scene()) or self._found
 
     def _play_phase(self) -> Task[None]:
         run = self._run
@@ -121,13 +129,20 @@ class _Player:
             self._report_plans()
             self._shown = False
             try:
-                yield from run.feed(self.plans[self._phase].rows, self._watch)
+                rows = self.plans[self._phase].rows
+                yield from run.feed(rows, self._watch, *self._touch(rows))
                 break
             except Refusal as refusal:
                 if attempt == ATTEMPTS or not never_began(run, refusal):
                     raise
         if not np.array_equal(self.plans[self._phase].rows[-1], end):
             yield from self._close_in(end)
+
+    def _touch(self, rows: Angles) -> tuple[Touch, Mask | None]:
+        """What contact means along a path. Any path may touch as it lies down in the fold."""
+        if touch := self._phases[self._phase].touch:
+            return touch, None
+        return "may", lying_down(rows, self.scene.calibration)
 
     def _plan(self, sag: Sag) -> tuple[list[Plan], Angles]:
         """Every phase's plan, with the next one's cushioned, and where that was asked to end."""
@@ -137,8 +152,9 @@ class _Player:
         else:
             plans = plan_whole(self._phases, self.scene)
         asked = plans[self._phase]
-        if not phase.at_thing:
-            plans[self._phase] = cushioned(asked, self.scene, sag)
+        if not (phase.touch and phase.name):  # those steps allow for sag by measurement
+            scene = self.scene.touching() if phase.touch else self.scene
+            plans[self._phase] = cushioned(asked, scene, sag)
         return plans, asked.rows[-1]
 
     def _close_in(self, end: Angles) -> Task[None]:

@@ -13,14 +13,16 @@ from fomo_ros.planning.keyframes import Plan
 from fomo_ros.planning.reach import shown
 from fomo_ros.safety.rules import warnings
 from fomo_ros.safety.validator import PlanningScene
-from fomo_ros.vocabulary.commands import KeyframeReport, PlayReport, PlayRequest
+from fomo_ros.vocabulary.commands import KeyframeReport, PlayReport, PlayRequest, Thing
 
 _MOVED = 0.05  # degrees
+_AS_ASKED = 12  # millimetres
 _DONE = {
     "reach": "reached",
     "grip": "set the grip",
     "pick": "picked",
     "place": "placed",
+    "push": "pushed",
     "home": "folded",
 }
 
@@ -86,6 +88,7 @@ def played(report: PlayReport, plan: Plan, scene: PlanningScene, request: PlayRe
     return " ".join(
         [
             f"{done} in {report.elapsed_s:.2f} s.",
+            *map(_found, report.things),
             f"Measured: {_angles(report.reached_deg, plan, scene)}.",
             f"The tip is at {_tip(report, report.reached_deg, scene, request)}.",
             *(f"{name} has closed on something, and grasps it.{size}" for name in report.grasping),
@@ -93,6 +96,22 @@ def played(report: PlayReport, plan: Plan, scene: PlanningScene, request: PlayRe
             *_remarks(report),
         ]
     )
+
+
+def _found(thing: Thing) -> str:
+    where, off = f"{shown(thing.point)} m", round(1000 * thing.above_target)
+    if thing.action == "pick":
+        return f"The thing was at {where}."
+    if thing.action == "push":
+        return f"The thing is at {where} if it kept to the fingers; a photo will show."
+    height = max(round(1000 * thing.height), 0)
+    text = f"It met a surface {height} mm above the table, and was let go of there, at {where}."
+    if off > _AS_ASKED:
+        text += (
+            f" That is {off} mm higher than asked: unless it is a tall thing, it rests on something"
+            " else, such as a rim. Check with a photo."
+        )
+    return text
 
 
 def _tip(

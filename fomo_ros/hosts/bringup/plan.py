@@ -155,6 +155,7 @@ def simulated_wires(has_head: bool, port: str, url: str, camera_port: str) -> Pa
         "camera_url": url,
         "camera_port": camera_port,
         "webcam": "off" if has_head else f"{url}/stream",
+        "wrist_camera": f"{url}/wrist",
         "dash_url": "off",
         "stream": "auto",
         "mounted": True,

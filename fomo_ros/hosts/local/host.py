@@ -5,8 +5,8 @@ from time import monotonic
 from typing import cast
 
 from fomo_ros.camera.cameras import Shot
-from fomo_ros.camera.service import CameraService
 from fomo_ros.control.driver.service import DriverService
+from fomo_ros.hosts.camera import camera_service
 from fomo_ros.hosts.local.guard import LocalGuard
 from fomo_ros.link.addresses import address_file
 from fomo_ros.link.endpoint import Endpoint, Submit
@@ -45,10 +45,7 @@ class LocalHost:
         )
         self._guard = LocalGuard(robot, self._driver, guard)
         self._verbs = VerbService(robot, self)
-        profile = robot.profile
-        self._camera = CameraService(
-            camera, bool(profile.head), profile.field_of_view, self._shots.put
-        )
+        self._camera = camera_service(robot, camera, self._shots.put)
 
     def open(self) -> None:
         """Take the bus, and then calls."""

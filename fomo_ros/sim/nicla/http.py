@@ -1,4 +1,7 @@
-"""The Nicla's LAN firmware: /health, /senses, and /stream for one client at a time."""
+"""The Nicla's LAN firmware: /health, /senses, and /stream for one client at a time.
+
+A simulated wrist camera is served beside those, at /wrist.
+"""
 
 import json
 import select
@@ -106,6 +109,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif route == "/senses":
             board |= {"rssi": _RSSI, **lan.view.senses()}
             self._send_json(lan.faults.senses or json.dumps(board).encode())
+        elif route == "/wrist" and lan.view.has_wrist_camera:
+            self._stream(lan, on_wrist=True)
         elif route != "/stream":
             self.send_error(HTTPStatus.NOT_FOUND)
         elif self.server.stream_slot.acquire(timeout=_HANDOVER):
@@ -126,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def _stream(self, lan: LanServer) -> None:
+    def _stream(self, lan: LanServer, on_wrist: bool = False) -> None:
         lan.streams += 1
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
@@ -135,7 +140,7 @@ class _Handler(BaseHTTPRequestHandler):
         while True:
             due = monotonic() + FRAME_PERIOD
             if not faults.hang:
-                jpeg = faults.frame or lan.view.jpeg(STREAM_QUALITY)
+                jpeg = faults.frame or lan.view.jpeg(STREAM_QUALITY, on_wrist)
                 length = b"Content-Length: %d\r\n" % len(jpeg) if faults.part_lengths else b""
                 part = b"\r\n--frame\r\nContent-Type: image/jpeg\r\n%b\r\n%b" % (length, jpeg)
                 if faults.cut_frames:

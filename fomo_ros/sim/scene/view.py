@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from fomo_ros.model.calibration import Units
-from fomo_ros.model.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, Pose, Vector, transform
+from fomo_ros.model.kinematics import (
+    IMU_FRAME,
+    OPTICAL_FRAME,
+    RANGE_FRAME,
+    WRIST_OPTICAL_FRAME,
+    Pose,
+    Vector,
+    transform,
+)
 from fomo_ros.model.profile import Angles, Profile
 from fomo_ros.sim.scene.room import Limb, Shot, distance_along
 from fomo_ros.sim.servos.robot import true_calibration
@@ -30,18 +38,23 @@ class View:
         self._chain = load_chain(profile)
         self._units = Units.of(profile, true_calibration(profile))
         self._lock = threading.Lock()
-        self._latest: tuple[object, bytes] = (None, b"")
+        self._latest: dict[bool, tuple[object, bytes]] = {}
+        self.has_wrist_camera = WRIST_OPTICAL_FRAME in self._chain.names
 
-    def jpeg(self, quality: int) -> bytes:
+    def jpeg(self, quality: int, on_wrist: bool = False) -> bytes:
         """The picture now. It is drawn only if something has moved."""
         with self._lock:
             radians = self._radians()
             state = (radians.round(4).tolist(), self._loose_things(), quality)
-            if self._latest[0] != state:
+            drawn, jpeg = self._latest.get(on_wrist, (None, b""))
+            if drawn != state:
                 poses = self._chain.poses(radians)
                 shot = self._shot(poses.get(OPTICAL_FRAME, _STAND), poses, quality)
-                self._latest = (state, self._paint(shot))
-            return self._latest[1]
+                if on_wrist:
+                    lens, field = poses[WRIST_OPTICAL_FRAME], self._profile.wrist_field_of_view
+                    shot = shot._replace(lens=lens, field_of_view=field)
+                self._latest[on_wrist] = state, (jpeg := self._paint(shot))
+            return jpeg
 
     def senses(self) -> dict[str, Any]:
         """Gravity in g and the range, from the sensors that the URDF has. No gyroscope."""

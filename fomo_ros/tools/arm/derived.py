@@ -5,11 +5,12 @@ from dataclasses import is_dataclass
 from types import GenericAlias, NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
-from pydantic import Field, StrictBool, create_model, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, create_model, model_validator
 
-from fomo_ros.tools.arm.fields import FromJson, NotBoolean, Number, Offsets, Text
+from fomo_ros.tools.arm.fields import FromJson, NotBoolean, Number, Offsets, Text, decoded
 from fomo_ros.tools.definition import Arguments
 from fomo_ros.vocabulary.arguments import Argument, arguments
+from fomo_ros.vocabulary.steps import Spot
 
 T = TypeVar("T")
 D = TypeVar("D", bound="Derived[Any]")
@@ -91,9 +92,17 @@ def _annotation(hint: Any, declared: Argument) -> Any:
 
 
 def _one(hint: Any) -> Any:
+    if hint is Spot:
+        return Annotated[derive(Derived, Spot), BeforeValidator(_spot)]
     if isinstance(hint, type) and is_dataclass(hint):
         return Annotated[derive(Derived, hint), FromJson]
     return Offsets if get_origin(hint) is Mapping else _SCALARS[hint]
+
+
+def _spot(value: object) -> object:
+    """A bare point or pixel will do for the object."""
+    value = decoded(value)
+    return vars(Spot.of(value)) if isinstance(value, list | tuple) else value
 
 
 def _plain(value: object) -> object:

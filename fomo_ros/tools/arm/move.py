@@ -102,6 +102,8 @@ def _reading(result: MoveResult) -> Extras:
         "voltage": rounded(volts),
         "torque": {str(servo.id): servo.torque for servo in servos},
         "busy": result.busy or None,
+        "touching": result.touching,
+        "force_n": round(result.force_n, 1),
         "eyes": eyes,
         **tip(result.tip),
     }

@@ -65,6 +65,16 @@ def ending(outcome: Outcome, report: PlayReport) -> Extras:
         extras["stalled"] = stalled(report)
     if report.grasping:
         extras["grasping"] = list(report.grasping)
+    if report.things:
+        extras["things"] = [
+            {
+                "action": thing.action,
+                "point": metres(thing.point),
+                "width": round(thing.width, 4),
+                "height": round(thing.height, 4) + 0.0,
+            }
+            for thing in report.things
+        ]
     return extras
 
 

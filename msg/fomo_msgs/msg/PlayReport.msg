@@ -19,3 +19,4 @@ float64[] preview_deg
 float64[] tip             # where it ended, or would: metres in base_link
 float64[] refused_deg     # the pose in which a rule would have been broken
 string[] refused_links    # the links that would have hit something there
+Thing[] things            # one for each pick, place and push that succeeded

@@ -22,7 +22,7 @@ from fomo_ros.hosts.ros.messages import LATCHED, build, departure, read
 from fomo_ros.hosts.ros.runtime import soon
 from fomo_ros.link.channel import new_number
 from fomo_ros.link.envelope import Envelope, Identity
-from fomo_ros.model.kinematics import OPTICAL_FRAME
+from fomo_ros.model.kinematics import OPTICAL_FRAME, WRIST_OPTICAL_FRAME
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs.context import WATCHED_FOR
 from fomo_ros.vocabulary import state
@@ -156,10 +156,10 @@ class Links:
         soon(self._node, self._subscribe_to_frames)
         if not (image := self._frames.next(patience)):
             return None
-        on_head = bool(self._robot.profile.head) and image.header.frame_id.endswith(OPTICAL_FRAME)
-        return Picture(
-            jpeg=bytes(image.data), source="lan" if on_head else "local", on_head=on_head
-        )
+        frame = image.header.frame_id.rpartition("/")[2]
+        on_head = bool(self._robot.profile.head) and frame == OPTICAL_FRAME
+        source = "wrist" if frame == WRIST_OPTICAL_FRAME else "lan" if on_head else "local"
+        return Picture(jpeg=bytes(image.data), source=source, on_head=on_head)
 
     def _subscribe_to_frames(self) -> None:
         """Only while somebody watches, since that is what turns a webcam on."""

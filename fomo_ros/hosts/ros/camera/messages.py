@@ -14,9 +14,9 @@ from std_msgs.msg import Header
 
 from fomo_ros.camera.cameras import Shot
 from fomo_ros.camera.jpeg import decode
-from fomo_ros.camera.pinhole import camera_matrix
 from fomo_ros.camera.senses import Reading, Triple
-from fomo_ros.model.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME
+from fomo_ros.hosts.camera import optics_of
+from fomo_ros.model.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, WRIST_OPTICAL_FRAME
 from fomo_ros.model.profile import Profile
 from fomo_ros.vocabulary import state
 from fomo_ros.vocabulary.codec import fields_of
@@ -36,7 +36,7 @@ class CameraMessages:
     """Builds the messages of one robot, whose frame ids start with `prefix`."""
 
     def __init__(self, profile: Profile, prefix: str) -> None:
-        self._profile = profile
+        self._optics = optics_of(profile)
         self._prefix = prefix
         self._bridge = CvBridge()
         self._instance = secrets.randbits(63)
@@ -59,8 +59,7 @@ class CameraMessages:
         """The profile's lens; for any other camera, the zeros that mean uncalibrated."""
         frame = shot.frame
         info = CameraInfo(header=self._shot_header(shot), width=frame.width, height=frame.height)
-        if self._is_robots_own(shot):
-            matrix = camera_matrix(frame.width, frame.height, self._profile.field_of_view)
+        if (matrix := self._optics.matrix(shot)) is not None:
             info.distortion_model, info.d = "plumb_bob", [0.0] * 5
             info.k, info.r = matrix.ravel(), np.eye(3).ravel()
             info.p = (matrix @ np.eye(3, 4)).ravel()
@@ -95,15 +94,13 @@ class CameraMessages:
         )
         return imu
 
-    def _is_robots_own(self, shot: Shot) -> bool:
-        return shot.on_head or (self._profile.head is None and shot.source == "local")
-
     def _shot_header(self, shot: Shot) -> Header:
+        own = WRIST_OPTICAL_FRAME if shot.source == "wrist" else OPTICAL_FRAME
         elsewhere = BENCH_FRAME if shot.frame.nicla else WEBCAM_FRAME
         seconds, nanoseconds = divmod(shot.frame.arrived_ns, 10**9)
         return Header(
             stamp=Time(sec=seconds, nanosec=nanoseconds),
-            frame_id=self._prefix + (OPTICAL_FRAME if self._is_robots_own(shot) else elsewhere),
+            frame_id=self._prefix + (elsewhere if self._optics.matrix(shot) is None else own),
         )
 
 

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 
 from fomo_ros.camera import senses
 from fomo_ros.camera.cameras import Shot
-from fomo_ros.camera.service import CameraService
+from fomo_ros.hosts.camera import camera_service
 from fomo_ros.hosts.ros.camera.messages import CameraMessages
 from fomo_ros.hosts.ros.messages import LATCHED, outcome
 from fomo_ros.hosts.ros.parameters import declare, declare_robot
@@ -30,7 +30,8 @@ class CameraNode(NodeProgram):
 
     def __init__(self) -> None:
         super().__init__("fomo_camera")
-        profile, _, self._simulated, _ = declare_robot(self.node)
+        robot = declare_robot(self.node)
+        profile, self._simulated = robot.profile, robot.simulated
         self._messages = messages = CameraMessages(profile, frame_prefix(self.node.get_namespace()))
         self._image_topics = (
             (quiet_publisher(self.node, CameraInfo, "camera/camera_info", 1), messages.info),
@@ -47,13 +48,8 @@ class CameraNode(NodeProgram):
         self._problem = ""
         self._open_captures = 0
         self._workers = ThreadPoolExecutor(MAX_CAPTURES, "capture")
-        self._camera = CameraService(
-            declare(self.node, "camera"),
-            bool(profile.head),
-            profile.field_of_view,
-            self._publish_shot,
-            self._publish_reading,
-        )
+        parameters = declare(self.node, "camera")
+        self._camera = camera_service(robot, parameters, self._publish_shot, self._publish_reading)
         self._cameras = self._camera.cameras
         self._camera.sense()
         self.node.create_service(
