@@ -24,7 +24,7 @@ _SUSPECTS: dict[str, Sequence[Finder]] = {
     Code.NO_ARM: (findings.cable,),
     Code.OVERHEATED: (findings.heat,),
     Code.INTERRUPTED: (findings.late_sender,),
-    Code.STOPPED: (findings.stop,),
+    Code.STOPPED: (findings.stop, findings.blocked),
 }
 _HARDWARE = (findings.supply, findings.cable, findings.heat)
 _OTHERS = (findings.blocked, findings.late_sender, findings.rule, findings.stop)

@@ -246,11 +246,12 @@ def refusal(end: Event) -> Finding | None:
 
 
 def stop(whole: Recording, part: Recording) -> Finding | None:
-    """Somebody's stop or release."""
-    if not (event := last(part, "stop")):
+    """Somebody's stop, or release, of an arm that moved."""
+    stops = (e for e in reversed(part.events) if e.kind == "stop" and e.code and e.t <= 0)
+    if not (event := next(stops, None)):
         return None
-    speeds = whole.between(event.t - 0.2, event.t)[Channel.GOAL]
-    travel = np.nan_to_num(np.abs(speeds[-1] - speeds[0])) if len(speeds) else np.zeros(1)
+    goals = whole.between(event.t - 0.2, event.t)[Channel.GOAL]
+    travel = np.nan_to_num(np.abs(goals[-1] - goals[0])) if len(goals) else np.zeros(1)
     joint = int(travel.argmax()) if travel.any() else None
     moved = "" if joint is None else f"{motion(whole.between(event.t - 1.0, event.t), joint)}."
     return Finding(

@@ -69,7 +69,8 @@ class Journal:
 
     def stop(self, now: float, route: str, caller: str, moving: bool) -> None:
         """Note a stop or a release, before it takes effect."""
-        self.note(Event(now, "stop", Code.STOPPED.value, caller, text=route), moving)
+        code = Code.STOPPED.value if moving else ""
+        self.note(Event(now, "stop", code, caller, text=route), moving)
 
     def dropped(self, now: float, joints: Iterable[str]) -> None:
         """Note servos that have lost their torque by themselves."""
