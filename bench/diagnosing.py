@@ -58,11 +58,11 @@ def _cost(rig: Any) -> str:
     process = psutil.Process()
     before = process.memory_info().rss
     recorder, spent, most = Recorder(Robot(rig.profile, rig.folder, True), 100), [], 0
-    for cycle in range(6000):
+    for step in range(6000):
         rig.step()
         state, began = rig.driver.state(), time.thread_time()
         sample(rig.driver, recorder, state)
-        saving = recorder.save("bench") if cycle > 3400 and not cycle % 500 else None
+        saving = recorder.save("bench") if step > 3400 and not step % 500 else None
         spent.append(1000 * (time.thread_time() - began))
         if saving:
             saving.result()

@@ -1,14 +1,18 @@
 """A read: where the arm is and what its head feels, in words that carry all the facts."""
 
 import math
+import time
 from dataclasses import replace
 
+from fomo_ros.recorder.incidents import Incidents
 from fomo_ros.safety.rules import WARM
 from fomo_ros.verbs.context import Context
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import DriverState, Senses, ServoState
 from fomo_ros.vocabulary.verbs import MoveResult
+
+_RECENT = 300.0  # seconds
 
 
 def read(context: Context, result: MoveResult) -> MoveResult:
@@ -38,7 +42,7 @@ def read(context: Context, result: MoveResult) -> MoveResult:
         lines.append(_touch(state))
     if context.profile.head:
         lines.append(_head(senses))
-    text = "\n".join(lines)
+    text = "\n".join([*lines, *_lately(context)])
     return replace(
         result,
         outcome=Outcome.of(Refusal(problem.code, f"{problem.text}\n{text}") if problem else text),
@@ -50,6 +54,15 @@ def read(context: Context, result: MoveResult) -> MoveResult:
         touching=state.touching,
         force_n=state.force_n,
     )
+
+
+def _lately(context: Context) -> list[str]:
+    """The recorder's explanation of a recent incident, as `fomo why` gives it."""
+    return [
+        f"The last incident, {age:.0f} s ago: {incident.text}"
+        for incident in Incidents(context.folder).newest(1).incidents
+        if 0 <= (age := time.time() - incident.t) < _RECENT
+    ]
 
 
 def _angle(servo: ServoState, home: float) -> str:

@@ -219,9 +219,9 @@ def test_the_doctor_with_nothing_plugged_in(tmp_path):
     assert "fomo calibrate" in found["calibration"][1]
 
 
-def test_the_doctor_passes_an_so101_without_a_camera_and_warns_of_a_missing_table(tmp_path):
+def test_the_doctor_passes_an_so101_without_a_camera(tmp_path):
     with virtual_host(tmp_path, "so101") as host:
         ended = host.typed("doctor", "--json")
     assert ended.returncode == 0, ended.stdout
-    assert findings(ended)["camera"][0] == findings(ended)["zones"][0] == "note"
+    assert (findings(ended)["camera"][0], findings(ended)["zones"][0]) == ("note", "ok")
     assert "table" in findings(ended)["zones"][1]

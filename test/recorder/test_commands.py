@@ -45,6 +45,7 @@ def test_a_host_explains_a_stall_and_a_stop_and_keeps_health(tmp_path, kind):
         assert (stall.code, stall.joint) == ("stalled", "pan")
         assert stall.caller
         assert "pan was told to go to" in stall.text
+        assert stall.text in arm.move(read=True).outcome.text
         assert json.loads(host.typed("why", "--json").stdout)["joint"] == "pan"
         host.bus[5].jammed = False
         with pytest.raises(Refusal), arm.stream() as stream:

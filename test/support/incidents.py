@@ -116,6 +116,15 @@ def sagging_supply(scene):
     return Truth("supply", "", scene.caller)
 
 
+def weak_supply(scene):
+    """One that gives way as the servos pull, by a third to a half at the present load."""
+    bus = scene.rig.bus
+    amperes = max(sum(servo.draw for servo in bus.servos), 0.01)
+    bus.supply_ohms = scene.random.uniform(0.3, 0.5) * bus.voltage / amperes
+    scene.run(1.5)
+    return Truth("supply", "", scene.caller)
+
+
 def loose_cable(scene, flickers=False):
     random = scene.random
     behind = scene.rig.bus.servos[(first := int(random.integers(1, 6))) :]
@@ -128,6 +137,8 @@ def loose_cable(scene, flickers=False):
     scene.run(random.uniform(0.5, 1.5), lambda: connect(random.random() > chance))
     if flickers or random.integers(2):
         connect(True)
+        for servo in behind if random.integers(2) else ():  # it had cut their power too
+            servo.reboot()
     return Truth("cable", scene.rig.profile.names[first], scene.caller)
 
 
@@ -172,7 +183,8 @@ def nothing(scene):
 
 FAULTS = {
     "a blocked joint": blocked,
-    "a sagging supply": sagging_supply,
+    "a supply that drops out": sagging_supply,
+    "a weak supply": weak_supply,
     "a cable that comes off": loose_cable,
     "a cable that flickers": partial(loose_cable, flickers=True),
     "heat": heat,
