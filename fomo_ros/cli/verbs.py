@@ -36,6 +36,7 @@ def calibrate(
     touch: Annotated[bool, _flag("--touch", "Measure the table and the zeros by touch.")] = False,
     camera: Annotated[bool, _flag("--camera", "Show how well the webcam is measured.")] = False,
     reset: Annotated[bool, _flag("--reset", "Move the calibration aside.")] = False,
+    undo: Annotated[bool, _flag("--undo", "Bring the last calibration back.")] = False,
     as_json: bool = False,
     **arguments: object,
 ) -> None:
@@ -43,6 +44,7 @@ def calibrate(
     typed, source = "extremes" in arguments, arguments.get("source")
     asked = {"manual": manual or typed, "reset": reset, "import": source is not None}
     asked |= {"touch": touch, "camera": camera or "pixel" in arguments or "forget" in arguments}
+    asked |= {"undo": undo, "zone": "zone" in arguments}
     mode, *others = [mode for mode, wanted in asked.items() if wanted] or ["report"]
     if others:
         mistake = f"Choose one of --{mode} and --{others[0]}; --extremes goes with --manual."

@@ -20,10 +20,10 @@ from fomo_ros.store.yaml_files import (
 )
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import mistake
+from fomo_ros.vocabulary.verbs import MAX_ZONE_NAME, ZONE_EXTENT
 
 FILE = "zones.yaml"
 MAX_BOXES = 32
-EXTENT = 10.0  # metres from the base; more is likely to be centimetres or millimetres
 
 _ONLY_THE_TABLE = Zones()
 _BOX = {
@@ -31,9 +31,9 @@ _BOX = {
     "required": ["name", "min", "max"],
     "additionalProperties": False,
     "properties": {
-        "name": {"type": "string", "minLength": 1, "maxLength": 60},
-        "min": triple(EXTENT),
-        "max": triple(EXTENT),
+        "name": {"type": "string", "minLength": 1, "maxLength": MAX_ZONE_NAME},
+        "min": triple(ZONE_EXTENT),
+        "max": triple(ZONE_EXTENT),
     },
 }
 _TABLE = {
@@ -41,7 +41,7 @@ _TABLE = {
     "required": ["z"],
     "additionalProperties": False,
     "properties": {
-        "z": {"type": "number", "minimum": -EXTENT, "maximum": EXTENT},
+        "z": {"type": "number", "minimum": -ZONE_EXTENT, "maximum": ZONE_EXTENT},
         "contact": {"type": "boolean"},
     },
 }

@@ -18,7 +18,7 @@ def calibrate(context: Context, request: CalibrateRequest) -> CalibrateResult:
     if request.mode == "camera":
         return calibrate_camera(context, request)
     changed = context.ask_guard(request)
-    if not changed.outcome.ok or request.mode == "reset":
+    if not changed.outcome.ok or request.mode in ("reset", "zone"):
         return changed
     report = _report(context)
     outcome = report.outcome.worded(f"{changed.outcome.text}\n")

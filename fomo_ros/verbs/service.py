@@ -5,8 +5,6 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
-import numpy as np
-
 from fomo_ros.recorder.incidents import Incidents
 from fomo_ros.store.robot import Robot
 from fomo_ros.verbs import descriptions
@@ -16,6 +14,7 @@ from fomo_ros.verbs.motion import motion
 from fomo_ros.verbs.move import move
 from fomo_ros.verbs.photo import photo
 from fomo_ros.verbs.pose import pose
+from fomo_ros.verbs.zones import change_zone
 from fomo_ros.vocabulary import reads, records
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -26,6 +25,7 @@ from fomo_ros.vocabulary.verbs import (
     MoveRequest,
     PhotoRequest,
     PoseRequest,
+    ZoneRequest,
 )
 
 MAX_OPEN_REQUESTS = 64
@@ -72,11 +72,6 @@ class VerbService:
             self._context.log.refusal(" ".join(filter(None, [verb, *words])), refusal)
         return kind.result_type().refused(refusal).labelled(self._context.simulated)
 
-    def radians(self, joint: str, degrees: float) -> float:
-        """One joint's angle as on joint_states."""
-        profile = self._context.profile
-        return float(self._context.units.radians(np.array(degrees))[profile.index(joint)])
-
     def _state(self) -> Result:
         context, state = self._context, self._context.backend.latest()
         return replace(
@@ -96,6 +91,8 @@ class VerbService:
                 return photo(context, request)
             case CalibrateRequest():
                 return calibrate(context, request)
+            case ZoneRequest():
+                return change_zone(context, request)
             case reads.DescriptionRequest():
                 return descriptions.describe(context, request.with_urdf)
             case reads.SolveRequest():

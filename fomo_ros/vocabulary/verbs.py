@@ -13,13 +13,15 @@ from fomo_ros.vocabulary.limits import MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mis
 from fomo_ros.vocabulary.state import Senses, ServoState
 from fomo_ros.vocabulary.steps import HEIGHT, Spot, Step
 
-CalibrateMode = Literal["report", "manual", "reset", "import", "touch", "camera"]
+CalibrateMode = Literal["report", "manual", "reset", "import", "touch", "camera", "zone", "undo"]
 ForgetMarks = Literal["last", "all"]
 PhotoSource = Literal["auto", "lan", "usb", "dash", "local", "wrist"]
 PoseAction = Literal["list", "show", "save", "goto", "nudge", "delete", "restore"]
 MotionAction = Literal["list", "show", "run", "save", "delete", "restore", "record"]
 
 _LOOKS = ("", "list", "show")
+MAX_ZONE_NAME = 60
+ZONE_EXTENT = 10.0  # metres from the base; more is likely to be centimetres or millimetres
 MIN_TEMPO, MAX_TEMPO = 0.1, 10.0
 
 Degrees = Mapping[str, float]  # by a joint's name or id
@@ -98,7 +100,8 @@ class CalibrateRequest(Request[CalibrateResult]):
         "report",
         "report: show the calibration. manual: a person moves the limp arm through its travel and "
         "leaves it folded. import: take LeRobot's. reset: move it aside. touch: a person rests the "
-        "fingertips on the table in several places. camera: measure the webcam's place.",
+        "fingertips on the table in several places. camera: measure the webcam's place. zone: a "
+        "person puts the tip at the corners of a keep-out box. undo: bring the last one back.",
         choices=CalibrateMode,
     )
     i_know: bool = _i_know()
@@ -129,6 +132,7 @@ class CalibrateRequest(Request[CalibrateResult]):
         choices=ForgetMarks,
         shown=None,
     )
+    zone: str = argument("", "For zone: the box's name.", shown=None)
 
     def __post_init__(self) -> None:
         limits.check_choice("mode", self.mode, CalibrateMode)
@@ -147,7 +151,10 @@ class CalibrateRequest(Request[CalibrateResult]):
             source=(self.source, "import"),
             pixel=(self.pixel, "camera"),
             forget=(self.forget, "camera"),
+            zone=(self.zone, "zone"),
         )
+        if self.mode == "zone":
+            _check_zone_name("zone", self.zone)
         if self.pixel and self.forget:
             raise mistake("forget", "give a pixel to mark or marks to forget, not both")
         if self.mode == "import" and not self.source:
@@ -156,6 +163,34 @@ class CalibrateRequest(Request[CalibrateResult]):
     @property
     def acts(self) -> bool:
         return self.mode not in ("", "report", "camera") or bool(self.pixel or self.forget)
+
+
+@dataclass(frozen=True)
+class ZoneRequest(Request[Result]):
+    """Add a keep-out box, move the one of that name, or delete it. It is for a person."""
+
+    name: str
+    low: Sequence[float] = ()  # two opposite corners, in metres in base_link
+    high: Sequence[float] = ()
+    delete: bool = False
+
+    def __post_init__(self) -> None:
+        _check_zone_name("name", self.name)
+        for key, corner in (("low", self.low), ("high", self.high)):
+            if bool(corner) == self.delete:
+                raise mistake(key, "give two corners to store a box, and none to delete it")
+            limits.check_coordinates(key, corner, "x, y, z")
+            for metres in corner:
+                limits.check_between(key, metres, -ZONE_EXTENT, ZONE_EXTENT)
+
+    @property
+    def acts(self) -> bool:
+        return True
+
+
+def _check_zone_name(key: str, name: str) -> None:
+    if not (name.strip() and name.isprintable() and len(name) <= MAX_ZONE_NAME):
+        raise mistake(key, f"a zone's name has 1 to {MAX_ZONE_NAME} printable characters")
 
 
 @dataclass(frozen=True)

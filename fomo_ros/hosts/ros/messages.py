@@ -17,7 +17,7 @@ from fomo_ros.vocabulary.limits import each_once
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # How messages spell what the vocabulary has as `float | None`, and as degrees by joint.
 _OPTIONAL = "sequence<double, 1>"
-_BY_JOINT = ("sequence<fomo_msgs/JointAngle>", "sequence<fomo_msgs/JointOffset>")
+_BY_JOINT = "sequence<fomo_msgs/JointAngle>"
 
 T = TypeVar("T")
 
@@ -87,7 +87,7 @@ def departure(first: Any, latest: Any) -> str:
 def _as_vocabulary(name: str, kind: str, value: Any) -> Any:
     if kind == _OPTIONAL:
         return value[0] if value else None
-    if kind in _BY_JOINT:
+    if kind == _BY_JOINT:
         return each_once(name, ((angle["joint"], angle["deg"]) for angle in value))
     return value
 
@@ -95,7 +95,7 @@ def _as_vocabulary(name: str, kind: str, value: Any) -> Any:
 def _field(kind: str, value: Any) -> Any:
     if kind == _OPTIONAL and not isinstance(value, list):
         value = [value]
-    elif isinstance(value, Mapping) and kind in _BY_JOINT:
+    elif isinstance(value, Mapping) and kind == _BY_JOINT:
         value = [{"joint": joint, "deg": deg} for joint, deg in value.items()]
     if kind.startswith("sequence<") or kind.endswith("]"):
         item = kind.removeprefix("sequence<").split(",")[0].split("[")[0].removesuffix(">")

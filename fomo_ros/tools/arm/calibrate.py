@@ -31,7 +31,7 @@ def _located(source: str) -> str:
 
 def _run(arguments: CalibrateArguments, graph: Graph) -> ToolResult:
     result = graph.ask(request := arguments.request())
-    if not result.outcome.ok or request.mode == "reset":
+    if not result.outcome.ok or request.mode in ("reset", "zone"):
         return from_outcome(result.outcome)
     if request.mode == "camera":
         return from_outcome(
@@ -64,7 +64,7 @@ CALIBRATE = Tool(
     name="calibrate",
     description="Show or change the arm's calibration: its home (the fold) and the window that "
     "each joint may move in. Nothing moves until there is one. Changing it needs a person at the "
-    "arm, which must be folded and limp; manual, import and touch also need i_know.",
+    "arm, which must be folded and limp; all but reset and camera also need i_know.",
     robot="arm",
     arguments=derive(CalibrateArguments, CalibrateRequest, extremes=_Extremes),
     run=_run,

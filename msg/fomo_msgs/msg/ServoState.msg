@@ -4,7 +4,6 @@ uint8 id
 bool fresh                 # it answers, and its readings are plausible
 bool torque
 bool grasping              # a gripper that has closed on something
-float64 position           # rad, as on joint_states
 float64 position_deg       # servo degrees
 float64 commanded_deg      # where the next leg must start
 float64 speed_dps

@@ -74,8 +74,6 @@ class Bridge(NodeProgram):
             response = build(service.Response, result.labelled(self._robot.simulated))
             if hasattr(response, "joint_ids"):
                 response.joint_ids = list(self._robot.profile.ids)
-            for servo in getattr(response, "servos", ()):
-                servo.position = self._verbs.radians(servo.name, servo.position_deg)
             return response
 
         def respond(message: Any) -> "Future[Any]":

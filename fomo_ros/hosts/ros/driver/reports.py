@@ -85,8 +85,6 @@ class Reports:
         message.robot, message.simulated = self._robot.profile.name, self._robot.simulated
         message.loop_hz, message.longest_gap_s = self._pace.hz, self._pace.longest_gap
         message.errors = self._driver.wiring.errors
-        for servo, radians in zip(message.servos, self._units.radians(state.measured), strict=True):
-            servo.position = float(radians)
         self._states.publish(message)
 
     def _publish_diagnostics(self, state: ArmState, stamp: object) -> None:

@@ -165,7 +165,7 @@ class GuardNode(NodeProgram):
         except Refusal as refusal:
             result: Result = PlayResult.refused(refusal).labelled(self._robot.simulated)
         else:
-            request = request if handle.request.degrees else self._in_degrees(request)
+            request = self._in_degrees(request)
             self._plays[key(handle)] = started = self._service.submit(request, origin, progress)
             if handle.is_cancel_requested:
                 started.cancel(cancelled())

@@ -1,3 +1,0 @@
-# Servo degrees from home.
-string joint      # name or id
-float64 deg
