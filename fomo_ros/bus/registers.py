@@ -10,7 +10,6 @@ AMPERES_PER_COUNT = 0.0065
 STS3215_MODEL = 777
 EEPROM_SIZE = 40  # the registers below this address can outlive a power cycle
 PHASE_COUNTS_TURNS = 0x10
-STALL_TORQUE_PER_VOLT = 0.25  # N·m; the 7.4 V and the 12 V servo agree within 5 %
 
 
 class Register(Enum):
@@ -113,8 +112,3 @@ def fault_names(status: int) -> tuple[str, ...]:
     """Name every bit that is set in a status byte, the undocumented ones too."""
     bits = (1 << shift for shift in range(8) if status >> shift & 1)
     return tuple(_FAULT_NAMES.get(bit, f"status bit 0x{bit:02x}") for bit in bits)
-
-
-def estimated_torque(duty: float, volts: float) -> float:
-    """N·m at a duty of -1 to 1, for a shaft that stands. One that turns gives less."""
-    return duty * volts * STALL_TORQUE_PER_VOLT

@@ -16,6 +16,10 @@ NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either si
 
 RUNNING = 45.0  # °/s: a shaft that is faster is not held back, however far off its goal is
 _HALTED = (0.045, 0.15)  # seconds after which, and until which, a stand is a sudden one
+_BACKLASH = 1.5  # degrees at most
+_SLIPS = 20.0  # °/s above which a shaft no longer sticks and slips
+_SETS_OFF = 0.8  # of the patience
+_UNEVEN = 2.0  # times its goal's speed
 _GATHERING = 1.5  # times its speed of late, that a shaft which is setting off may have reached
 _LONGEST_GAP = 0.06  # seconds without a reading, in which it may have caught up with its goal
 _SWINGS_FOR = 0.25  # seconds over which a shaft that ran the other way may be turning round
@@ -79,7 +83,7 @@ class ContactDetector:
         if not self.direction and self.least_error <= needs.friction:
             self._advanced_at = now
         jammed = not laden and self._halted(now, toward, needs)
-        jammed = jammed or self._left_behind(toward, least, self.drawn + least - error, needs)
+        jammed = jammed or self._left_behind(now - _SETS_OFF * patience, toward, needs)
         steady = pace < RUNNING and self.least_error > needs.friction and not self._gathers(toward)
         self.straining = toward * self.least_error * steady
         strains = steady and self.least_error > needs.ever
@@ -98,13 +102,20 @@ class ContactDetector:
             self._pace[way] = max(self.speed * way, self._pace[way] * math.exp(-elapsed / fading))
         if abs(moved := reading.position - self._stand.position) <= NOISE:
             return
-        self._stand, self._approach = reading, 0.0
-        if moved * toward > 0:
+        self._stand, way = reading, math.copysign(1.0, moved)
+        self._approach = way * self._led_speed(way) if elapsed < _LONGEST_GAP else 0.0
+        if way == toward:
             self.heading, self._advanced_at = toward, now
-            if elapsed < _LONGEST_GAP:
-                earlier = (recent[0], recent[len(recent) * 2 // 3 - 1])
-                led = [(reading.goal - then.goal) * toward / (now - then.time) for then in earlier]
-                self._approach = toward * max(min(self.speed * toward, *led), 0.0)
+
+    def _led_speed(self, way: float) -> float:
+        """Its speed, if its goal has drawn it on all the while: it is not just coming to rest."""
+        recent = self._recent
+        first, middle, last = recent[0], recent[(len(recent) - 1) // 2], recent[-1]
+        speed = (last.position - middle.position) * way / (last.time - middle.time)
+        for before, after in ((first, middle), (middle, last), (recent[-2], last)):
+            if seconds := after.time - before.time:
+                speed = min(speed, _UNEVEN * (after.goal - before.goal) * way / seconds)
+        return max(speed, 0.0)
 
     def _gathers(self, toward: float) -> bool:
         """Whether it gains speed: then inertia takes what its error gives."""
@@ -117,10 +128,14 @@ class ContactDetector:
         """Whether it was under way, and stopped dead. Its error was enough until then."""
         stood = now - self._stand.time
         missed = min(self.drawn, _GATHERING * self._approach * toward * stood)
-        return _HALTED[0] <= stood <= _HALTED[1] and missed > needs.slack
+        slack = min(needs.slack, _BACKLASH) if abs(self._approach) > _SLIPS else needs.slack
+        return _HALTED[0] <= stood <= _HALTED[1] and missed > slack
 
-    def _left_behind(self, toward: float, error: float, drawn: float, needs: Needs) -> bool:
+    def _left_behind(self, since: float, toward: float, needs: Needs) -> bool:
         """Whether it has had the time and the error to set off, and has not."""
+        if self._stand.time > since or self.drawn <= needs.friction:
+            return False
+        goal = min(each.goal * toward for each in self._recent if each.time > since)
         most = needs.onward if toward == self.heading else needs.reversing
-        stood = self._stand.time <= self._recent[0].time
-        return stood and error > most and drawn > min(needs.onward, needs.slack)
+        drawn = goal - self._stand.goal * toward
+        return goal - self._stand.position * toward > most and drawn > min(most, needs.slack)

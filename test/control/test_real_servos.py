@@ -210,13 +210,17 @@ def test_an_arm_that_rests_a_little_past_a_limit_can_start(
 
 
 @pytest.mark.parametrize("speed", [30, 90])
-@pytest.mark.parametrize("after", [0, 0.03, 0.06, 0.12, 0.4])
-def test_a_jam_is_given_way_to_within_170_ms(rig, speed, after):
+@pytest.mark.parametrize(
+    ("after", "within"), [(0, 0.165), (0.06, 0.135), (0.2, 0.085), (0.4, 0.085)]
+)
+def test_a_jam_is_given_way_to_at_once_unless_the_joint_has_yet_to_set_off(
+    rig, speed, after, within
+):
     rig.move(speed, pan=60)
     rig.until(lambda: rig.bus.writes)
     rig.run(after)
     rig.servo("pan").jammed = True
-    assert rig.until(lambda: not rig.driver.running) < 0.175
+    assert rig.until(lambda: not rig.driver.running) < within
     assert rig.state.command.blocked == ("pan",)
 
 

@@ -49,7 +49,7 @@ def test_a_move_straight_after_a_stop_runs(upright):
     assert upright.offset("base") == pytest.approx(-10, abs=0.4)
 
 
-@pytest.mark.parametrize(("speed", "within"), [(30, 0.3), (90, 0.3), (1, 5.0)])
+@pytest.mark.parametrize(("speed", "within"), [(30, 0.1), (90, 0.1), (1, 1.3)])
 def test_a_blocked_joint_makes_every_joint_hold(upright, speed, within):
     run = upright.move(speed, base=60, pan=60)
     upright.run(0.4)
@@ -66,7 +66,7 @@ def test_a_blocked_joint_makes_every_joint_hold(upright, speed, within):
     )
 
 
-@pytest.mark.parametrize("distance", [2.5, 4])
+@pytest.mark.parametrize("distance", [1.2, 4])
 def test_a_small_move_that_never_happened_is_no_success(rig, distance):
     rig.servo("pan").jammed = True
     assert rig.refusal(rig.move(pan=distance)).code is Code.STALLED

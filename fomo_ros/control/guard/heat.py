@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
 from fomo_ros.control.guard.remote import RemoteArm
-from fomo_ros.control.guard.run import Run
+from fomo_ros.control.guard.run import TAKE_LIMIT, Run
+from fomo_ros.control.tasks import Task
 from fomo_ros.model.state import ArmState
 from fomo_ros.safety.rules import HOT, hot_arm, hot_servos, near_home, overheated
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.origin import stopped_between
+
+T = TypeVar("T")
 
 COOLING_SPEED = 10.0  # °/s
 _COOLED = HOT - 3  # °C below which a spell of heat is over: a reading wavers
@@ -31,7 +35,7 @@ class Cooling:
         self._forbidden = False
         self._epoch: int | None = None
         self._watched: Run | None = None
-        self._distance = self._nearer_at = 0.0
+        self._distance = self._opened = self._nearer_at = 0.0
 
     def tick(self, current: Run | None) -> None:
         """End a command that keeps a hot arm up, and fold the arm once it is free."""
@@ -45,6 +49,13 @@ class Cooling:
                 self._fold = self._begin_fold(self._refused)
         elif current is not self._fold and self._lingers(current, state, calibration.home.tolist()):
             current.cancel(Refusal(Code.OVERHEATED, overheated(hot)))
+
+    def make_way(self, run: Run, task: Task[T]) -> Task[T]:
+        """Pause the fold for a task that moves only the gripper, which may always open."""
+        if fold := self._fold:
+            fold.cancel(Refusal(Code.PREEMPTED, f"The fold waits for {run.label}."))
+            yield from run.until(lambda _: fold.future.done(), TAKE_LIMIT)
+        return (yield from task)
 
     def _note_endings(self, state: ArmState) -> None:
         if self._epoch is None:  # a stop is final for a guard that has restarted, too
@@ -61,10 +72,22 @@ class Cooling:
             self._forbidden, self._refused = False, ""
 
     def _lingers(self, run: Run, state: ArmState, home: list[float]) -> bool:
-        """Whether a command fails to bring the arm home about as fast as the fold would."""
-        now, distance = self._arm.clock(), float(np.abs(state.measured - home).sum())
-        if run is not self._watched or distance < self._distance - _PROGRESS:
-            self._watched, self._distance, self._nearer_at = run, distance, now
+        """Whether a command neither brings the arm home as fast as the fold, nor opens its jaw."""
+        profile, now = self._arm.profile, self._arm.clock()
+        jaws = np.array([joint.grips for joint in profile.joints])
+        distance = float(np.abs(state.measured - home)[~jaws].sum())
+        opened = float((state.measured * profile.signs)[jaws].sum())
+        if run is not self._watched:
+            self._watched, self._distance, self._opened, self._nearer_at = (
+                run,
+                distance,
+                opened,
+                now,
+            )
+        if distance < self._distance - _PROGRESS:
+            self._distance, self._nearer_at = distance, now
+        if opened > self._opened + _PROGRESS:
+            self._opened, self._nearer_at = opened, now
         if now - self._nearer_at <= _PATIENCE or run.ending:
             return False
         self._forbidden = False  # it was asked for after any stop
