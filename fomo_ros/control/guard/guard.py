@@ -111,7 +111,9 @@ class Guard:
         if not request.dry_run:
             run = Run(self.arm, label, origin)
             task = playing.play(run, request, progress)
-            return self._start(run, self._in_turn(run, task, request.i_know))
+            turn = self._in_turn(run, task, request.i_know)
+            grips = self._only_grips(request) and (request.i_know or self.gate_open)
+            return self._start(run, self._cooling.make_way(run, turn) if grips else turn)
         run = Run(self.arm, f"{label} (dry run)", Origin(origin.caller))
 
         def rehearsal() -> Task[str]:
@@ -166,7 +168,8 @@ class Guard:
                 check_between("position", goal, -math.inf, math.inf)
             return (yield from Gripping(run, self.gripper, goal, self, feedback).task(displace))
 
-        return self._start(run, self._in_turn(run, task(), False, queued=True))
+        turn = self._in_turn(run, self._cooling.make_way(run, task()), False, queued=True)
+        return self._start(run, turn)
 
     def take_turn(self, run: Run, task: Task[str]) -> Task[str]:
         """Do a part of a request, which has passed the gate, in a turn of its own."""
@@ -225,6 +228,14 @@ class Guard:
         """Be shown a motion."""
         run = Run(self.arm, "record", origin)
         return self._start(run, self._in_turn(run, teaching.record(run, seconds), i_know))
+
+    def _only_grips(self, request: PlayRequest) -> bool:
+        grippers = [joint for joint in self.arm.profile.joints if joint.grips]
+        names = [name for joint in grippers for name in (joint.name, str(joint.id))]
+        return all(step.kind == "grip" for step in request.steps) and all(
+            frame.targets and all(target.joint.lower() in names for target in frame.targets)
+            for frame in request.keyframes
+        )
 
     def _fold(self, refused_before: str) -> Run:
         run = Run(self.arm, "home (too hot)", Origin("the guard"))

@@ -1,0 +1,182 @@
+"""Rule 9: a blocked arm pushes softly, a free one is left alone, and a gripper eases."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from fomo_ros.bus.registers import Register
+from fomo_ros.control.guard.run import Run
+from fomo_ros.model.path import ramp
+from fomo_ros.store.profiles import PROFILES
+from fomo_ros.vocabulary.errors import Code, Refusal
+from support.physics import physics_rig
+from support.reaching import do, grip, reach, tip
+from support.rig import Rig
+from support.streams import Sender
+
+RAISED = {"shoulder_lift": 80, "elbow_flex": -80}
+PAN_AXIS = (0.0388, 0.0)
+TORQUE_PER_VOLT = 0.45  # at full duty
+
+
+def raised(folder, gain=32, volts=7.4, robot="so101"):
+    rig = Rig(folder, robot, start=False)
+    rig.bus.voltage = volts
+    for servo in rig.bus.servos:
+        servo.set(Register.P_GAIN, gain)
+        servo.set(Register.MAX_VOLTAGE, 140)
+    rig.start()
+    rig.result(rig.move(90, **RAISED))
+    return rig
+
+
+def duty(rig, joint):
+    return abs(rig.servo(joint).get(Register.LOAD)) / 1000
+
+
+def newtons_sideways(rig):
+    lever = np.hypot(*(tip(rig)[:2] - PAN_AXIS))
+    return duty(rig, "shoulder_pan") * rig.bus.voltage * TORQUE_PER_VOLT / lever
+
+
+@pytest.mark.parametrize(("gain", "volts"), [(32, 12), (16, 7.4)])
+def test_a_blocked_stream_pushes_with_5_newtons_and_then_follows_without_a_leap(
+    tmp_path, gain, volts
+):
+    rig = raised(tmp_path, gain, volts)
+    sender, pan = Sender(rig), rig.servo("shoulder_pan")
+    pan.obstacle = pan.degrees + 5
+    answer = sender.play(1.2, lambda t: {"shoulder_pan": min(60 * t, 40)})
+    assert answer.outcome.ok and answer.driver.touching and answer.servos[0].contact == 1
+    assert newtons_sideways(rig) == pytest.approx(5, abs=0.8)
+    assert answer.driver.force_n == pytest.approx(5, abs=0.8) and answer.driver.force[1] > 0
+    rig.bus.take_writes()
+    pan.obstacle = None
+    answer = sender.hold(1.2, shoulder_pan=40)
+    assert rig.offset("shoulder_pan") == pytest.approx(40, abs=0.3) and not answer.driver.touching
+    assert np.diff(rig.goals("shoulder_pan")[1]).max() < 2.5
+
+
+def test_it_pushes_less_as_it_warms_and_not_at_all_once_hot(tmp_path):
+    rig = raised(tmp_path)
+    sender, pan = Sender(rig), rig.servo("shoulder_pan")
+    pan.jammed, pan.temperature = True, 60
+    sender.hold(0.8, shoulder_pan=9)
+    assert newtons_sideways(rig) == pytest.approx(2.5, abs=0.6)
+    rig.frozen, pan.temperature = {"guard"}, 66
+    rig.run(0.3)
+    assert duty(rig, "shoulder_pan") == 0
+
+
+def test_no_push_trips_an_overload(tmp_path):
+    file = shutil.copytree(PROFILES / "so101", tmp_path / "strong") / "robot.yaml"
+    file.write_text(file.read_text().replace("push_force: 5", "push_force: 30"))
+    rig = raised(tmp_path, volts=4.5, robot=str(file))
+    rig.servo("shoulder_pan").jammed = True
+    Sender(rig).hold(2.8, shoulder_pan=40)
+    assert 0.6 < duty(rig, "shoulder_pan") <= 0.8 and not rig.servo("shoulder_pan").status
+
+
+def test_a_load_that_is_too_heavy_is_not_followed_down(tmp_path):
+    rig = raised(tmp_path)
+    sender, elbow = Sender(rig), rig.servo("elbow_flex")
+    sender.hold(0.2, **RAISED)
+    for ticks in range(0, 90, 3):
+        elbow.sag_ticks = -ticks
+        sender.hold(0.03, **RAISED)
+    sender.hold(0.5, **RAISED)
+    sunk = rig.offset("elbow_flex")
+    sender.hold(1, **RAISED)
+    assert rig.offset("elbow_flex") == pytest.approx(sunk, abs=0.2) and sunk < -80 + 12
+
+
+def feed(rig, touch, degrees):
+    """Turn the pan by legs that are marked so."""
+    run = Run(rig.guard.arm, "legs")
+    start = rig.state.commanded
+    rows = np.vstack([start, ramp(start, start + np.eye(6)[0] * degrees, 20)])
+    for _ in run.feed(rows, lambda _: None, touch):
+        rig.step()
+    return rig.state.command
+
+
+def test_legs_that_may_touch_do_so_softly_but_are_not_held_far_back(tmp_path):
+    rig = raised(tmp_path)
+    pan = rig.servo("shoulder_pan")
+    pan.obstacle = pan.degrees + 5
+    assert feed(rig, "may", 11).touched and 2 < newtons_sideways(rig) < 5.8
+    with pytest.raises(Refusal, match="shoulder_pan is blocked"):
+        feed(rig, "may", 20)
+
+
+def test_legs_that_go_on_until_they_touch_end_there_and_push_no_more(tmp_path):
+    rig = raised(tmp_path)
+    assert not feed(rig, "until", 5).touched
+    pan = rig.servo("shoulder_pan")
+    pan.obstacle = pan.degrees + 5
+    assert feed(rig, "until", 30).touched
+    rig.run(0.1)
+    assert newtons_sideways(rig) < 1
+
+
+@pytest.mark.parametrize(("seed", "volts", "gain"), [(101, 5, 16), (102, 12, 32)])
+def test_under_physics_free_motion_is_not_noticed_and_the_sag_is_learnt(
+    tmp_path, seed, volts, gain
+):
+    rig = physics_rig(tmp_path, seed=seed, volts=volts, gain=gain)
+    do(rig, reach(0.3, 0.0, 0.25), reach(0.22, 0.1, 0.12), reach(0.33, 0, 0.2, speed_dps=25))
+    rig.run(0.4)
+    state, contacts = rig.state, []
+    foreseen = rig.guard.arm.scene().arm_model.sag(state.measured[np.newaxis], state)[0]
+    assert foreseen[1:3] == pytest.approx((state.measured - state.commanded)[1:3], abs=1.2)
+    here = dict(zip(rig.profile.names, state.commanded - rig.calibration.home, strict=True))
+    rig.after_cycle = lambda: contacts.extend(s.held_back for s in rig.driver.servos[:5])
+    swung = {"shoulder_pan": 35, "shoulder_lift": -15, "wrist_flex": -25, "wrist_roll": 35}
+    Sender(rig).play(2, lambda t: {j: here[j] + by * (1 - np.cos(6.5 * t)) for j, by in swung.items()})
+    assert rig.top_speed("shoulder_pan", 5) > 190 and not any(contacts)
+
+
+class TestGripper:
+    @pytest.fixture
+    def rig(self, tmp_path):
+        rig = raised(tmp_path, gain=16)
+        rig.result(rig.move(gripper=50))
+        rig.servo("gripper").obstacle = 210
+        return rig
+
+    @pytest.mark.parametrize(("threshold", "eased_by"), [(25, 2.0), (80, 11.0)])
+    def test_it_is_as_strong_as_lerobots_and_eases_before_it_trips(self, rig, threshold, eased_by):
+        gripper = rig.servo("gripper")
+        gripper.set(Register.OVERLOAD_THRESHOLD, threshold)
+        rig.start()
+        sender = Sender(rig)
+        sender.hold(1.2, gripper=0)
+        assert duty(rig, "gripper") == pytest.approx(0.5, abs=0.02)
+        answer = sender.play(eased_by, lambda _: {"gripper": 0}, rate=5)
+        assert 0.2 < duty(rig, "gripper") < 0.25 and answer.servos[5].grasping
+        assert not gripper.status
+
+    @pytest.mark.parametrize("how", ["step", "joint", "goal", "stream"])
+    @pytest.mark.parametrize("hot", ["gripper", "elbow_flex"])
+    def test_however_hot_the_arm_it_opens(self, rig, hot, how):
+        do(rig, grip(0))
+        rig.servo(hot).temperature = 67
+        rig.run(0.5)
+        assert (duty(rig, "gripper") == 0) == (hot == "gripper")
+        if how == "stream":
+            Sender(rig).hold(1.5, gripper=100)
+        elif how == "step":
+            do(rig, grip(100))
+        else:
+            rig.result(rig.move(gripper=100) if how == "joint" else rig.guard.grip(91.0))
+        assert rig.offset("gripper") > 95
+        if hot != "gripper":
+            rig.until(lambda: rig.guard.current and "too hot" in rig.guard.current.label, 2.5)
+
+    def test_a_hot_one_takes_no_grasp_and_says_why(self, rig):
+        rig.servo("gripper").temperature = 67
+        rig.run(0.1)
+        assert rig.refusal(rig.play(steps=[grip(0)])).code is Code.OVERHEATED
+        rig.run(0.1)
+        assert duty(rig, "gripper") == 0
