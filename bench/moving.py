@@ -18,6 +18,7 @@ SPEED = 30.0  # °/s
 _TURN = 30.0  # degrees
 _MOVES = 20
 _JAMS = 12
+_EARLY = 3  # of them, in the first 0.1 s, in which a free shaft may stand too
 _LIMP_MOVES = 10
 
 _chance = random.Random(0)
@@ -113,7 +114,7 @@ def jams(contender: Contender, caller: Caller) -> Figures:
         if not back:
             raise Failure("The goals never gave way to a jam.")
         waits.append(back[0].time - jammed)
-    return {Row.JAM: 1000 * max(waits)}
+    return {Row.JAM: 1000 * max(waits[_EARLY:]), Row.JAM_AT_REST: 1000 * max(waits[:_EARLY])}
 
 
 def _changes(goals: list[Goal]) -> list[Goal]:

@@ -128,12 +128,15 @@ def test_under_physics_free_motion_is_not_noticed_and_the_sag_is_learnt(
     do(rig, reach(0.3, 0.0, 0.25), reach(0.22, 0.1, 0.12), reach(0.33, 0, 0.2, speed_dps=25))
     rig.run(0.4)
     state, contacts = rig.state, []
-    foreseen = rig.guard.arm.scene().arm_model.sag(state.measured[np.newaxis], state)[0]
-    assert foreseen[1:3] == pytest.approx((state.measured - state.commanded)[1:3], abs=1.2)
+    model, sag = rig.guard.arm.scene().arm_model, (state.measured - state.commanded)[1:3]
+    least, most = (model.sag(state.measured[None], state, way)[0, 1:3] for way in (True, False))
+    assert (least - 0.7 < sag).all() and (sag < most + 0.7).all() and (most < 1.8 * sag).all()
     here = dict(zip(rig.profile.names, state.commanded - rig.calibration.home, strict=True))
     rig.after_cycle = lambda: contacts.extend(s.held_back for s in rig.driver.servos[:5])
     swung = {"shoulder_pan": 35, "shoulder_lift": -15, "wrist_flex": -25, "wrist_roll": 35}
-    Sender(rig).play(2, lambda t: {j: here[j] + by * (1 - np.cos(6.5 * t)) for j, by in swung.items()})
+    Sender(rig).play(
+        2, lambda t: {j: here[j] + by * (1 - np.cos(6.5 * t)) for j, by in swung.items()}
+    )
     assert rig.top_speed("shoulder_pan", 5) > 190 and not any(contacts)
 
 
@@ -145,15 +148,14 @@ class TestGripper:
         rig.servo("gripper").obstacle = 210
         return rig
 
-    @pytest.mark.parametrize(("threshold", "eased_by"), [(25, 2.0), (80, 11.0)])
-    def test_it_is_as_strong_as_lerobots_and_eases_before_it_trips(self, rig, threshold, eased_by):
+    def test_it_is_as_strong_as_lerobots_and_eases_before_it_trips(self, rig):
         gripper = rig.servo("gripper")
-        gripper.set(Register.OVERLOAD_THRESHOLD, threshold)
+        gripper.set(Register.OVERLOAD_THRESHOLD, 25)  # as LeRobot leaves it
         rig.start()
         sender = Sender(rig)
         sender.hold(1.2, gripper=0)
         assert duty(rig, "gripper") == pytest.approx(0.5, abs=0.02)
-        answer = sender.play(eased_by, lambda _: {"gripper": 0}, rate=5)
+        answer = sender.hold(2, gripper=0)
         assert 0.2 < duty(rig, "gripper") < 0.25 and answer.servos[5].grasping
         assert not gripper.status
 

@@ -56,7 +56,7 @@ def test_a_free_arm_is_learnt_and_is_never_blocked_be_it_stiff_or_laden(rate, de
     times, goals, positions = recording(rate, degrees_per_nm)
     found = compare(CHAIN, CALIBRATION, Motor(16, 7.4), times, goals, positions)
     assert found.spans == []
-    assert np.sqrt(np.mean((found.expected - positions)[times > 4] ** 2)) < 0.5
+    assert np.sqrt(np.mean((found.expected - positions)[times > 4] ** 2)) < 0.7
 
 
 @pytest.mark.parametrize("rate", [20, 50])

@@ -190,7 +190,10 @@ class Guard:
     ) -> Stream:
         """Open a stream, which ends after `patience` seconds without a word from its sender."""
         stream = Stream(Run(self.arm, label[:80] or "stream", origin), patience, lends)
-        self._start(stream.run, self._in_turn(stream.run, stream.task(), i_know))
+        turn = self._in_turn(stream.run, stream.task(), i_know)
+        grasps = self.arm.heard and any(servo.grasping for servo in self.arm.state.servos)
+        lets_go = grasps and not shared and (i_know or self.gate_open)
+        self._start(stream.run, self._cooling.make_way(stream.run, turn) if lets_go else turn)
         self._streams = [each for each in (*self._streams, stream) if not each.run.future.done()]
         return stream
 

@@ -51,7 +51,7 @@ class Cooling:
             current.cancel(Refusal(Code.OVERHEATED, overheated(hot)))
 
     def make_way(self, run: Run, task: Task[T]) -> Task[T]:
-        """Pause the fold for a task that moves only the gripper, which may always open."""
+        """Pause the fold for a task that would open the gripper, as it always may."""
         if fold := self._fold:
             fold.cancel(Refusal(Code.PREEMPTED, f"The fold waits for {run.label}."))
             yield from run.until(lambda _: fold.future.done(), TAKE_LIMIT)
