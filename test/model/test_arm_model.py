@@ -27,7 +27,7 @@ def test_the_stretched_arm_asks_what_its_published_masses_do():
 
 def test_a_urdf_without_masses_is_taken_for_one_like_ours(tmp_path):
     urdf = shutil.copytree(PROFILES / "so101", tmp_path / "bare") / "robot.urdf"
-    urdf.write_text(re.sub("<inertial>.*?</inertial>", "", urdf.read_text(), flags=re.S))
+    urdf.write_text(re.sub("<inertial>.*?</inertial>", "", urdf.read_text(), flags=re.DOTALL))
     guessed = ArmModel(load_chain(load_profile(str(urdf.parent))), CALIBRATION).statics
     assert guessed.at(STRETCHED).weight == pytest.approx(STATICS.at(STRETCHED).weight, abs=0.03)
 

@@ -192,7 +192,7 @@ class Guard:
         stream = Stream(Run(self.arm, label[:80] or "stream", origin), patience, lends)
         turn = self._in_turn(stream.run, stream.task(), i_know)
         grasps = self.arm.heard and any(servo.grasping for servo in self.arm.state.servos)
-        lets_go = grasps and not shared and (i_know or self.gate_open)
+        lets_go = grasps and not lends and (i_know or self.gate_open)
         self._start(stream.run, self._cooling.make_way(stream.run, turn) if lets_go else turn)
         self._streams = [each for each in (*self._streams, stream) if not each.run.future.done()]
         return stream
