@@ -1,15 +1,17 @@
-# make [setup | test | demo | bench | install-check | lerobot-check]
+# make [setup | test | demo | bench | install-check | lerobot-check | windows-check]
 #      [PYTHON=...] [VENV=...] [ROS_WHEELS=jazzy]
 
 PYTHON ?= python3
 VENV ?= .venv
 ROS_WHEELS ?= $(FOMO_ROS_WHEELS)
+WINE_ENV ?= .venv-wine
 LEROBOT_ENV ?= .venv-lerobot
 
 export FOMO_ROS_WHEELS := $(ROS_WHEELS)
 BIN := $(VENV)/bin
 
-.PHONY: setup runtime test lint types types-darwin demo bench install-check lerobot-check test-tools
+.PHONY: setup runtime test lint types types-darwin types-win32 demo bench install-check
+.PHONY: lerobot-check windows-check test-tools
 
 setup:
 	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" dev
@@ -25,15 +27,13 @@ lint: setup
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/lint-imports"
-	@$(MAKE) --no-print-directory -j 2 types types-darwin
+	@$(MAKE) --no-print-directory -j 2 types types-darwin types-win32
 
 types:
 	"$(BIN)/mypy"
 
-# The local host makes no call that only Linux has.
-types-darwin:
-	"$(BIN)/mypy" --platform darwin --cache-dir .mypy_cache/darwin \
-		fomo_ros/hosts/local fomo_ros/client fomo_ros/sim/arm.py
+types-darwin types-win32: types-%:
+	"$(BIN)/mypy" --platform $* --cache-dir .mypy_cache/$* fomo_ros fomo
 
 demo: runtime
 	@"$(BIN)/fomo" demo
@@ -49,6 +49,12 @@ install-check: setup
 lerobot-check: setup
 	@build_support/setup_lerobot.sh "$(LEROBOT_ENV)"
 	LEROBOT_ENV="$(LEROBOT_ENV)" "$(BIN)/pytest" -v test/lerobot/real_commands.py test/lerobot/real_policies.py
+
+# The wheel under Windows' Python. -P keeps this checkout off its path.
+windows-check: setup
+	@build_support/setup_wine.sh "$(BIN)/python" "$(WINE_ENV)"
+	"$(WINE_ENV)/python" -P -m pytest -v test/packaging/windows_check.py </dev/null
+	"$(WINE_ENV)/python" -P -m pytest -k local test/verbs test/client/test_client.py </dev/null
 
 # The tests open the cockpit in Chromium and give the URDF to check_urdf.
 test-tools:

@@ -43,6 +43,15 @@ else:
     install_requires = []  # rosdep installs what package.xml lists.
     extras_require = {"test": ["pytest"]}
 
+packages = find_packages(include=["fomo", "fomo.*", "fomo_ros", "fomo_ros.*"])
+package_data = {name: [str(file) for file in assets(name)] for name in ("fomo", "fomo_ros")}
+package_dir = {}
+if (SOURCE / "fomo_ros" / "config").is_file():  # on Windows, git makes a text of that link
+    package_data["fomo_ros"].remove("config")
+    packages.append("fomo_ros.config")
+    package_dir["fomo_ros.config"] = "config"
+    package_data["fomo_ros.config"] = [str(file) for file in assets("config")]
+
 setup(
     name="fomo_ros",
     version=runpy.run_path(str(SOURCE / "fomo_ros" / "__init__.py"))["__version__"],
@@ -50,8 +59,9 @@ setup(
     author="fomo_ros contributors",
     license="MIT",
     python_requires=">=3.10",
-    packages=find_packages(include=["fomo", "fomo.*", "fomo_ros", "fomo_ros.*"]),
-    package_data={name: [str(file) for file in assets(name)] for name in ("fomo", "fomo_ros")},
+    packages=packages,
+    package_dir=package_dir,
+    package_data=package_data,
     data_files=data_files,
     entry_points={"console_scripts": scripts},
     install_requires=install_requires,

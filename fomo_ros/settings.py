@@ -2,11 +2,15 @@
 
 import os
 import re
+from functools import reduce
 from pathlib import Path
 
+from fomo_ros import system
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 CONFIG = Path(__file__).parent / "config"
+if CONFIG.is_file():  # in a clone on Windows, where git has made a text of the link
+    CONFIG = Path(__file__).parents[1] / "config"
 DEFAULT_ROBOT = "fomo"
 SIDES = ("left", "right")  # of a pair of arms, each in a namespace of that name
 
@@ -89,27 +93,17 @@ def place(namespace: str, domain: int) -> str:
 
 
 def runtime_folder() -> Path:
-    """Where this user's sockets, locks and simulated ports are.
-
-    Not under TMPDIR, which a desktop program such as an MCP client does not share with a shell.
-    """
-    folder = Path(variable("FOMO_RUNTIME", f"/tmp/fomo-{os.getuid()}"))
-    folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.lstat()
-    if status.st_uid != os.getuid() or status.st_mode & 0o077:
-        raise Refusal(
-            Code.STORAGE, f"{folder} is open to another user. Remove it, or set FOMO_RUNTIME."
-        )
-    return folder
+    """Where this user's sockets, locks and simulated ports are."""
+    return system.private_folder(Path(variable("FOMO_RUNTIME") or system.default_runtime_folder()))
 
 
 def state_folder(home: str, *, simulated: bool, namespace: str, robot: str) -> Path:
     """The folder of one robot. `home` is FOMO_HOME, or empty."""
     folder = Path(home or "~/.fomo").expanduser().absolute()
     if simulated and not home:
-        folder /= "sim" if robot == DEFAULT_ROBOT else f"sim-{robot}"
+        folder = system.subfolder(folder, "sim" if robot == DEFAULT_ROBOT else f"sim-{robot}")
     if name := namespace.strip("/"):
-        folder = folder / "robots" / name
+        folder = reduce(system.subfolder, name.split("/"), folder / "robots")
     return folder
 
 

@@ -1,31 +1,69 @@
-"""What differs between Linux, macOS and Windows."""
+"""What differs between Linux, macOS and Windows.
+
+Control reads `time.perf_counter`: it is the monotonic clock elsewhere, and on Windows the fine one.
+"""
 
 import ctypes
+import errno
+import io
 import os
+import re
 import secrets
 import signal
 import socket
 import subprocess
 import sys
 import time
+import zlib
+from collections.abc import Callable
 from functools import cache
 from multiprocessing import connection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 if TYPE_CHECKING:
     Pipe = connection.Connection[object, object]
 
+T = TypeVar("T")
+
 WINDOWS = sys.platform == "win32"
-# For subprocess.Popen: a child that neither Ctrl-C nor a closed terminal reaches.
-if sys.platform == "win32":
-    DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW}
-else:
-    DETACHED: dict[str, Any] = {"start_new_session": True}
+LINUX = sys.platform == "linux"  # where there is ROS, and a pseudo-terminal takes 1 Mbaud
 
 _CONSOLE_GRACE = 4.5  # seconds: Windows ends a process 5 s after its console is closed
+_FILE_IN_USE = 2.0  # seconds for which another process may have a file open
+_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+if sys.platform == "win32":
+    # For subprocess.Popen: a child that neither Ctrl-C nor a closed terminal reaches.
+    DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW}
+    PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError)  # what pyserial raises
+else:
+    import termios
+
+    DETACHED: dict[str, Any] = {"start_new_session": True}
+    PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError, termios.error)
+
+
+# Processes
+
+
+def prepare_process() -> None:
+    """For each of our programs: any text can be printed, and a wait can last a millisecond."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+            stream.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        ctypes.windll.winmm.timeBeginPeriod(1)
+        # PROCESS_POWER_THROTTLING_STATE: without a window, Windows 11 would ignore that request.
+        unthrottled, this_process = (ctypes.c_ulong * 3)(1, 0b101, 0), ctypes.c_void_p(-1)
+        if hasattr(kernel, "SetProcessInformation"):
+            kernel.SetProcessInformation(this_process, 4, unthrottled, ctypes.sizeof(unthrottled))
+        for console in map(kernel.GetStdHandle, (-11, -12)):  # to obey the codes that redraw a line
+            if kernel.GetConsoleMode(console, ctypes.byref(mode)):
+                kernel.SetConsoleMode(console, mode.value | 4)
 
 
 def ending_signals() -> list[signal.Signals]:
@@ -55,10 +93,20 @@ if sys.platform == "win32":
         return handler
 
 
+# Connections
+
+
+def default_runtime_folder() -> Path:
+    """Not under TMPDIR, which a desktop's MCP client does not share with a shell."""
+    if sys.platform == "win32":
+        return Path.home() / "AppData" / "Local" / "fomo"
+    return Path(f"/tmp/fomo-{os.getuid()}")
+
+
 def private_folder(folder: Path) -> Path:
     """Make a folder that no other user can enter, or refuse one that is open."""
-    folder.mkdir(mode=0o700, exist_ok=True)
-    if sys.platform != "win32":
+    folder.mkdir(mode=0o700, parents=WINDOWS, exist_ok=True)
+    if sys.platform != "win32":  # there it is the pipe that keeps others from writing to a host
         status = folder.lstat()
         if status.st_uid != os.getuid() or status.st_mode & 0o077:
             raise Refusal(
@@ -87,3 +135,46 @@ def connect(address: str, timeout: float) -> "Pipe":
         handle.connect(address)
         handle.settimeout(None)
         return connection.Connection(handle.detach())
+
+
+# Files and devices
+
+
+def when_free(use: Callable[[], T]) -> T:
+    """Open or replace a file. Windows refuses either while another process does the other."""
+    deadline = time.monotonic() + _FILE_IN_USE * WINDOWS
+    while True:
+        try:
+            return use()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.005)
+
+
+def subfolder(parent: Path, name: str) -> Path:
+    """One for this name alone, where letter case is folded and CON is a device, too."""
+    if LINUX:
+        return parent / name
+    marked = f"{zlib.crc32(name.encode()):08x}-{name}"
+    taken = [each.name for each in parent.iterdir()] if parent.is_dir() else []
+    folded = name not in taken and name.casefold() in map(str.casefold, taken)
+    return parent / (marked if folded or marked in taken or _DEVICE_NAME.fullmatch(name) else name)
+
+
+def device_of(port: str) -> str:
+    """The one name of a serial port that has several."""
+    if "://" in port:
+        return port
+    if WINDOWS:
+        return port.removeprefix("\\\\.\\").upper()
+    return os.path.realpath(port).replace("/dev/tty.", "/dev/cu.")  # as macOS has them
+
+
+def error_number(error: Exception) -> int | None:
+    """Why a serial port did not open. On Windows, pyserial says that only in words."""
+    if WINDOWS and "PermissionError" in str(error):
+        return errno.EBUSY
+    if isinstance(error, ConnectionError | TimeoutError) or "FileNotFoundError" in str(error):
+        return errno.ENOENT
+    return error.errno if isinstance(error, OSError) else None

@@ -6,6 +6,7 @@ NTP sets the clock back by an hour, such a wait that is under way lasts an hour 
 """
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -22,9 +23,10 @@ def watch_wall_clock(on_step_back: Callable[[], object] = lambda: None) -> None:
 
     `on_step_back` runs on the watch's thread, and is for waits that are not Python's own.
     """
-    # A signal makes Python work out a wait's deadline anew. Nothing else here uses this one.
-    signal.signal(signal.SIGURG, lambda *_: None)
-    signal.siginterrupt(signal.SIGURG, False)
+    if sys.platform != "win32":  # whose waits go by no clock
+        # A signal makes Python work out a wait's deadline anew. Nothing else here uses this one.
+        signal.signal(signal.SIGURG, lambda *_: None)
+        signal.siginterrupt(signal.SIGURG, False)
     threading.Thread(target=_watch, args=(on_step_back,), name="wall clock", daemon=True).start()
 
 
@@ -34,7 +36,7 @@ def _watch(on_step_back: Callable[[], object]) -> None:
         time.sleep(_PERIOD)
         freezes.look()
         before, offset = offset, time.time() - time.monotonic()
-        if offset < before - _LEAST_STEP:
+        if sys.platform != "win32" and offset < before - _LEAST_STEP:
             for thread in threading.enumerate():
                 if thread.ident and thread.is_alive():
                     with suppress(ProcessLookupError):

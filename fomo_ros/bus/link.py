@@ -9,7 +9,7 @@ is later than that (160 ms on a bad line at 100 Hz) could still pass.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from time import monotonic
+from time import perf_counter
 from typing import Protocol
 
 from fomo_ros.bus import packets
@@ -74,7 +74,7 @@ class Bus:
     A servo that does not answer is absent from the result. Only a failing wire raises.
     """
 
-    def __init__(self, wire: Wire, clock: Callable[[], float] = monotonic) -> None:
+    def __init__(self, wire: Wire, clock: Callable[[], float] = perf_counter) -> None:
         self.errors = 0  # bad or missing replies so far
         self.meanwhile: Callable[[], None] | None = None  # run once, while replies are on their way
         self._wire = wire

@@ -3,8 +3,6 @@
 import binascii
 import errno
 import math
-import os
-import termios
 from contextlib import suppress
 from time import monotonic
 
@@ -13,6 +11,7 @@ from serial.tools import list_ports
 
 from fomo_ros.camera.jpeg import check_length, failed
 from fomo_ros.camera.source import SILENCE, Frame, Frames, Quality
+from fomo_ros.system import PORT_ERRORS, device_of, error_number
 from fomo_ros.vocabulary.errors import Refusal
 
 NICLA_USB_ID = (0x2341, 0x045F)  # under OpenMV's firmware
@@ -20,7 +19,6 @@ _BOARD_VENDORS = (0x2341, 0x37C5, 0x1209)  # Arduino, and OpenMV now and before
 _BAUD_RATE = 115200  # some faster rates would select the IDE's debug protocol
 _CHUNK = 128  # bytes; the REPL has no flow control
 _RESET_WAIT = 0.5  # seconds
-_PORT_ERRORS = (OSError, termios.error, ValueError)
 
 _ENTER_RAW_REPL = b"\r\x03\x03\x01"
 _RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
@@ -62,7 +60,7 @@ class UsbCamera:
                 path, _BAUD_RATE, timeout=0.1, write_timeout=SILENCE, exclusive=True
             ) as port:
                 yield from self._snapshots(_RawRepl(port), quality)
-        except _PORT_ERRORS as error:
+        except PORT_ERRORS as error:
             raise failed(_why_not(path, error)) from error
 
     def _snapshots(self, repl: "_RawRepl", quality: Quality) -> Frames:
@@ -91,8 +89,8 @@ class UsbCamera:
                 problem = f"several are ({', '.join(found)})" if found else "none is"
                 raise failed(f"one Nicla must be plugged in, and {problem}; see FOMO_NICLA_PORT")
             path = found[0]
-        device = os.path.realpath(path)
-        if self._servo_port and device == os.path.realpath(self._servo_port):
+        device = device_of(path)
+        if self._servo_port and device == device_of(self._servo_port):
             raise failed(f"{path} is the servos' port, so it was left alone")
         if any(port.device == device and port.vid not in _BOARD_VENDORS for port in ports):
             raise failed(f"{path} is no Nicla, and could be the servos' port, so it was left alone")
@@ -123,11 +121,11 @@ class _RawRepl:
 
     def reset(self) -> None:
         """Only a hard reset runs main.py again, and with it the LAN server."""
-        with suppress(Refusal, *_PORT_ERRORS):  # the port goes away, which is what was asked for
+        with suppress(Refusal, *PORT_ERRORS):  # the port goes away, which is what was asked for
             self._port.write_timeout = _RESET_WAIT
             self._port.write(_ENTER_RAW_REPL + _RESET + _RUN)
             self._read_until(_RUN + b">", _RESET_WAIT)
-        with suppress(*_PORT_ERRORS):
+        with suppress(*PORT_ERRORS):
             self._port.reset_output_buffer()  # or closing waits on a board that takes nothing
 
     def _read_until(self, ending: bytes, timeout: float = SILENCE) -> bytes:
@@ -144,7 +142,7 @@ class _RawRepl:
 
 
 def _why_not(path: str, error: Exception) -> str:
-    match getattr(error, "errno", None):
+    match error_number(error):
         case errno.ENOENT:
             return f"{path} does not exist"
         case errno.EBUSY | errno.EAGAIN:

@@ -1,6 +1,8 @@
 """The sources `local` and `wrist`: any webcam, network camera or video file."""
 
 import os
+import stat
+import sys
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -10,6 +12,7 @@ import numpy as np
 from fomo_ros.camera import jpeg, web
 from fomo_ros.camera.devices import device_path
 from fomo_ros.camera.source import SILENCE, Frame, Frames, Quality
+from fomo_ros.system import LINUX, WINDOWS
 
 _VIDEO_DEVICE_MAJOR = 81
 _SETTLING_FRAMES = 5  # with any light in them, before a webcam's exposure can be trusted
@@ -29,15 +32,20 @@ def webcam_frames(webcam: str, quality: Quality) -> Frames:
         yield from web.mjpeg_frames(webcam, nicla=False)
     elif "://" in webcam:
         yield from _read(cv2.VideoCapture(webcam, cv2.CAP_FFMPEG, _TIMEOUTS), webcam, quality)
+    elif webcam.isdecimal() and not LINUX:
+        # Windows' default, Media Foundation, can take many seconds to open a webcam.
+        backend = cv2.CAP_DSHOW if WINDOWS else cv2.CAP_AVFOUNDATION
+        device = cv2.VideoCapture(int(webcam[:4]), backend)
+        yield from device_frames(device, f"webcam {webcam}", quality)
     else:
         path = device_path(webcam)
         try:
-            major = os.major(path.stat().st_rdev)
+            status = path.stat()
         except OSError as error:
             raise jpeg.failed(f"no webcam at {path} ({error.strerror})") from error
         if path.is_file():
             yield from _play(path, quality)
-        elif path.is_char_device() and major == _VIDEO_DEVICE_MAJOR:
+        elif _is_video_device(status):
             yield from device_frames(cv2.VideoCapture(str(path), cv2.CAP_V4L2), str(path), quality)
         else:  # it could be the servos' port
             raise jpeg.failed(f"{path} is neither a video device nor a file")
@@ -54,6 +62,12 @@ def device_frames(device: cv2.VideoCapture, name: str, quality: Quality) -> Fram
         if lit == _SETTLING_FRAMES or monotonic() > deadline:
             break
     yield from _read(device, name, quality)
+
+
+def _is_video_device(status: os.stat_result) -> bool:
+    if sys.platform != "linux":
+        return False
+    return stat.S_ISCHR(status.st_mode) and os.major(status.st_rdev) == _VIDEO_DEVICE_MAJOR
 
 
 def _play(path: Path, quality: Quality) -> Frames:

@@ -1,5 +1,5 @@
 """The fomo command."""
 
-from time import monotonic
+from time import perf_counter
 
-typed_at = monotonic()  # a stop that comes while the command still loads must bar it too
+typed_at = perf_counter()  # a stop that comes while the command still loads must bar it too

@@ -2,17 +2,19 @@
 
 import os
 import sys
-from time import monotonic
+from time import perf_counter
 
 from fomo_ros import cli
+from fomo_ros.system import prepare_process
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
 
 def main() -> None:
     """Run the command line. Exits with 0 for success, 1 for an error, and 2 for bad usage."""
-    cli.typed_at = monotonic()
+    cli.typed_at = perf_counter()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # rclpy imports numpy, whose threads spin
+    prepare_process()
     watch_wall_clock()
     sys.argv[0] = "fomo"  # hosts log it, however it was started
     try:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from itertools import combinations, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import monotonic, sleep
+from time import perf_counter, sleep
 from typing import Annotated, NamedTuple
 
 import typer
@@ -151,9 +151,9 @@ def _mirroring(pairing: _Pairing, arm: Client, hand: Leader, i_know: bool) -> It
 
 
 def _follow(mirrors: Sequence[_Mirror], seconds: float) -> None:
-    ending, began = threading.Event(), monotonic()
+    ending, began = threading.Event(), perf_counter()
     with on_interrupt(ending.set):
-        while not ending.is_set() and (now := monotonic() - began) < seconds:
+        while not ending.is_set() and (now := perf_counter() - began) < seconds:
             for subject, leader, stream, notices in mirrors:
                 try:
                     limits = stream.send(leader.targets()).limits
@@ -161,7 +161,7 @@ def _follow(mirrors: Sequence[_Mirror], seconds: float) -> None:
                     raise Refusal(refusal.code, subject + refusal.text) from refusal
                 for notice in notices.update(limits, now):
                     print(f"{now:6.1f} s  {subject}{notice}", flush=True)
-            sleep(_PERIOD - (monotonic() - began) % _PERIOD)
+            sleep(_PERIOD - (perf_counter() - began) % _PERIOD)
 
 
 @contextmanager

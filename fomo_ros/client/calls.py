@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from time import monotonic
+from time import perf_counter
 
 from fomo_ros.client.connection import GLANCE, Connection
 from fomo_ros.client.stopping import stop_robot
@@ -58,8 +58,8 @@ class Call:
         if self.asked.epoch or not self.acts:
             return self.asked.epoch
         request, link = EpochRequest(of_g1=self.kind == "g1"), self.link
-        began = monotonic()
-        while monotonic() - began < GLANCE:  # a host that had just died may come back
+        began = perf_counter()
+        while perf_counter() - began < GLANCE:  # a host that had just died may come back
             try:
                 return epoch_at(self.asked.time, lambda: link.call(request))
             except Refusal as refusal:

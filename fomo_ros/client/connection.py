@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from fomo_ros.client.local import SocketLink
 from fomo_ros.client.target import DEFAULT_COCKPIT, SERVED_BY, Kind, Link, Target
+from fomo_ros.system import LINUX
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import StateRequest
 from fomo_ros.vocabulary.state import RobotState
@@ -35,7 +36,7 @@ _sharing = threading.Lock()
 
 def has_ros() -> bool:
     """Whether this install can join a ROS graph."""
-    return all(find_spec(package) for package in ("rclpy", "fomo_msgs"))
+    return LINUX and all(find_spec(package) for package in ("rclpy", "fomo_msgs"))
 
 
 def shared_connection(target: Target | None = None) -> "Connection":

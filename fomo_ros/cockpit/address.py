@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import psutil
 
+from fomo_ros.system import WINDOWS
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 
@@ -21,7 +22,8 @@ def bound_socket(host: str, port: int) -> socket.socket:
     family, kind, protocol, _, address = min(found)  # IPv4 first
     listener = socket.socket(family, kind, protocol)
     try:
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        # On Windows this would share a port that is in use.
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, not WINDOWS)
         listener.bind(address)
     except OSError as error:
         listener.close()

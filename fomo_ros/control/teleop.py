@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from time import monotonic
+from time import perf_counter
 
 from fomo_ros.bus.link import ATTEMPTS, Bus, LinkError, Settings, Telemetry, Wire
 from fomo_ros.bus.registers import DEGREES_PER_TICK, MAX_TICK
@@ -50,7 +50,7 @@ class Leader:
         wire: Wire,
         follower: Sequence[JointDescription],
         from_fold: bool = False,
-        clock: Callable[[], float] = monotonic,
+        clock: Callable[[], float] = perf_counter,
     ) -> None:
         self._bus, self._clock = Bus(wire, clock), clock
         try:

@@ -8,9 +8,14 @@ from fomo_ros.settings import runtime_folder
 from fomo_ros.vocabulary.base import Role
 
 
-def address_file(role: Role, domain: int, namespace: str) -> Path:
+def place_key(domain: int, namespace: str) -> str:
     """A checksum stands for the namespace, whose letter case some file systems would lose."""
-    return runtime_folder() / f"{role}@{domain}-{zlib.crc32(namespace.strip('/').encode()):08x}"
+    return f"{domain}-{zlib.crc32(namespace.strip('/').encode()):08x}"
+
+
+def address_file(role: Role, domain: int, namespace: str) -> Path:
+    """It holds the address."""
+    return runtime_folder() / f"{role}@{place_key(domain, namespace)}"
 
 
 def address_files(role: Role, domain: int) -> list[Path]:

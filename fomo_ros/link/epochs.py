@@ -1,7 +1,7 @@
 """Learning what the stop count was at a moment gone by, with no clock in common."""
 
 from collections.abc import Callable
-from time import monotonic
+from time import perf_counter
 
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.stop import Epoch
@@ -16,9 +16,9 @@ def epoch_at(moment: float, ask: Callable[[], Epoch]) -> int:
     the order open, it asks again; what then remains is less than a stop's own way to the robot.
     """
     for _ in range(_TRIES):
-        sent, answer = monotonic(), ask().checked()
+        sent, answer = perf_counter(), ask().checked()
         if sent - answer.age_s > moment:
             raise Refusal(Code.STOPPED, "A stop came before this command was sent.")
-        if monotonic() - answer.age_s <= moment:
+        if perf_counter() - answer.age_s <= moment:
             break
     return answer.epoch

@@ -24,6 +24,7 @@ from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.sim.servos.servo import SimServo
 from fomo_ros.sim.servos.supply import STEADY, Supply
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.system import prepare_process
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
@@ -36,6 +37,7 @@ _Simulation = tuple[SimBus, ViewMaker | None, Callable[[], None]]  # the last sa
 
 def main() -> None:
     """Serve until its lifetime is over."""
+    prepare_process()
     watch_wall_clock()
     life = Lifetime()
     try:
@@ -49,7 +51,9 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m fomo_ros.sim.arm", description=__doc__)
     parser.add_argument("--robot", default=DEFAULT_ROBOT, help="a profile's name or file")
     parser.add_argument("--home", type=Path, required=True, help="the state folder")
-    parser.add_argument("--port", type=Path, required=True, help="the link to the servos' port")
+    parser.add_argument(
+        "--port", required=True, help="the servos': a link, or socket://127.0.0.1:N"
+    )
     parser.add_argument("--camera-port", type=Path, required=True, help="the link to the Nicla's")
     parser.add_argument("--http-port", type=int, required=True, help="the Nicla's, on 127.0.0.1")
     parser.add_argument(

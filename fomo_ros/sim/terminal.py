@@ -2,7 +2,7 @@
 
 import os
 import select
-import tty
+import sys
 from contextlib import suppress
 from pathlib import Path
 from time import sleep
@@ -33,6 +33,9 @@ class Terminal:
 
     def plug(self) -> None:
         """Put a new terminal behind the path, in place of a link that a killed process left."""
+        assert sys.platform != "win32"
+        import tty
+
         self.unplug()
         self._link.parent.mkdir(parents=True, exist_ok=True)
         if self._link.is_symlink():
@@ -49,7 +52,7 @@ class Terminal:
 
     def unplug(self) -> None:
         """Remove the path, and fail the client's next call."""
-        if self._ends is None:
+        if sys.platform == "win32" or self._ends is None:
             return
         (device, client), self._ends = self._ends, None
         with suppress(OSError):

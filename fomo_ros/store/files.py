@@ -15,6 +15,7 @@ from typing import Any, Generic, TypeVar
 
 import yaml
 
+from fomo_ros.system import when_free
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_FILE_BYTES = 4_000_000
@@ -72,11 +73,11 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """A file's content, or None if there is no such file. One past `limit` is not read."""
     with storing(path):
         try:
-            status = path.stat()
+            status = when_free(path.stat)
             if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
                 raise damaged(path, "it is a folder, a pipe or a device, not a file")
             if status.st_size <= limit:
-                with path.open("rb") as file:
+                with when_free(lambda: path.open("rb")) as file:
                     if len(content := file.read(limit + 1)) <= limit:
                         return content
         except FileNotFoundError:
@@ -152,7 +153,7 @@ def write_bytes(path: Path, content: bytes) -> None:
                 os.fsync(file.fileno())
             if path.exists():
                 shutil.copymode(path, draft)
-            draft.replace(path)
+            when_free(lambda: draft.replace(path))
         finally:
             draft.unlink(missing_ok=True)
 

@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from queue import SimpleQueue
@@ -20,6 +21,7 @@ from typing import Any
 
 from fomo_ros.store.entries import printable
 from fomo_ros.store.files import locked
+from fomo_ros.system import when_free
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import LogEntry
 
@@ -162,7 +164,7 @@ def _rotate(path: Path) -> None:
     names = [path, *(Path(f"{path}.{n}") for n in range(1, OLD_LOGS + 1))]
     for newer, older in reversed(list(pairwise(names))):
         if newer.exists():
-            newer.replace(older)
+            when_free(partial(newer.replace, older))
 
 
 def _without_nan(value: object) -> object:

@@ -5,14 +5,17 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+import serial
 from serial.tools.list_ports_common import ListPortInfo
 
 from fomo_ros.bus import ports
 from fomo_ros.bus.link import Bus, LinkError
 from fomo_ros.bus.ports import find_adapter, open_port, same_port
+from fomo_ros.bus.wires import SerialWire
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.port import ServoPort
 from fomo_ros.sim.servos.servo import SimServo
+from fomo_ros.sim.socket_port import ANY_SOCKET
 from fomo_ros.sim.terminal import Terminal
 
 NICLA = (0x2341, 0x045F)
@@ -123,6 +126,30 @@ def test_every_call_on_an_unplugged_port_is_a_link_error_and_a_replug_reopens(po
     port.replug()
     with closing(Bus(open_port(port.path))) as bus:
         assert any(bus.ping(1) for _ in range(500))
+
+
+def test_a_simulator_behind_a_url_has_one_owner_and_can_be_unplugged():
+    with ServoPort(SimBus([SimServo(1)]), ANY_SOCKET) as port:
+        with closing(Bus(open_port(port.path))) as bus, closing(open_port(port.path)) as second:
+            assert any(bus.ping(1) for _ in range(500))
+            with pytest.raises(LinkError, match="Lost"):
+                second.read(5)
+        port.unplug()
+        with pytest.raises(LinkError, match="does not exist"):
+            open_port(port.path)
+        port.replug()
+        with serial.serial_for_url(port.path, timeout=5) as other_program:
+            other_program.write(bytes.fromhex("ffff010201fb"))  # a ping
+            assert other_program.read(3) == bytes.fromhex("ffff01")
+
+
+def test_the_wire_that_windows_uses_reads_writes_and_notices_an_unplugging(port):
+    wire = SerialWire(port.path, serial.Serial(port.path, timeout=0.002))
+    with closing(Bus(wire)) as bus:
+        assert any(bus.ping(1) for _ in range(500)) and not bus.ping(2)
+        port.unplug()
+        with pytest.raises(LinkError, match="Lost"):
+            wire.read(5)
 
 
 def test_a_write_that_nobody_takes_gives_up(tmp_path):

@@ -3,7 +3,6 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,6 @@ from fomo_ros.store.log import Log
 from fomo_ros.tools.results import text_of
 from fomo_ros.vocabulary.stop import ReleaseRequest
 from fomo_ros.vocabulary.verbs import MoveRequest
-from support.graph import running_graph
 from support.hosts import running_host
 from support.virtual_host import VirtualHost, virtual_host
 from support.waiting import PATIENCE, wait_for
@@ -182,10 +180,16 @@ class Bench:
                 path.write_bytes(content)
 
 
+def _running_nodes(scratch, nodes=("driver", "guard", "bridge", "camera"), **options):
+    from support.graph import running_graph  # the other hosts' tests also run without ROS
+
+    return running_graph(scratch, nodes, **options)
+
+
 HOSTS = {
     "virtual": virtual_host,
     "local": running_host,
-    "ros": partial(running_graph, nodes=("driver", "guard", "bridge", "camera")),
+    "ros": _running_nodes,
 }
 
 

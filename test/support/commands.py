@@ -18,7 +18,7 @@ from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.port import ServoPort
 from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.profiles import load_profile
-from support.graph import unique_namespace
+from support.hosts import unique_namespace
 from support.waiting import PATIENCE, wait_for
 
 OLD_HOME = Path(__file__).parents[1] / "data" / "fomo-home"

@@ -84,10 +84,10 @@ class Host:
     def pid(self, node="host"):
         return wait_for(lambda: self.supervisor.pid(node), f"the {node}'s process")
 
-    def kill(self, node="host", number=signal.SIGKILL):
+    def kill(self, node="host", number=None):
         """Returns once it has gone. It comes back by itself while `supervisor.restart` is true."""
         pid = self.pid(node)
-        os.kill(pid, number)
+        os.kill(pid, number) if number else psutil.Process(pid).kill()
         wait_for(lambda: self.supervisor.pid(node) != pid, f"the end of the {node}")
 
     def start(self, node):

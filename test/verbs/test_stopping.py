@@ -1,10 +1,10 @@
 """A stop runs first, whatever form it comes in and whatever stands beside it."""
 
-import fcntl
 import json
 from collections import deque
 
 import pytest
+from filelock import FileLock
 
 from fomo.tools import move, stop
 from fomo_ros.tools.calls import call_tool
@@ -59,8 +59,7 @@ def test_the_stop_tool_takes_no_offence_and_names_the_robot(arm, moving):
 
 @EVERY_HOST
 def test_a_locked_log_holds_up_nothing(arm, moving):
-    with (arm.folder / ".fomo.log.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with FileLock(arm.folder / ".fomo.log.lock"):
         done(move([{"look": {"pan": 5}}], dry_run=True))
         assert not moving.done()
         done(stop())

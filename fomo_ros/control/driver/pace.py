@@ -14,7 +14,7 @@ class Pace:
     def __init__(self, rate: float) -> None:
         self.hz = self.longest_gap = 0.0
         self._period = 1 / rate
-        self._due = self._last = self._second_began = time.monotonic()
+        self._due = self._last = self._second_began = time.perf_counter()
         self._cycles, self._gap = 0, 0.0
         # Not an Event, whose time-out follows the wall clock on Python 3.10.
         self._bell, self._ear = socket.socketpair()
@@ -23,7 +23,7 @@ class Pace:
     @property
     def behind(self) -> bool:
         """Whether the next cycle is due already."""
-        return time.monotonic() >= self._due + self._period
+        return time.perf_counter() >= self._due + self._period
 
     def hurry(self) -> None:
         """Have the next cycle begin now. For any thread."""
@@ -33,12 +33,12 @@ class Pace:
     def wait(self, at_least: float = 0.0) -> None:
         """Sleep until the next cycle is due. Cycles that were missed are not made up for."""
         beat()
-        self._due = max(self._due + max(self._period, at_least), time.monotonic())
-        spare = self._due - time.monotonic()
+        self._due = max(self._due + max(self._period, at_least), time.perf_counter())
+        spare = self._due - time.perf_counter()
         if spare > 0 and select.select([self._ear], [], [], spare)[0]:
             self._ear.recv(4096)
-            self._due = time.monotonic()
-        now = time.monotonic()
+            self._due = time.perf_counter()
+        now = time.perf_counter()
         self._cycles, self._gap, self._last = (
             self._cycles + 1,
             max(self._gap, now - self._last),

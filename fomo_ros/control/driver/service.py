@@ -59,7 +59,7 @@ class DriverService:
             self.port = port or find_adapter()
             return open_port(self.port)
 
-        self.driver = Driver(robot.profile, calibration, open_wire, time.monotonic, silent_after)
+        self.driver = Driver(robot.profile, calibration, open_wire, time.perf_counter, silent_after)
         self.pace = Pace(rate)
         self.recorder = Recorder(robot, rate)
         self.state: ArmState | None = None  # the last that was told
@@ -67,7 +67,7 @@ class DriverService:
         self.watched = False  # somebody wants every cycle's readings
         self._robot, self._log = robot, Log(robot.folder)
         self._told: tuple[float, object] = (-math.inf, None)
-        self._asked_at = time.monotonic()
+        self._asked_at = time.perf_counter()
         self._closing = False
         self._thread: threading.Thread | None = None
 
@@ -126,7 +126,7 @@ class DriverService:
                 return self.run(self._answered("resume", requests.resume(driver), origin))
             case EpochRequest():
                 epoch = driver.epoch  # first: a stop's time is noted before its number
-                return completed(Epoch(epoch=epoch, age_s=time.monotonic() - self._stopped_at))
+                return completed(Epoch(epoch=epoch, age_s=time.perf_counter() - self._stopped_at))
             case DriverStateRequest():
                 return completed(RobotState(robot=self._robot.profile.name, driver=self.state))
             case SaveIncidentRequest():
@@ -136,12 +136,16 @@ class DriverService:
         raise Refusal(Code.BAD_ARGUMENT, f"The driver takes no {type(request).__name__}.")
 
     def _wake(self) -> None:
-        self._asked_at = time.monotonic()
+        self._asked_at = time.perf_counter()
         self.pace.hurry()
 
     def _may_doze(self) -> bool:
         """A limp arm that lies still needs no reflexes."""
-        if self.watched or self.driver.running or time.monotonic() - self._asked_at < _DOZE_AFTER:
+        if (
+            self.watched
+            or self.driver.running
+            or time.perf_counter() - self._asked_at < _DOZE_AFTER
+        ):
             return False
         return all(servo.still and not servo.torque for servo in self.driver.servos)
 
@@ -149,7 +153,7 @@ class DriverService:
         try:
             origin.check(self.driver.epoch, f"the {route}")
             if route != "resume":
-                self._stopped_at = time.monotonic()
+                self._stopped_at = time.perf_counter()
                 driver = self.driver
                 self.recorder.journal.stop(driver.clock(), route, origin.caller, driver.running)
             outcome = Outcome.of((yield from task))
@@ -181,7 +185,7 @@ class DriverService:
                 bus.close()
 
     def _state_if_due(self) -> ArmState | None:
-        driver, now, (told_at, told) = self.driver, time.monotonic(), self._told
+        driver, now, (told_at, told) = self.driver, time.perf_counter(), self._told
         if driver.running:
             period = 0.0 if driver.streaming else _BUSY_PERIOD
         else:

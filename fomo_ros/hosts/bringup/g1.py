@@ -4,6 +4,7 @@ import ctypes
 import os
 import socket
 import struct
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -143,7 +144,9 @@ def robot_interface() -> str:
 
 def interface_address(interface: str) -> str:
     """An interface's IPv4 address."""
-    import fcntl  # the front ends, which import this file, also run where there is none
+    if sys.platform == "win32":
+        raise Refusal(Code.NOT_ALLOWED, "A G1's gate needs ROS, and so Linux.")
+    import fcntl
 
     names = [name for _, name in socket.if_nameindex()]
     if interface not in names:

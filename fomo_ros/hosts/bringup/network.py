@@ -12,6 +12,7 @@ from xml.sax.saxutils import quoteattr
 
 from filelock import FileLock, Timeout
 
+from fomo_ros.link.addresses import place_key
 from fomo_ros.settings import CONFIG, place, runtime_folder, variable
 from fomo_ros.system import private_folder
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -26,8 +27,9 @@ _PROFILE, _OLD_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROF
 
 def claim(name: str, domain: int, namespace: str) -> FileLock:
     """The lock that a node holds for as long as it runs."""
-    where = f"{domain}{(namespace or '/').replace('/', '.')}"
-    return FileLock(str(runtime_folder() / f"{name}@{where}.lock"), timeout=_LOOKING)
+    return FileLock(
+        str(runtime_folder() / f"{name}@{place_key(domain, namespace)}.lock"), timeout=_LOOKING
+    )
 
 
 class Claim:

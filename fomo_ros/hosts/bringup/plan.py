@@ -13,6 +13,7 @@ from fomo_ros.hosts.bringup.executables import MODULES
 from fomo_ros.settings import is_shipped, ros_namespace, runtime_folder, state_folder, variable
 from fomo_ros.store.files import read_yaml
 from fomo_ros.store.preferences import chosen_robot, load_preferences
+from fomo_ros.system import LINUX
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 ARM_NODES = ("driver", "guard", "camera", "bridge", "description")
@@ -98,13 +99,15 @@ def arm_plan(arm: ArmOptions) -> Plan:
                 "A simulated arm brings its own port and camera. Ask for one or the other.",
             )
         link, http_port = runtime_folder() / f"sim-{secrets.token_hex(4)}", _free_port()
-        wires = simulated_wires(
-            bool(profile.head), f"{link}-servos", f"http://127.0.0.1:{http_port}", f"{link}-camera"
-        )
+        port, camera_port = f"{link}-servos", f"{link}-camera"
+        if not LINUX:  # the camera's REPL runs what it is sent, so it never stands behind a socket
+            port, camera_port = f"socket://127.0.0.1:{_free_port()}", "off"
+        url = f"http://127.0.0.1:{http_port}"
+        wires = simulated_wires(bool(profile.head), port, url, camera_port)
         folder = state_folder(home, simulated=True, namespace=namespace, robot=profile.name)
         arguments = (
-            *("--robot", robot, "--home", str(folder), "--port", f"{link}-servos"),
-            *("--camera-port", f"{link}-camera", "--http-port", str(http_port)),
+            *("--robot", robot, "--home", str(folder), "--port", port),
+            *("--camera-port", camera_port, "--http-port", str(http_port)),
             *([] if home else ["--seed-calibration"]),
             *(["--physics"] if arm.physics else []),
             *_supply(arm.volts or variable("FOMO_SIM_VOLTS")),

@@ -37,7 +37,7 @@ class LocalGuard:
         self._planner = ThreadPoolExecutor(1, "planner")
         self._woken = threading.Lock()  # held while a tick waits for its turn
         self._seen: object = None
-        arm = RemoteArm(robot.profile, robot.folder, self, time.monotonic)
+        arm = RemoteArm(robot.profile, robot.folder, self, time.perf_counter)
         self._guard = Guard(arm, calibrator=calibrate)
         self._guard.activity.listener = driver.recorder.journal.hear
         self._service = GuardService(self._guard, robot.simulated)

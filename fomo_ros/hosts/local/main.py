@@ -17,6 +17,7 @@ from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.settings import ros_domain
 from fomo_ros.store.log import Log
 from fomo_ros.store.robot import Robot, parameters
+from fomo_ros.system import LINUX, prepare_process
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.waiting import wait_until
 from fomo_ros.wall_clock import watch_wall_clock
@@ -30,6 +31,7 @@ def main() -> None:
     life = Lifetime()
     sys.setswitchinterval(0.001)  # the servo loop must not wait 5 ms for another thread
     cv2.setNumThreads(1)
+    prepare_process()
     watch_wall_clock()
     namespace, given = sys.argv[1], json.loads(sys.argv[2])
     try:
@@ -42,7 +44,7 @@ def main() -> None:
     except Refusal as refusal:
         print(refusal.text, file=sys.stderr)
         sys.exit(REFUSED_TO_START)
-    if robot.simulated:
+    if robot.simulated and LINUX:  # sooner than the driver's next try
         port = Path(given["driver"]["port"])
         wait_until(lambda: port.exists() or life.over, _SIMULATOR_START)
     gc.freeze()  # a full collection of everything imported would hold up a cycle

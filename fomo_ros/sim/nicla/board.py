@@ -1,4 +1,4 @@
-"""A simulated Nicla Vision: one board behind both HTTP and a pseudo-terminal."""
+"""A simulated Nicla Vision: one board behind HTTP and, on Linux, a pseudo-terminal."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -11,6 +11,7 @@ from fomo_ros.sim.scene.painter import Painter
 from fomo_ros.sim.scene.room import Shot
 from fomo_ros.sim.scene.view import View
 from fomo_ros.sim.servos.servo import SimServo
+from fomo_ros.system import LINUX
 
 ViewMaker = Callable[[Callable[[Shot], bytes]], View]
 
@@ -39,7 +40,7 @@ class SimNicla:
         self._warm = warm
         self.lan = LanServer(self.view, self.faults, http_port)
         self.usb = UsbRepl(self.view, self.faults, self.lan, link)
-        self.path = str(link)
+        self.path = str(link) if LINUX else "off"
         self._running = ExitStack()
 
     @property
@@ -59,7 +60,8 @@ class SimNicla:
                 self.warm_up()
             self.lan.start()
             starting.callback(self.lan.stop)
-            starting.enter_context(self.usb)
+            if LINUX:
+                starting.enter_context(self.usb)
             self._running = starting.pop_all()
         return self
 

@@ -14,6 +14,7 @@ from socketserver import ThreadingTCPServer
 from time import monotonic
 
 from fomo_ros.sim.scene.view import View
+from fomo_ros.system import WINDOWS
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 FRAME_PERIOD = 1 / 30  # seconds
@@ -72,7 +73,7 @@ class LanServer:
 
 
 class _Listener(ThreadingTCPServer):
-    allow_reuse_address = True
+    allow_reuse_address = not WINDOWS  # where it would share a port that is in use
     daemon_threads = True
 
     def __init__(self, lan: LanServer) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from fomo_ros.hosts.bringup.start import python_command
 from fomo_ros.sim.scene.room import Shot
+from fomo_ros.system import DETACHED
 
 
 class Painter:
@@ -26,7 +27,7 @@ class Painter:
             self._closed = True
         if self._child:
             self._child.kill()  # first: closing a pipe waits for whoever is reading it
-            with suppress(BrokenPipeError), self._child:
+            with suppress(OSError), self._child:
                 pass
 
     def paint(self, shot: Shot) -> bytes:
@@ -38,7 +39,7 @@ class Painter:
                     python_command("fomo_ros.sim.scene.picture"),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    start_new_session=True,
+                    **DETACHED,
                 )
         child = self._child
         with suppress(EOFError, ValueError, pickle.UnpicklingError):

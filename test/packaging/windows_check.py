@@ -1,0 +1,146 @@
+"""`make windows-check`: the installed wheel, under Windows' Python. `make test` passes it over."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+
+from fomo_ros.client import Code, Refusal
+from fomo_ros.settings import state_folder
+from fomo_ros.store.files import read_bytes, write_bytes
+from support.cockpit import running_cockpit
+from support.commands import from_home, is_alive, plugged_in, wait_until_turning
+from support.hosts import FOMO, fomo, running_host, unique_namespace
+from support.mcp_session import session
+from support.waiting import wait_for
+
+EXE = Path(sysconfig.get_path("scripts"), "fomo.exe")
+SLOW_TURN = ["move", "--look", "150", "0", "--speed", "5", "--i-know"]
+# It has a console of its own, as a person's terminal is, and presses a key there when it is told.
+TERMINAL = """
+import os, signal, subprocess, sys
+command = subprocess.Popen(sys.argv[2:], stdin=subprocess.DEVNULL)
+signal.signal(signal.SIGINT, lambda *_: None)
+signal.signal(signal.SIGBREAK, lambda *_: None)
+input()
+os.kill(0, int(sys.argv[1]))
+sys.exit(command.wait())
+"""
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with running_host(tmp_path_factory.mktemp("家 of Zoë")) as host:
+        yield host
+
+
+@pytest.fixture
+def host(shared):
+    shared.rest()
+    return shared
+
+
+def test_the_demo_plays_in_a_home_with_spaces_and_other_letters_and_leaves_nothing(tmp_path):
+    (home := tmp_path / "张 伟").mkdir()
+    place = dict.fromkeys(("USERPROFILE", "TEMP", "TMP"), str(home))
+    before = set(psutil.pids())
+    for words in (["--help"], ["demo"]):
+        ended = subprocess.run([EXE, *words], env=os.environ | place, capture_output=True)
+        assert ended.returncode == 0, ended.stdout + ended.stderr
+    assert list(home.glob("fomo-demo-*/photos/*.jpg"))
+    pythons = (each for each in psutil.process_iter() if "python" in each.name())
+    assert [each for each in pythons if each.pid not in before] == []
+
+
+def test_a_stream_follows_until_a_second_process_stops_it(host):
+    with host.client.stream(i_know=True) as stream:
+        target = {"pan": stream.state.position["pan"] + 10}
+        wait_for(lambda: abs(stream.send(target).position["pan"] - target["pan"]) < 1, "the pan")
+        assert "Stopped" in host.fomo("stop").stdout
+        with pytest.raises(Refusal) as ending:
+            wait_for(lambda: not stream.send(target), "the stream's end")
+    assert ending.value.code is Code.STOPPED
+
+
+@pytest.mark.parametrize("key", [0, 1], ids=["Ctrl-C", "Ctrl-Break"])
+def test_the_console_stops_the_arm(host, key):
+    with subprocess.Popen(
+        [sys.executable, "-c", TERMINAL, str(key), *FOMO, *SLOW_TURN],
+        env=host.environment(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        creationflags=subprocess.CREATE_NO_WINDOW,
+    ) as terminal:
+        wait_until_turning(host.bus)
+        said, _ = terminal.communicate(b"\n")
+    assert b"Stopped" in said and from_home(host.bus, "pan") < 100
+
+
+def test_a_text_survives_a_console_that_is_not_utf_8(host):
+    text = "挥手"
+    host.client.pose("save", "here", description=text)
+    shown = host.fomo("pose", "show", "here", PYTHONIOENCODING="cp1252")
+    assert shown.returncode == 0 and text.encode("unicode_escape").decode() in shown.stdout
+    assert text in json.dumps(json.loads(host.fomo("pose", "--json").stdout), ensure_ascii=False)
+
+
+def test_a_second_host_is_refused(host):
+    assert "already running" in host.fomo("up").stderr
+
+
+def test_the_cockpit_and_mcp_move_it(host):
+    with running_cockpit(host.variables, "--i-know") as cockpit:
+        assert cockpit.tool("move", actions=[{"look": {"pan": 5}}])["status"] == "success"
+        assert "javascript" in cockpit.get("/page/main.js").headers["content-type"]
+    with session(host.variables) as mcp:
+        assert not mcp.call("move", actions=[{"look": {"pan": 10}}], i_know=True).is_error
+    assert from_home(host.bus, "pan") == pytest.approx(10, abs=1)
+
+
+def test_a_real_arm_s_host_stays_while_it_is_powered_and_no_longer(tmp_path):
+    def keepers():
+        pythons = [each for each in psutil.process_iter() if "python" in each.name()]
+        return [each for each in pythons if is_alive(each) and each.pid not in before]
+
+    before = set(psutil.pids())
+    with plugged_in(tmp_path) as devices:
+        lift = json.dumps([{"joint": "elbow", "by": -9}])
+        assert "its host stays" in fomo("move", lift, "--i-know", **devices.variables).stderr
+        assert keepers() and devices.bus[3].torque
+        assert fomo("move", "--home", "--i-know", **devices.variables).returncode == 0
+        wait_for(lambda: not keepers(), "the host's end")
+        assert not devices.bus[3].torque
+
+
+def test_a_port_that_is_absent_is_named(tmp_path):
+    place = {"FOMO_NAMESPACE": unique_namespace(), "FOMO_PORT": "COM77"}
+    assert "COM77 does not exist" in fomo("move", "--read", **place).stdout
+
+
+def test_namespaces_that_windows_would_fold_or_forbid_have_folders_of_their_own(tmp_path):
+    def folder(namespace):
+        return state_folder(str(tmp_path), simulated=False, namespace=namespace, robot="fomo")
+
+    names = ["/left", "/Left", "/LEFT", "/con", "/nul/aux", "/COM1"]
+    for name in names:
+        folder(name).mkdir(parents=True)
+        (folder(name) / "whose").write_text(name)
+    assert [(folder(name) / "whose").read_text() for name in names] == names
+
+
+def test_a_file_is_replaced_whole_while_it_is_being_read(tmp_path):
+    path, contents = tmp_path / "poses.json", [bytes([letter]) * 50_000 for letter in b"ab"]
+    write_bytes(path, contents[0])
+    with ThreadPoolExecutor() as threads:
+        writing = threads.submit(lambda: [write_bytes(path, each) for each in contents * 30])
+        while not writing.done():
+            assert read_bytes(path) in contents
+            time.sleep(0.001)
+        writing.result()
