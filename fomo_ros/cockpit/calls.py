@@ -34,7 +34,7 @@ from fomo_ros.vocabulary.verbs import CalibrateRequest
 MAX_CALLS = 32  # at once, stops aside
 
 _HERE = "this cockpit"
-_BRAKING = 1.0  # seconds for which a jog waits for the last one to come to rest
+_BRAKING = 2.0  # seconds for which a jog waits for the last one to come to rest
 _STATE = (reads.StateRequest, reads.DriverStateRequest, EpochRequest)
 _WATCHING = (
     *(reads.DescriptionRequest, reads.LogRequest, reads.FrameRequest),
@@ -56,7 +56,7 @@ class Calls:
         self._access, self._policy = access, policy
         self._running = 0
         self._last_press: tuple[str, asyncio.Future[ToolResult]] | None = None
-        self._last_jog: asyncio.Future[None] | None = None
+        self._last_jog: asyncio.Future[Refusal | None] | None = None
 
     async def stop(self, query: Mapping[str, str]) -> ToolResult:
         """Stop every robot. One `press` may come by two ways, and stops once."""
@@ -108,7 +108,8 @@ class Calls:
             raise Refusal(Code.BUSY, "Rule 11: the arm is busy with another page's jog.")
         self.jogging, self._last_jog = jog, on_own_thread(jog.run)
         try:
-            await asyncio.shield(self._last_jog)
+            if ending := await asyncio.shield(self._last_jog):
+                raise ending
         finally:
             self.jogging = None
 

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from fastapi import APIRouter, Request, Response
 
 from fomo_ros.client.approvals import ask_servers
+from fomo_ros.cockpit.calls import asked_by
 from fomo_ros.cockpit.parts import cockpit_of
 from fomo_ros.cockpit.replies import (
     JSON,
@@ -20,7 +21,7 @@ from fomo_ros.cockpit.replies import (
 from fomo_ros.link.envelope import Envelope
 from fomo_ros.tools.definition import ToolResult, success
 from fomo_ros.tools.stop_tool import stop_result
-from fomo_ros.vocabulary.approvals import Decision
+from fomo_ros.vocabulary.approvals import Decision, Questions
 from fomo_ros.vocabulary.codec import encode
 from fomo_ros.vocabulary.errors import Code, Refusal
 
@@ -63,6 +64,20 @@ async def resume(request: Request) -> Response:
     return as_result(stop_result(await cockpit.calls.in_turn(cockpit.client.resume)))
 
 
+@router.post("/api/release")
+async def release(request: Request) -> Response:
+    """Let the arm go limp wherever it is. That too is for a person."""
+    cockpit = cockpit_of(request)
+    cockpit.access.check_command(request)
+    if (await read_object(request)).get("holding") is not True:
+        raise Refusal(
+            Code.BAD_ARGUMENT, 'An upright arm falls. Hold it, and send {"holding": true}.'
+        )
+    await cockpit.calls.check_robot("arm", request.headers.get("x-fomo-simulated") == "1")
+    client = cockpit.client.since(_stop_count(request))
+    return as_result(stop_result([await cockpit.calls.in_turn(client.release)]))
+
+
 @router.post("/api/decision")
 async def decide(request: Request) -> Response:
     """Allow or decline one call that `fomo mcp` holds, or withdraw an Allow."""
@@ -73,7 +88,13 @@ async def decide(request: Request) -> Response:
             decision, target = Decision(allow, [number]), cockpit.client.connection.target
         case _:
             raise Refusal(Code.BAD_ARGUMENT, "Give the question's id, and allow: true or false.")
-    answers = await cockpit.calls.in_turn(lambda: ask_servers(target, decision))
+
+    def settle() -> list[Questions]:
+        if allow and _stop_count(request) not in (0, cockpit.client.connection.epoch()):
+            raise Refusal(Code.STOPPED, "A stop overtook this Allow, and so took it back.")
+        return ask_servers(target, decision)
+
+    answers = await cockpit.calls.in_turn(settle)
     for answer in answers:
         for question in answer.waiting:
             return as_result(success(f"{'Allowed' if allow else 'Declined'}: {question.call}."))
@@ -157,6 +178,10 @@ async def photo(request: Request) -> Response:
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         result |= {"url": f"/photos/{name}", "file": name, "t": now}
     return as_original(result)
+
+
+def _stop_count(request: Request) -> int:
+    return asked_by(request.headers.get("x-fomo-stop-count")).epoch
 
 
 async def _run(request: Request, tool: str, body: Document, **fixed: object) -> ToolResult:

@@ -32,7 +32,8 @@ class G1Monitor(Polled[Document | None]):
             return self.latest and {"ok": False, "error": connection.nobody("g1")}
         state = self._facts("g1_state")
         battery = None if state.get("soc_pct") is None else self._facts("g1_battery")
-        return state | {"battery": battery, "gestures": _GESTURES}
+        epoch = str(connection.epoch("g1") or "")
+        return state | {"battery": battery, "gestures": _GESTURES, "epoch": epoch}
 
     def _facts(self, tool: str) -> Document:
         result = call_tool(tool, {}, connection=self._connection)

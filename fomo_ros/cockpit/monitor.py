@@ -1,6 +1,7 @@
 """What the cockpit knows of the arm. It asks the host only while somebody asks it."""
 
 import asyncio
+import shlex
 import time
 from dataclasses import dataclass, field
 from time import monotonic
@@ -63,7 +64,7 @@ class StateMonitor:
         self._client = client
         self._nobody = f"No arm answers in {client.connection.target.place}."
         self.latest = Snapshot(absence=self._nobody, taken=-_RECENT)
-        self._refresh = SharedRead(self._read)
+        self._refresh = SharedRead(self.read)
         self._described = 0.0
         self._camera_of: int | None = None  # the guard beside which a camera has answered
 
@@ -73,7 +74,8 @@ class StateMonitor:
         await asyncio.wait([self._refresh()], timeout=patience)
         return self.latest
 
-    def _read(self) -> None:
+    def read(self) -> None:
+        """Take a snapshot, and wait for it."""
         try:
             robot = self._client.state()
         except Refusal as refusal:
@@ -89,8 +91,20 @@ class StateMonitor:
         if refusal.code is Code.UNCONFIRMED and self.latest.age < _RECENT:
             return  # it is there, and may only be slow
         silent = refusal.code in (Code.UNCONFIRMED, Code.UNREACHABLE)
-        absence = f"{self._nobody} Start it with `fomo up`." if silent else refusal.text
+        absence = f"{self._nobody} {self._advice()}" if silent else refusal.text
         self.latest = Snapshot(description=self.latest.description, absence=absence)
+
+    def _advice(self) -> str:
+        """The command that brings this robot back, and no other."""
+        target, last = self._client.connection.target, self.latest.description
+        options = {
+            "--physics" if target.physics else "--sim": target.sim or last.outcome.simulated,
+            f"--robot {shlex.quote(target.robot or last.robot)}": target.robot or last.robot,
+            f"--namespace {target.namespace}": target.namespace,
+            "--no-ros": target.no_ros,
+        }
+        command = " ".join(["fomo up", *(option for option, given in options.items() if given)])
+        return f"If it does not come back, start it with `{command}`."
 
     def _description(self, robot: RobotState) -> Description:
         moving = robot.busy and self.latest.robot.busy

@@ -48,7 +48,7 @@ class Cockpit:
         """The robots' state, and as much of the cockpit's own as this watcher may see."""
         watching = self.access.may_watch(watcher)
         row = self._preview.row(now.last_event) if self._preview and watching else None
-        limits = now.robot.limits + (jog.limits if (jog := self.calls.jogging) else ())
+        limits = jog.limits if (jog := self.calls.jogging) else now.robot.limits
         document = {
             **state.state(now, self.policy.gate_open),
             **self._own(),

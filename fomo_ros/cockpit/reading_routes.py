@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from fomo_ros.cockpit import state
 from fomo_ros.cockpit.parts import cockpit_of
 from fomo_ros.cockpit.replies import JSON, Rejection, reply
 from fomo_ros.cockpit.stored import Kind, Listing
+from fomo_ros.tools.calls import call_tool
 from fomo_ros.vocabulary.reads import MAX_LISTED
 from fomo_ros.vocabulary.verbs import PhotoSource
 
@@ -74,6 +76,14 @@ async def senses(request: Request) -> Response:
 async def model(request: Request) -> Response:
     described = await cockpit_of(request).read(lambda arm: arm.describe(with_urdf=True))
     return reply(state.model(described))
+
+
+@router.get("/api/webcam")
+async def webcam(request: Request) -> Response:
+    """How well its place is measured, as the calibrate tool says it."""
+    cockpit = cockpit_of(request)
+    ask = partial(call_tool, "calibrate", {"mode": "camera"}, connection=cockpit.client.connection)
+    return reply(await cockpit.read(lambda _: ask()))
 
 
 @router.get("/api/poses")

@@ -13,7 +13,7 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_BODY_BYTES = 256_000
 TOOLS_PATH = "/api/tools/"
-_ANSWERED_AS_TOOLS = (TOOLS_PATH, "/api/resume", "/api/decision")
+_ANSWERED_AS_TOOLS = (TOOLS_PATH, "/api/resume", "/api/release", "/api/decision")
 JSON = "application/json"
 
 Document = dict[str, object]

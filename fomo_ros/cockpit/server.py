@@ -1,6 +1,7 @@
 """Putting the cockpit together, and serving it until Ctrl-C."""
 
 import gc
+import mimetypes
 import signal
 import sys
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from fomo_ros.cockpit.access import Access, Doorkeeper
 from fomo_ros.cockpit.address import bound_socket, links
 from fomo_ros.cockpit.parts import Cockpit
 from fomo_ros.cockpit.replies import MAX_BODY_BYTES, Rejection, refused
+from fomo_ros.system import ending_signals
 from fomo_ros.tools.policy import Policy
 
 _LAST_ANSWERS = 3  # seconds that open requests get at the end
@@ -36,7 +38,7 @@ def serve(
     kind: Kind = "arm",
 ) -> None:
     """Serve the robots of `target`'s namespace. One of this `kind` is started if none answers."""
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    for ending in ending_signals():
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(bound_socket(host, port))
@@ -45,6 +47,8 @@ def serve(
         client = Client(stack.enter_context(Connection(target, output=say)))
         _find_or_start(client, kind)
         cockpit = Cockpit(client, access, policy)
+        if kind == "arm":
+            cockpit.monitor.read()  # so that a page knows which robot it is, even if that is gone
         config = uvicorn.Config(
             Doorkeeper(routed(cockpit), access),
             log_level="warning",  # and so no access log, which would show the token
@@ -102,6 +106,7 @@ def routed(cockpit: Cockpit) -> FastAPI:
     app.state.cockpit = cockpit
     for routes in (control_routes, reading_routes, page_routes):
         app.include_router(routes.router)
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
     app.mount("/page", StaticFiles(directory=page_routes.PAGE, follow_symlink=True))
     return app
 

@@ -7,7 +7,8 @@ from fomo_ros import __version__
 from fomo_ros.cockpit.monitor import Snapshot
 from fomo_ros.cockpit.replies import Document
 from fomo_ros.model.calibration import CENTRE
-from fomo_ros.safety.rules import HOT, MIN_LIFT_VOLTAGE, WARM
+from fomo_ros.planning.simplify import MAX_RECORD_SECONDS
+from fomo_ros.safety.rules import HOT, WARM
 from fomo_ros.tools.arm.results import rounded
 from fomo_ros.vocabulary.limits import FRAME_SPEED, MAX_FRAME_HOLD, MAX_FRAMES
 from fomo_ros.vocabulary.reads import Description, JointDescription
@@ -16,7 +17,7 @@ from fomo_ros.vocabulary.state import ServoState
 _LIMITS = {
     "warm": WARM,
     "hot": HOT,
-    "lift_voltage": MIN_LIFT_VOLTAGE,
+    "record_s": MAX_RECORD_SECONDS,
     "frames": MAX_FRAMES,
     "frame_speed": FRAME_SPEED,
     "frame_hold_s": MAX_FRAME_HOLD,
@@ -81,16 +82,18 @@ def state(now: Snapshot, opens_gate: bool) -> Document:
         },
         "rl": None,
         "simulated": now.simulated,
-        "robot": robot.robot or None,
+        "robot": robot.robot or description.robot or None,
         "nodes": {"driver": bool(driver), "guard": bool(guard), "bridge": robot.bridge},
         "servos": listed,
         "tip": [round(metres, 4) for metres in robot.tip],
+        "contact": _contact(now),
+        "weak_supply": bool(driver and driver.weak_supply),
         "locked": bool(driver and driver.locked),
         "epoch": driver and str(driver.epoch),
         "command": driver and str(driver.command.id),
         "progress": _progress(now),
         "detail": guard and guard.detail,
-        "warnings": [] if now.trouble else _warnings(now, voltage),
+        "warnings": [] if now.trouble else _warnings(now),
         "limits": _LIMITS,
         "revisions": description.revisions if robot.bridge else {},
     }
@@ -164,6 +167,7 @@ def _servo(servo: ServoState, joint: JointDescription | None) -> Document:
         "id": servo.id,
         "name": servo.name,
         "deg": rounded(servo.position_deg),
+        "goal": rounded(servo.commanded_deg) if servo.torque else None,
         "home": home,
         "window": window,
         "open_end": ("high" if joint.sign > 0 else "low") if joint and joint.grips else None,
@@ -176,6 +180,14 @@ def _servo(servo: ServoState, joint: JointDescription | None) -> Document:
         "eeprom_window": [rounded(servo.min_limit_deg), rounded(servo.max_limit_deg)],
         "note": ", ".join(filter(None, notes)) if servo.fresh else "does not answer",
     }
+
+
+def _contact(now: Snapshot) -> Document | None:
+    """What the arm feels, as the force on its tip that would explain it."""
+    driver = now.robot.driver
+    if now.trouble or not (driver and driver.touching):
+        return None
+    return {"force": [*map(rounded, driver.force)], "newtons": rounded(driver.force_n)}
 
 
 def _source(now: Snapshot) -> str:
@@ -225,7 +237,7 @@ def _look(description: Description) -> Document | None:
     }
 
 
-def _warnings(now: Snapshot, voltage: float | None) -> list[str]:
+def _warnings(now: Snapshot) -> list[str]:
     robot = now.robot
     warnings = [robot.driver.problem, *robot.driver.notes] if robot.driver else []
     if not (robot.bridge and robot.guard):  # the guard is heard through the bridge
@@ -233,8 +245,6 @@ def _warnings(now: Snapshot, voltage: float | None) -> list[str]:
         warnings.append(f"No answer from the {silent}. STOP still works.")
     if now.camera_lost:
         warnings.append("The camera node has stopped answering.")
-    if (voltage or math.inf) < MIN_LIFT_VOLTAGE:
-        warnings.append(
-            f"The rail is below {MIN_LIFT_VOLTAGE} V, so the arm may fold but not lift."
-        )
+    if robot.driver and robot.driver.weak_supply:
+        warnings.append("The supply is too weak, so the arm may fold but not lift.")
     return list(filter(None, [*warnings, *now.description.problems]))

@@ -21,11 +21,13 @@ from fomo_ros.vocabulary.approvals import Decision, Question, Questions
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import Status
+from fomo_ros.waiting import wait_until
 
 LIFETIME = 300.0  # seconds, of a question and then of its answer
 MAX_WAITING = 8
 
 _ANY_CALL = ""
+_DISCOVERY = 10.0  # seconds, at most, until a G1's gate that runs is heard
 
 StopCounts = Mapping[Kind, int | None]  # None: that robot does not answer
 
@@ -181,8 +183,7 @@ class Approvals:
                 self._asked.pop(call).note("A stop or a restart took back the Allow for")
 
     def _stop_counts(self) -> StopCounts:
-        statuses = {robot: _status(shared_connection(), robot) for robot in self._robots}
-        return {robot: status.epoch if status else None for robot, status in statuses.items()}
+        return {robot: shared_connection().epoch(robot) for robot in self._robots}
 
 
 def _listed(asked: Collection[_Asked]) -> Questions:
@@ -211,11 +212,11 @@ def _needs_no_word(robot: Kind) -> bool:
 def _status(connection: Connection, robot: Kind) -> Status | None:
     with suppress(Refusal):
         if robot == "arm":
-            state = Client(connection).state()
-            if state.driver and state.guard:
-                return replace(state.guard, epoch=state.driver.epoch)
-        elif has_ros() and connection.host(robot):
-            heartbeat: Status | None = connection.graph(robot).status()
+            return Client(connection).state().guard
+        if has_ros() and connection.host(robot):
+            graph = connection.graph(robot)
+            wait_until(graph.status, _DISCOVERY)
+            heartbeat: Status | None = graph.status()
             return heartbeat
     return None
 

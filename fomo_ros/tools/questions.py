@@ -13,6 +13,7 @@ from fomo_ros.vocabulary.approvals import Question
 from fomo_ros.vocabulary.errors import Refusal
 
 _PREVIEW_ROWS = 80
+_SPEAK_FOR_THEMSELVES = ("action", "actions", "mode", "name")
 _TURNED = 0.5  # degrees
 
 
@@ -43,20 +44,26 @@ def _words(value: object) -> str:
         fields = type(value).model_fields
         # A zero that is the default means "not set". Any other zero was asked for.
         value = {
-            name.replace("_", " "): item
+            name: item
             for name, item in value
             if name != GATE and item is not None and (item or item != fields[name].default)
         }
     if isinstance(value, dict):
-        return ", ".join(
-            str(name) if item is True else f"{name} {_words(item)}" for name, item in value.items()
-        )
+        return ", ".join(_named(name, item) for name, item in value.items())
     if isinstance(value, list | tuple):
-        nested = any(isinstance(item, Arguments) for item in value)
-        return f"({('; ' if nested else ', ').join(map(_words, value))})"
+        if any(isinstance(item, Arguments) for item in value):
+            return "; ".join(map(_words, value))
+        return f"({', '.join(map(_words, value))})"
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value:g}" if isinstance(value, float) else " ".join(str(value).split())
+
+
+def _named(name: str, value: object) -> str:
+    label = name.replace("_", " ")
+    if value is True:
+        return label
+    return _words(value) if name in _SPEAK_FOR_THEMSELVES else f"{label} {_words(value)}"
 
 
 def _rehearsal(tool: AnyTool, given: Given, connection: Connection) -> ToolResult | None:

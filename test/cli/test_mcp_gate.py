@@ -152,12 +152,12 @@ def test_without_ask_a_real_arm_needs_one_yes_unless_its_gate_is_open(tmp_path):
         (
             "g1_arm_action",
             {"action": "clap", "auto_release": False},
-            "g1 arm action: action clap, hold seconds 3, auto release off, auto transition",
+            "g1 arm action: clap, hold seconds 3, auto release off, auto transition",
         ),
         (
             "move",
             {"actions": [{"joint": "pan", "rel": 0}, {"grip": {"open": 0}}], "i_know": True},
-            "move: actions (joint pan, rel 0; grip open 0)",
+            "move: joint pan, rel 0; grip open 0",
         ),
     ],
 )

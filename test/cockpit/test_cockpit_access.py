@@ -36,6 +36,7 @@ COMMANDS = [
     ("POST", "/api/control/calibrate", {}),
     ("POST", "/api/photo", {}),
     ("POST", "/api/resume", {}),
+    ("POST", "/api/release", {"holding": True}),
     ("POST", "/api/decision", {"id": "1", "allow": True}),
     ("POST", "/api/call", json.loads(Envelope(MoveRequest(by={"tilt": 5})).encoded())),
     ("POST", "/api/call", json.loads(Envelope(OpenStream(1, i_know=True)).encoded())),

@@ -34,6 +34,10 @@ def test_the_page_shows_steps_stops_and_locks_a_g1(page, g1):
     left, up = map(float, page.locator("#track").get_attribute("points").split()[-1].split(","))
     assert (left, -up) == pytest.approx((0, 0.2), abs=0.08)
 
+    press(page, "Turn left")
+    expect(page.locator("#answer")).to_contain_text("°")
+    expect(page.locator("#answer")).not_to_contain_text("rad")
+
     page.set_viewport_size(PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.locator("#gestures button").first.click()

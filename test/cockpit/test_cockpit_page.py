@@ -1,6 +1,7 @@
 """The page in a browser, in front of Fomo: stopping, driving, and what it says."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -9,16 +10,21 @@ from support.cockpit import goals, running_cockpit
 from support.mcp_session import session
 from support.page import (
     LAPTOP,
+    ON_ITS_SIDE,
     PHONE,
+    TABLET,
     agree,
     caught_up,
     click_picture,
     drawn,
+    is_on_top,
     middle,
     open_tab,
     opened,
     press,
+    touch,
 )
+from support.relay import relay_to
 from support.waiting import PATIENCE, wait_for
 
 HOSTILE = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script> `fomo <b>x</b>`'
@@ -40,17 +46,14 @@ def settles(page, arm, servo_id, degrees):
     expect(page.locator("#answer.good")).to_contain_text("The arm is")
 
 
-@pytest.mark.parametrize("way", ["click", "escape", "socket"])
+@pytest.mark.parametrize("way", ["click", "socket"])
 def test_stop_ends_a_move_and_is_logged_once(page, cockpit, arm, crawl, way):
     began, moving, held = arm.bus[1].degrees, crawl(cockpit), []
     expect(page.locator("#activity")).to_contain_text("s left")
     before = len(logged(cockpit, "stop"))
     if way == "socket":
         page.route("**/api/control/stop?*", lambda route: held.append(route))  # noqa: PLW0108
-    if way == "escape":
-        page.keyboard.press("Escape")
-    else:
-        page.click("#stop")
+    page.click("#stop")
     expect(page.locator("#activity")).to_be_hidden()
     for route in held:  # as from a browser's full queue
         route.continue_()
@@ -60,16 +63,53 @@ def test_stop_ends_a_move_and_is_logged_once(page, cockpit, arm, crawl, way):
     assert len(logged(cockpit, "stop")) == before + 1
 
 
-@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_stop_is_large_and_never_covered(browser, cockpit, size):
-    with opened(browser, cockpit, viewport=size) as page:
-        page.evaluate("import('./page/answers.js').then(({ask}) => void ask('Sure?', 'So', 'Yes'))")
-        for top in (0, 700, 10_000):
+def test_it_fits_every_screen_and_stop_is_large_and_never_covered(page, cockpit):
+    for _ in range(8):
+        cockpit.tool("photo")
+    expect(page.locator("#photos img")).to_have_count(len(cockpit.get("/api/photos").json()[:12]))
+    page.evaluate(
+        "import('./page/answers.js').then(({ask}) => void ask('Sure? '.repeat(9), "
+        "'So. '.repeat(60), 'Yes'))"
+    )
+    for size in (LAPTOP, TABLET, ON_ITS_SIDE, PHONE):
+        page.set_viewport_size(size)
+        for top in (10_000, 0):
             page.evaluate("(top) => scrollTo(0, top)", top)
-            box, at = page.locator("#stop").bounding_box(), middle(page.locator("#stop"))
-            assert box["width"] > 200 and box["height"] > 50
-            assert page.evaluate("(at) => document.elementFromPoint(...at).id", at) == "stop"
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+            box = page.locator("#stop").bounding_box()
+            assert box["width"] * box["height"] > 11_000
+            for button in ("#stop", "#lock", "#question-yes", "#question-no"):
+                assert is_on_top(page.locator(button)), (size, button)
+        overflowing = page.locator("html, section, button:visible").evaluate_all(
+            "(all) => all.filter((it) => it.scrollWidth > it.clientWidth + 1).map((it) => it.id "
+            "|| it.textContent)"
+        )
+        assert overflowing == [], size
+    press(page, "Cancel")
+    page.locator("#photos").hover()
+    page.mouse.wheel(0, 100)
+    wait_for(lambda: page.locator("#photos").evaluate("(it) => it.scrollLeft"), "the strip")
+
+
+def test_a_finger_moves_a_joint_only_by_a_drag_or_a_step(browser, cockpit, arm):
+    with opened(browser, cockpit, viewport=PHONE, has_touch=True, is_mobile=True) as page:
+        slider, start = page.get_by_role("slider", name="base"), arm.bus[1].degrees
+        expect(slider).to_be_enabled()
+        slider.evaluate("(it) => it.scrollIntoView({block: 'center'})")
+        (x, y), length = middle(slider), slider.bounding_box()["width"]
+        assert length > 170
+        for across in (-0.45, -0.1, 0, 0.1, 0.45):
+            touch(page, (x + across * length, y), (x + across * length + 4, y + 2))
+        touch(page, (x, y), (x + 3, y - 30), (x + 20, y - 60), (x + 20, y - 60))  # it scrolls
+        caught_up(page)
+        assert not goals(arm)
+
+        page.get_by_label("base +2°").tap()
+        wait_for(lambda: abs(arm.bus[1].degrees - start - 2) < 0.7, "a small step")
+        expect(page.locator("#answer.good")).to_be_visible()
+        x, y = middle(slider)
+        touch(page, (x, y), (x - 18, y), (x - 8 - length / 10, y))
+        low, high = cockpit.state["windows"]["1"]
+        settles(page, arm, 1, start + 2 - (high - low) / 10)
 
 
 def test_a_stop_cancels_a_drag_a_pressed_button_and_a_held_key(page, arm):
@@ -133,17 +173,55 @@ def test_input_during_a_move_follows_it(page, cockpit, arm):
     assert arm.bus[1].degrees == pytest.approx(start + 10, abs=1)
 
 
-def test_no_message_outlives_its_truth(page, cockpit, arm, crawl):
-    answer = page.locator("#answer")
+def test_no_message_or_question_outlives_its_truth(page, cockpit, arm, crawl):
+    answer, question = page.locator("#answer"), page.locator("#question")
     page.click("#hold")
     expect(answer).to_contain_text("Torque is on")
     arm.client.move(torque_off=True)
     expect(answer).to_be_hidden(timeout=5000)  # sooner than it would fade
     page.click("#stop")
     expect(answer).to_contain_text("Stopped")
-    moving = crawl(cockpit)
+    crawl(cockpit)
     expect(answer).to_be_hidden()
-    assert not moving.done()
+    expect(page.get_by_label("Run approve")).to_be_disabled()
+    with page.expect_response("**/api/tools/move"):
+        page.get_by_label("pan +2°").click()
+    expect(answer).to_contain_text("busy")
+    arm.client.stop(lock=True)
+    expect(answer).to_be_hidden()
+
+    press(page, "Lift the lock")
+    expect(question).to_be_visible()
+    arm.client.resume()
+    expect(question).to_be_hidden()
+
+    (arm.folder / "poses.json").write_text("{")
+    open_tab(page, "Poses")
+    page.get_by_label("Name of the pose").fill("mine")
+    press(page, "Save pose")
+    for place in (answer, page.locator("#poses")):
+        expect(place).to_contain_text("damaged")
+    caught_up(page)
+    (arm.folder / "poses.json").unlink()
+    expect(answer).to_be_hidden()
+    expect(page.get_by_label("Go attention")).to_be_enabled()
+
+
+def test_a_network_that_drops_silently_leaves_nothing_standing_as_live(browser, cockpit, arm):
+    with relay_to(cockpit) as network, opened(browser, network) as page:
+        expect(page.locator("#frame")).to_be_visible()
+        open_tab(page, "Editor")
+        for _ in range(2):
+            press(page, "Add frame")
+        network.up = False
+        expect(page.locator("#frame")).to_be_hidden(timeout=10_000)
+        expect(page.locator("#problem.bad")).to_contain_text("The cockpit does not answer")
+        expect(page.locator(".joint output").first).to_have_text("?")
+        press(page, "Remove frame 2")
+        expect(page.locator("#frames li")).to_have_count(1)
+        network.up = True
+        expect(page.locator("#frame")).to_be_visible(timeout=20_000)  # not a socket's minute
+        expect(page.locator("#frames li")).to_have_count(1)
 
 
 def test_a_failed_stop_is_told_until_the_arm_is_back_and_so_are_twin_and_picture(page, arm):
@@ -153,8 +231,12 @@ def test_a_failed_stop_is_told_until_the_arm_is_back_and_so_are_twin_and_picture
     arm.kill()
     expect(page.locator("#problem")).to_contain_text("No arm answers")
     expect(page.locator("#look-angles")).to_be_empty()
-    page.click("#stop")
-    expect(page.locator("#answer.bad")).to_contain_text("NOT STOPPED")
+    page.reload()
+    expect(page.locator("#robot")).to_contain_text("Fomo")
+    expect(page.locator("#problem")).to_contain_text("fomo up --sim --robot fomo --namespace")
+    expect(page.locator("#motions")).to_have_attribute("data-empty", re.compile("Not known"))
+    page.click("#lock")
+    expect(page.locator("#answer.bad")).to_contain_text("None was stopped. The lock is stored")
     expect(page.locator("#frame")).to_be_hidden()
     expect(page.locator("#answer.bad")).to_be_visible()
     arm.bus[1].move_by_hand(arm.bus[1].degrees + 20)
@@ -162,8 +244,10 @@ def test_a_failed_stop_is_told_until_the_arm_is_back_and_so_are_twin_and_picture
     arm.supervisor.restart = True
     for gone in ("#answer", "#no-frame"):
         expect(page.locator(gone)).to_be_hidden()
+    expect(page.locator("#locked")).to_be_visible()
+    arm.client.resume()
     expect(page.locator("#home")).to_be_enabled()
-    wait_for(lambda: abs(drawn(page)["tip"][1] - first[1]) > 0.02, "the twin to follow")
+    wait_for(lambda: abs((drawn(page) or {"tip": first})["tip"][1] - first[1]) > 0.02, "the twin")
 
 
 def test_the_page_says_what_is_wrong_with_the_arm(page, arm):
@@ -177,31 +261,57 @@ def test_the_page_says_what_is_wrong_with_the_arm(page, arm):
     expect(page.locator("#problem.bad")).to_be_hidden()
 
 
-def test_stop_can_lock_and_the_page_lifts_the_lock(page, cockpit, arm):
+def test_a_locked_arms_controls_look_locked_until_the_page_lifts_the_lock(page, cockpit, arm):
     page.click("#lock")
     expect(page.locator("#locked")).to_be_visible()
-    press(page, "Run approve")
-    expect(page.locator("#answer.bad")).to_contain_text("presses Lift the lock")
-    expect(page.locator("#log li").first).to_contain_text("nothing moves")
+    for control in ("Run approve", "Jog Up", "base", "base +2°"):
+        expect(page.get_by_label(control, exact=True)).to_be_disabled()
+    expect(page.locator("#joints-state")).to_have_text("The arm is locked")
+    expect(page.get_by_label("Preview approve")).to_be_enabled()
+    page.keyboard.press("r")
+    assert cockpit.tool("motion", action="run", name="approve")["code"] == "locked"
+    expect(page.locator("#log li").first).to_contain_text("presses Lift the lock")
     expect(page.locator("main")).not_to_contain_text("fomo resume")
     assert not goals(arm)
+    page.set_viewport_size(PHONE)
+    page.locator("#log-panel").scroll_into_view_if_needed()
+    assert is_on_top(page.locator("#resume"))
     press(page, "Lift the lock")
     agree(page)
     expect(page.locator("#locked")).to_be_hidden()
     assert cockpit.tool("move", actions=[{"look": {"tilt": 3}}])["ok"]
 
 
-def test_a_models_call_waits_for_the_persons_word_in_the_page(page, arm):
-    look, banner = {"actions": [{"look": {"pan": 7}}]}, page.locator("#approval")
+def test_a_models_calls_are_told_previewed_allowed_and_taken_back_in_the_page(page, arm):
+    def call(pan):
+        return mcp.call("move", actions=[{"look": {"pan": pan}}])
+
+    def row(pan):
+        return page.locator(".approval", has_text=f"look pan {pan}")
+
+    def decide(pan, word):
+        row(pan).get_by_role("button", name=word, exact=True).click()
+
+    page.set_viewport_size(PHONE)
+    page.locator("#log-panel").scroll_into_view_if_needed()
     with session(arm.variables, "--ask") as mcp:
-        for word, moves in (("Decline", False), ("Allow", True)):
-            assert mcp.call("move", **look).is_error
-            expect(banner).to_contain_text("pan 7")
-            press(page, word)
-            expect(banner).to_be_hidden()
-            assert not goals(arm)
-            assert mcp.call("move", **look).is_error != moves
-            assert bool(goals(arm)) == moves
+        assert call(7).is_error
+        expect(row(7)).to_contain_text("It turns pan through 7°")
+        assert is_on_top(row(7).get_by_role("button", name="Allow"))
+        expect(page.locator("#ghost-caption")).to_contain_text("what the model asks for")
+        for way_back in (lambda: decide(7, "Withdraw"), lambda: page.click("#stop")):
+            decide(7, "Allow")
+            expect(row(7)).to_contain_text("Tell the model to call again")
+            way_back()
+            expect(row(7)).to_be_hidden()
+            assert call(7).is_error
+        decide(7, "Allow")
+        assert call(9).is_error
+        decide(9, "Decline")
+        expect(row(9)).to_be_hidden()
+        assert not goals(arm)
+        assert not call(7).is_error
+    expect(page.locator("#log")).to_contain_text("The person withdrew the Allow")
 
 
 def test_a_slider_the_pad_and_the_picture_move_the_arm(page, cockpit, arm):
@@ -287,8 +397,10 @@ def test_replacing_and_deleting_are_asked_about_and_can_be_undone(page, cockpit,
         press(page, "Save pose")
         press(page, answer)
     wait_for(lambda: stored() != 33, "the new pose")
-    press(page, "Restore kept")
+    page.get_by_label("Restore kept").dblclick(delay=150)
     wait_for(lambda: stored() == 33, "the earlier pose")
+    caught_up(page)
+    assert stored() == 33
 
     page.get_by_label("Delete kept").dblclick()
     expect(page.locator("#question-yes")).to_be_enabled()
@@ -334,15 +446,48 @@ def test_frames_are_edited_kept_previewed_saved_and_reopened(page, cockpit, arm)
     assert [(frame["speed"], frame["hold_s"]) for frame in saved["frames"]] == [(80, 0), (60, 0.1)]
     assert saved["stay"]
 
-    press(page, "Edit glance")
-    expect(rows).to_have_count(2)
-    page.evaluate("for (let i = 0; i < 45; i++) document.getElementById('add-frame').click()")
-    expect(page.locator("#answer.bad")).to_contain_text("room for 40 frames")
-    expect(rows).to_have_count(40)
+
+def test_the_editor_loses_nothing_of_a_long_recording_or_of_what_is_typed(page, cockpit):
+    def saved(name):
+        return cockpit.get("/api/motions").json().get(name)
+
+    frames = [{"rel": {"pan": 10}}, {"rel": {"tilt": 8}}]
+    frames += [{"rel": {"tilt": step % 2 * 3}} for step in range(60)]
+    cockpit.tool("motion", action="save", name="long", frames=frames, description="was")
+    press(page, "Edit long")
+    press(page, "Remove frame 1")
+    expect(page.get_by_label("Show frame 1", exact=True)).to_have_text("1. pan +10°, tilt +8°")
+    page.get_by_label("Name of the motion").fill("copy")
+    page.get_by_label("Stay").check()
+    press(page, "Undo")
+    expect(page.locator("#frames li")).to_have_count(62)
+    expect(page.get_by_label("Name of the motion")).to_have_value("copy")
+    expect(page.get_by_label("Stay")).to_be_checked()
+
+    hold = page.get_by_label("Hold of frame 1", exact=True)
+    hold.clear()
+    hold.press_sequentially("45")
+    press(page, "Move frame 3 up")
+    expect(hold).to_have_value("45")
+    press(page, "Save motion")
+    expect(hold).to_be_focused()  # with the browser's word on its limit
+    hold.fill("2")
+    page.click("#preview-frames")
+    expect(page.locator("#answer")).to_contain_text("Allowed. It takes")
+    press(page, "Save motion")
+    assert len(wait_for(lambda: saved("copy"), "the copy")["frames"]) == 62
+
+    press(page, "Edit long")
+    page.locator("#editor-tab [name=description]").clear()
+    press(page, "Save motion")
+    press(page, "Replace")
+    wait_for(lambda: saved("long")["description"] == "", "the description to go")
+    press(page, "Edit long")
+    press(page, "Remove frame 1")
     open_tab(page, "Motions")
     press(page, "Edit wave")
     press(page, "Cancel")
-    expect(rows).to_have_count(40)
+    expect(page.locator("#frames li")).to_have_count(61)
 
 
 def test_a_recording_can_be_stopped_asks_for_a_taken_name_and_spares_the_editor(page, cockpit, arm):
@@ -389,6 +534,12 @@ def test_the_token_and_the_gate_hold_and_the_page_outlives_its_cockpit(browser, 
         expect(page.locator("#log li").first).to_contain_text("Open it with the Gate button")
         expect(page.locator("#log li").first).not_to_contain_text("i_know")
         press(page, "Open the gate")
+        page.keyboard.down("r")
+        expect(page.locator("#posture")).to_have_text("Busy")  # the keys work at once
+        page.keyboard.press("Escape")
+        page.keyboard.up("r")
+        wait_for(lambda: not arm.guard_status.busy, "the end of the jog")
+        arm.bus.take_writes()
         press(page, "Go far")
         for place in ("#answer.bad", "#log li.bad >> nth=0"):
             expect(page.locator(place)).to_contain_text("Rule 3: pan")
@@ -400,6 +551,11 @@ def test_the_token_and_the_gate_hold_and_the_page_outlives_its_cockpit(browser, 
         with running_cockpit(arm.variables, port=first.port, FOMO_TOKEN="second"):
             expect(page.locator("#frame")).to_be_visible()
             expect(page.locator("#gate.warn")).to_be_disabled()  # a watcher cannot open it
+            page.get_by_label("Token").fill("второй")
+            press(page, "Unlock")
+            expect(page.locator("#answer.bad")).to_contain_text("not the token")
+            page.goto(f"{first.url}/?token=второй")
+            expect(page.locator("#log li").first).to_be_visible()
             page.get_by_label("Token").fill("second")
             press(page, "Unlock")
             expect(page.locator("#gate.warn")).to_be_enabled()

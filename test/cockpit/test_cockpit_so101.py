@@ -2,18 +2,29 @@
 
 import json
 import math
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos
-from fomo_ros.store.marks import MarksFile
+from fomo_ros.store.marks import Mark, MarksFile
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.verbs import MoveRequest
 from support.cockpit import goals, running_cockpit
 from support.hosts import running_host
-from support.page import caught_up, click_picture, drawn, middle, open_tab, press
+from support.page import (
+    PHONE,
+    agree,
+    caught_up,
+    click_picture,
+    drawn,
+    in_picture,
+    middle,
+    open_tab,
+    press,
+)
 from support.waiting import PATIENCE, wait_for
 
 RAISED = {"shoulder_lift": 60, "elbow_flex": -70, "wrist_flex": 10}
@@ -54,15 +65,26 @@ def at_rest(host):
 
 
 def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit, host, tmp_path):
-    host.rest()
-    host.client.calibrate(mode="reset")
-    press(page, "Run approve")
-    expect(page.locator("#answer.bad")).to_contain_text("Calibrate it in the Calibration tab")
+    host.client.move(rel={"shoulder_lift": 15}, speed_dps=90, i_know=True)
+    (host.folder / "calib.json").unlink()
+    expect(page.get_by_label("Jog Up")).to_be_disabled()
+    assert cockpit.tool("motion", action="run", name="approve")["code"] == "not_calibrated"
+    expect(page.locator("#log li").first).to_contain_text("Calibrate it in the Calibration tab")
     expect(page.locator("body")).not_to_contain_text("fomo calibrate", use_inner_text=True)
+    page.set_viewport_size(PHONE)
     press(page, "Calibrate it")
+    assert cockpit.post("/api/release", {}).status_code == 422
+    press(page, "Release…")
+    expect(page.locator("#question")).to_contain_text("an upright arm falls")
+    assert all(servo.torque for servo in host.bus.servos)
+    agree(page)
+    wait_for(lambda: not any(servo.torque for servo in host.bus.servos), "the release")
+    host.bus[2].move_by_hand(host.profile.joints[1].sim_rest)
+    host.bus.take_writes()
 
     press(page, "Measure")
     expect(page.locator("#time-left")).to_contain_text("s left")
+    expect(page.locator("#time-left")).to_be_in_viewport()
     before, pan = page.locator("#activity-detail").inner_text(), host.bus[1]
     for degrees in (70, 290, 180):
         pan.move_by_hand(degrees)
@@ -81,6 +103,9 @@ def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit
     expect(page.locator(".joint", has_text="gripper").locator(".low, .high")).to_have_text(
         ["shut", "open"]
     )
+
+    press(page, "Dismiss")
+    expect(page.locator("#calibration-result")).to_contain_text("Calibrated")
 
     press(page, "Begin touching")
     expect(page.locator("#activity")).to_contain_text("table")
@@ -152,14 +177,62 @@ def test_the_page_says_what_limits_a_jog(page, raised):
     x, y, z = tip(raised)
     wall = {"name": "wall", "min": [x - 0.1, y + 0.06, z - 0.1], "max": [x + 0.1, 0.3, z + 0.1]}
     (raised.folder / "zones.yaml").write_text(json.dumps({"boxes": [wall]}))
+    page.set_viewport_size(PHONE)
     page.get_by_label("Jog Left").hover()
     expect(page.get_by_label("Jog Left")).to_be_enabled()
     page.mouse.down()
     expect(page.locator("#stream-limits")).to_contain_text("wall")
+    expect(page.locator("#stream-limits")).to_be_in_viewport()
     page.mouse.up()
     assert at_rest(raised)[1] < y + 0.06
     expect(page.locator("#stream-limits")).to_be_hidden()
     (raised.folder / "zones.yaml").unlink()
+
+
+def hold_jog(cockpit, until, **message):
+    """Returns once `until(state)` and the jog has been let go."""
+    with cockpit.socket("/ws/jog") as line:
+        wait_for(lambda: line.send(json.dumps(message)) or until(cockpit.state), f"a jog {message}")
+
+
+def test_the_tip_keeps_to_its_line_or_stays_and_the_pitch_gives_way(cockpit, raised):
+    def pitch():
+        return sum(raised.bus[servo].degrees for servo in (2, 3, 4))
+
+    wrist_end = cockpit.state["windows"]["4"][1] - 2
+    upright = {"shoulder_lift": 160, "elbow_flex": 182, "wrist_flex": wrist_end}
+    raised.client.move(to=upright, speed_dps=90, i_know=True)
+    x, y, z = tip(raised)
+    hold_jog(cockpit, lambda now: now["tip"][2] > z + 0.04, along=[0, 0, 1])
+    assert at_rest(raised)[:2] == pytest.approx([x, y], abs=0.002)
+
+    start, before = tip(raised), pitch()
+    hold_jog(cockpit, lambda _: pitch() < before - 10, pitch=1)
+    assert at_rest(raised) == pytest.approx(start, abs=0.002)
+
+    floor = {"name": "floor", "min": [0.12, -0.2, -0.1], "max": [0.5, 0.2, start[2] - 0.04]}
+    (raised.folder / "zones.yaml").write_text(json.dumps({"boxes": [floor]}))
+    before = pitch()
+    for _ in range(3):
+        hold_jog(cockpit, lambda now: now["stream_limits"], along=[0, 0, -1])
+        assert at_rest(raised)[:2] == pytest.approx([x, y], abs=0.003)
+    assert pitch() == pytest.approx(before, abs=1)
+    assert tip(raised)[2] < start[2] - 0.01
+    (raised.folder / "zones.yaml").unlink()
+
+
+def test_the_twin_shows_a_contact_and_its_force(page, raised):
+    expect(page.get_by_label("Jog Left")).to_be_enabled()
+    expect(page.locator("#contact")).to_be_hidden()
+    pan = raised.bus[1]
+    with raised.client.stream(i_know=True) as stream:
+        pan.jammed = True
+        target = {"shoulder_pan": pan.degrees + 15}
+        wait_for(lambda: stream.send(target) and page.locator("#contact").is_visible(), "contact")
+        newtons = re.search(r"([\d.]+) N", page.locator("#contact").text_content())[1]
+        assert 0 < float(newtons) < 10
+        pan.jammed = False
+        wait_for(lambda: stream.send(target) and page.locator("#contact").is_hidden(), "its end")
 
 
 def test_a_jog_ends_when_its_page_falls_silent_or_talks_nonsense(cockpit, raised):
@@ -178,12 +251,27 @@ def test_a_click_in_the_picture_marks_the_fingertip(page, raised):
     photo = raised.client.photo()
     assert "from a head" not in photo.outcome.text
     open_tab(page, "Calibration")
+    expect(page.locator("#senses")).to_contain_text("not measured")
     press(page, "Mark")
     expect(page.locator("#aim-hint")).to_contain_text("fingertip")
     click_picture(page, 0.25, 0.5)
-    expect(page.locator("#answer.good")).to_contain_text("1 of 6 marks")
+    expect(page.locator("#answer.warn")).to_contain_text("1 of 6 marks")
     (mark,) = MarksFile(raised.folder, raised.profile).load()
     assert mark.pixel == pytest.approx([photo.width / 4, photo.height / 2], abs=2)
     press(page, "Take one back")
     wait_for(lambda: raised.client.calibrate(mode="camera").camera_marks == 0)
     assert not goals(raised)
+
+    here = [servo.degrees for servo in raised.bus.servos]
+    places = [(0.18, -0.14, 0.03), (0.33, 0.12, 0.15), (0.17, 0.13, 0.03), (0.34, -0.1, 0.03)]
+    places += [(0.22, -0.1, 0.2), (0.33, 0.1, 0.03), (0.3, -0.15, 0.1)]
+    size = [photo.width, photo.height]
+    poses = [raised.client.solve(here, place) for place in places]
+    marks = [
+        Mark(mark.photo, size, [*in_picture(*pose.tip) * size], pose.position_deg, mark.offsets)
+        for pose in poses
+    ]
+    MarksFile(raised.folder, raised.profile).save(marks)
+    click_picture(page, *in_picture(*tip(raised)))
+    expect(page.locator("#senses.good")).to_contain_text("is measured")
+    expect(page.locator("#aim-hint")).to_contain_text("pick")  # marking has ended by itself

@@ -3,11 +3,16 @@
 import shutil
 from contextlib import contextmanager
 
+import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
+from fomo_ros.camera.pinhole import camera_matrix
+from fomo_ros.model.kinematics import OPTICAL_FRAME
+from support.robots import model
 from support.waiting import PATIENCE
 
 LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 640}
+ON_ITS_SIDE, TABLET = {"width": 780, "height": 290}, {"width": 1024, "height": 768}
 _FLAGS = [
     "--disable-gpu",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -76,6 +81,31 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def is_on_top(locator):
+    """Whether its middle is on the screen, and nothing covers it."""
+    return locator.evaluate(
+        "(it, at) => it.contains(document.elementFromPoint(...at))", middle(locator)
+    )
+
+
+def touch(page, *places):
+    """One finger, which comes down at the first place and lifts at the last."""
+    session = page.context.new_cdp_session(page)
+    for kind, at in (("Start", places[:1]), *(("Move", [at]) for at in places[1:]), ("End", [])):
+        points = [{"x": x, "y": y} for x, y in at]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    session.detach()
+
+
+def in_picture(*point):
+    """Where the simulated SO-101's webcam sees a point, in shares of its picture."""
+    so101, size = model("so101"), (640, 480)
+    lens = so101.chain.pose(np.zeros(6), OPTICAL_FRAME)
+    matrix = camera_matrix(*size, so101.profile.field_of_view)
+    seen = matrix @ np.linalg.solve(lens, [*point, 1])[:3]
+    return seen[:2] / seen[2] / size
+
+
 def click_picture(page, across, down):
     """Both are shares of the picture."""
     picture = page.locator("#frame.aims")
@@ -91,8 +121,9 @@ def caught_up(page):
     """Returns once the page has had a few more states, and has sent what it was about to."""
     page.evaluate(
         """async (left) => {
-          const { onState } = await import("./page/link.js");
-          await new Promise((resolve) => onState(() => --left || resolve()));
+          const { onState } = await import("./page/state.js");
+          const seen = new Set();
+          await new Promise((resolve) => onState((now) => seen.add(now).size > left && resolve()));
         }""",
         3,
     )

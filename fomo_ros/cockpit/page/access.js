@@ -2,42 +2,45 @@
 
 import { answer, ask } from "./answers.js";
 import { byId, onSubmit, show } from "./dom.js";
-import { onState, state } from "./link.js";
+import { connect, couldBeToken, credentials, keepToken, token } from "./link.js";
+import { change, onState, tab } from "./state.js";
 
-const TOKEN_KEY = "fomo-token";
+const gateIsOpen = (now) => Boolean(now?.gate) || tab.gateOpened;
 
-export let hasToken = false; // or needs none
-export let gateOpened = false;
+/** Whether the cockpit takes a token; null if it does not answer. */
+async function accepts(bearer) {
+  const asked = fetch("api/auth/me", { headers: credentials(bearer) }).then((response) => response.json());
+  return (await asked.catch(() => ({ ok: null }))).ok;
+}
 
-export const token = () => localStorage.getItem(TOKEN_KEY) ?? "";
-export const credentials = () => (token() ? { Authorization: `Bearer ${token()}` } : {});
-
-/** Whether a command from this tab could reach the arm. */
-export const mayCommand = () => hasToken && Boolean(state?.nodes.bridge);
+let refused = false;
 
 export async function checkToken() {
-  const asked = fetch("api/auth/me", { headers: credentials() }).then((response) => response.json());
-  ({ ok: hasToken } = await asked.catch(() => ({ ok: false })));
-  gateOpened &&= hasToken;
-  byId("token-form").hidden = hasToken;
+  const hasToken = await accepts(token());
+  if (hasToken === null) return setTimeout(checkToken, 1000);
+  refused = !hasToken;
+  change({ hasToken, gateOpened: tab.gateOpened && hasToken });
 }
 
 export function setUpToken() {
   const linked = new URLSearchParams(location.search).get("token");
-  if (linked) {
-    localStorage.setItem(TOKEN_KEY, linked);
-    history.replaceState(null, "", location.pathname);
-  }
+  if (couldBeToken(linked)) keepToken(linked);
+  if (linked) history.replaceState(null, "", location.pathname);
   onSubmit(byId("token-form"), async () => {
-    localStorage.setItem(TOKEN_KEY, byId("token").value.trim());
-    await checkToken();
-    if (hasToken) location.reload();
-    else answer("That is not the token.", "bad");
+    const typed = byId("token").value.trim();
+    if (!(couldBeToken(typed) && await accepts(typed))) return answer("That is not the token.", "bad", () => !tab.hasToken);
+    keepToken(typed);
+    connect();
+    checkToken();
   });
   let connected = false;
   onState((now) => {
     if (now && !connected) checkToken();
     connected = Boolean(now);
+    byId("token-form").hidden = !(now && refused);
+    show(byId("token-text"), now?.watching
+      ? "You can watch and stop. To command, enter the cockpit's token."
+      : "You can see the arm's state, and stop it. For anything more, enter the cockpit's token.");
   });
 }
 
@@ -46,33 +49,27 @@ export async function askAboutGate() {
     "The gate is closed. Let this page move the arm?",
     "Check that the arm is fixed down and has room, and that no hand or cable is in its way. "
       + "The gate opens for this tab alone, and closes when you reload it.",
-    "Open the gate");
-  gateOpened = agreed && hasToken;
-  drawGate();
-}
-
-function drawGate() {
-  const chip = byId("gate");
-  chip.disabled = Boolean(state?.gate) || !hasToken;
-  if (!state?.nodes.guard) show(chip, "");
-  else if (state.gate) show(chip, "Gate open", "good");
-  else if (gateOpened) show(chip, "Gate open here · close it", "good");
-  else show(chip, hasToken ? "Gate closed · open it…" : "Gate closed", "warn");
+    "Open the gate",
+    (now) => now?.nodes.guard && tab.hasToken && !gateIsOpen(now));
+  if (!agreed) return;
+  change({ gateOpened: true });
+  answer("The gate is open for this tab. Nothing has moved yet.", "good", (now) => !now?.busy && gateIsOpen(now));
 }
 
 export function setUpGate() {
-  byId("gate").onclick = () => {
-    if (!gateOpened) return askAboutGate();
-    gateOpened = false;
-    drawGate();
-  };
+  const chip = byId("gate");
+  chip.onclick = () => (tab.gateOpened ? change({ gateOpened: false }) : askAboutGate());
   // The person's word was about the arm that was there. Whichever guard comes next asks again.
   let guard;
   onState((now) => {
     if (now?.nodes.guard && now.guard.instance !== guard) {
       guard = now.guard.instance;
-      gateOpened = false;
+      change({ gateOpened: false });
     }
-    drawGate();
+    chip.disabled = Boolean(now?.gate) || !tab.hasToken;
+    if (!now?.nodes.guard) show(chip, "");
+    else if (now.gate) show(chip, "Gate open", "good");
+    else if (tab.gateOpened) show(chip, "Gate open here · close it", "good");
+    else show(chip, tab.hasToken ? "Gate closed · open it…" : "Gate closed", "warn");
   });
 }

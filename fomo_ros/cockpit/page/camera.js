@@ -1,83 +1,64 @@
-// The live picture, the recent photos, and a click in the picture: to aim, pick, place or mark.
+// The live picture, which is shown only while it is live, and the recent photos.
 
-import { mayCommand, token } from "./access.js";
-import { isMarking } from "./calibration.js";
-import { watchForStop } from "./cancelling.js";
-import { command, move, read } from "./commands.js";
+import { command, read, request } from "./commands.js";
 import { byId, make, show } from "./dom.js";
-import { onRevision, onState, openSocket } from "./link.js";
+import { abandon, openSocket } from "./link.js";
+import { change, onRevision, onState } from "./state.js";
 
-const HINTS = {
-  look_at: "Click a spot to aim at it",
-  pick: "Click a thing to pick it",
-  place: "Click a spot to place it",
-  mark: "Click the fingertip to mark it",
-};
+const STALE_MS = 2000;
+const GIVE_UP_MS = 5000; // on a socket that has brought nothing
 
 const frame = byId("frame");
-let socket;
-let action = null; // what a click does now
-let clicked = false;
+const photos = byId("photos");
+let socket, heard;
+let came = -Infinity;
+
+export const isLive = (now) => Boolean(now?.watching) && performance.now() - came < STALE_MS;
 
 export function setUpCamera() {
   byId("take-photo").onclick = () => command("photo", {});
-  frame.onclick = act;
   // The next frame is asked for once this one is shown, so a slow link skips frames and never lags.
   frame.onload = frame.onerror = () => requestAnimationFrame(askForFrame);
+  photos.onwheel = (event) => {
+    if (photos.scrollWidth > photos.clientWidth) event.preventDefault();
+    photos.scrollLeft += event.deltaX + event.deltaY;
+  };
   onState(draw);
   onRevision("photos", drawPhotos);
+  setInterval(() => frame.hidden || performance.now() - came < STALE_MS || change(), STALE_MS / 4);
 }
 
-function draw(state) {
-  if (!state?.watching) socket?.close();
-  else if (!socket || socket.readyState === WebSocket.CLOSED) watch();
-  const live = Boolean(state?.camera.ok && frame.src);
-  action = live && mayCommand() && state.ok && state.calibrated && !state.busy ? actionOf(state) : null;
-  frame.hidden = !live;
-  frame.classList.toggle("aims", Boolean(action));
-  byId("no-frame").hidden = live;
-  show(byId("aim-hint"), HINTS[action]);
-  const { tof_mm: distance, mounted } = (state?.guard.look && state.nicla) || {};
-  const senses = [distance && `${Math.round(distance / 10)} cm ahead`, mounted === false && "off the head"];
-  byId("senses").textContent = senses.filter(Boolean).join(", ");
-}
-
-function actionOf({ guard, nicla, servos }) {
-  if (isMarking()) return "mark";
-  if (guard.look) return nicla.mounted === false ? null : "look_at";
-  const gripper = servos.find(({ open_end: end }) => end);
-  return gripper && (gripper.grasping ? "place" : "pick");
+function draw(now) {
+  if (socket && (!now?.watching || performance.now() - heard > GIVE_UP_MS)) socket = abandon(socket);
+  if (now?.watching && !socket) watch();
+  frame.hidden = !isLive(now);
+  show(byId("no-frame"), frame.hidden && (now?.watching === false ? "The picture needs the token" : "No live picture"));
+  photos.dataset.empty = now?.revisions.photos ? "No photos yet." : "";
 }
 
 function watch() {
-  socket = openSocket("ws/camera");
+  [socket, heard] = [openSocket("ws/camera"), performance.now()];
   socket.onopen = askForFrame;
   socket.onmessage = ({ data }) => {
+    heard = came = performance.now();
     URL.revokeObjectURL(frame.src);
     frame.src = URL.createObjectURL(new Blob([data], { type: "image/jpeg" }));
   };
 }
 
 function askForFrame() {
-  if (socket.readyState === WebSocket.OPEN) socket.send("next");
-}
-
-// A pixel is one of the last photo, so the click takes a photo first.
-async function act({ offsetX, offsetY }) {
-  if (!action || clicked) return;
-  const [chosen, stopped] = [action, watchForStop()];
-  const [across, down] = [offsetX / frame.clientWidth, offsetY / frame.clientHeight];
-  clicked = true;
-  const photo = await command("photo", {});
-  if (photo && !stopped()) {
-    const pixel = [Math.floor(across * photo.width), Math.floor(down * photo.height)];
-    await (chosen === "mark" ? command("calibrate", { mode: "camera", pixel }) : move([{ [chosen]: { pixel } }]));
-  }
-  clicked = false;
+  if (socket?.readyState === WebSocket.OPEN) socket.send("next");
 }
 
 async function drawPhotos() {
-  const photos = await read("api/photos?limit=12");
-  byId("photos").replaceChildren(...photos.map(({ url, name }) =>
-    make("a", { href: `.${url}?token=${encodeURIComponent(token())}`, target: "_blank", title: name }, make("img", { src: `.${url}?token=${encodeURIComponent(token())}`, alt: name }))));
+  const earlier = new Map([...photos.children].map((link) => [link.title, link]));
+  const listed = await read("api/photos?limit=12");
+  photos.replaceChildren(...await Promise.all(listed.map((photo) => earlier.get(photo.name) ?? thumbnail(photo))));
+  for (const link of earlier.values()) if (!link.isConnected) URL.revokeObjectURL(link.href);
+}
+
+// Fetched, since an <img> could carry the token only in its address.
+async function thumbnail({ name, url }) {
+  const href = URL.createObjectURL(await (await request(`.${url}`)).blob());
+  return make("a", { href, target: "_blank", title: name }, make("img", { src: href, alt: name }));
 }

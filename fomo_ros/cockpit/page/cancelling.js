@@ -1,6 +1,6 @@
 // A stop cancels every input that is under way: a drag, a held key or button, a step still to come.
 
-import { onState } from "./link.js";
+import { onState } from "./state.js";
 
 const LAST_EVENTS_MS = 300; // in which a release still gives its click or change
 
@@ -8,17 +8,6 @@ const listeners = [];
 const held = new Set(); // keys by their code, and pointers by their number
 let cancelled = new Set();
 let stops = 0;
-
-const newName = () => Math.random().toString(36).slice(2);
-
-/** The name that the next press of STOP will have. A command carries it, since that stop may overtake it. */
-export let nextPress = newName();
-
-export function takePress() {
-  const press = nextPress;
-  nextPress = newName();
-  return press;
-}
 
 /** Call `listener` at every stop, from here or elsewhere, and when the cockpit is lost. */
 export const onCancel = (listener) => listeners.push(listener);

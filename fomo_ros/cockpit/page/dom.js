@@ -9,6 +9,7 @@ export function make(tag, properties = {}, ...children) {
 }
 
 const shown = new WeakMap();
+const rowsOf = new WeakMap();
 
 /** A message as nodes, with what it quotes in backticks set as code. */
 export const withCode = (text) =>
@@ -29,6 +30,20 @@ export function setTone(element, tone) {
   for (const each of ["good", "warn", "bad", "accent"]) element.classList.toggle(each, each === tone);
 }
 
+/**
+ * Give each item a row in `list`. `makeRow(item)` returns its `element`, and a `draw(item)` for every state.
+ * A row that stays is left where it is, with its focus and any finger on it.
+ */
+export function keepRows(list, items, keyOf, makeRow) {
+  const earlier = rowsOf.get(list) ?? new Map();
+  const rows = new Map(items.map((item) => [keyOf(item), earlier.get(keyOf(item)) ?? makeRow(item)]));
+  rowsOf.set(list, rows);
+  if (String([...rows.keys()]) !== String([...earlier.keys()])) list.replaceChildren(...[...rows.values()].map(({ element }) => element));
+  for (const item of items) rows.get(keyOf(item)).draw(item);
+}
+
+export const clockTime = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" }).format;
+
 export const signed = (degrees) => `${Math.round(degrees) > 0 ? "+" : ""}${Math.round(degrees)}°`;
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -47,7 +62,7 @@ export function setUpTabs() {
 }
 
 export function openTab(id) {
-  for (const tab of document.querySelectorAll("[role=tab]")) {
+  for (const tab of byId(id).parentElement.querySelectorAll("[role=tab]")) {
     const panel = byId(tab.getAttribute("aria-controls"));
     tab.setAttribute("aria-selected", panel.id === id);
     panel.hidden = panel.id !== id;

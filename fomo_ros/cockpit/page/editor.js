@@ -1,120 +1,105 @@
-// The editor of a motion's frames. Its draft is kept in the browser, so a reload loses nothing.
+// The editor of a motion's frames.
 
 import { answer, ask } from "./answers.js";
 import { command } from "./commands.js";
 import { bringIntoView, byId, clamp, make, onSubmit, openTab, show, signed } from "./dom.js";
-import { onState, state } from "./link.js";
+import { alter, draft, keep, load, mayUndo, rearrange, replace, undo, wholeFrames } from "./draft.js";
 import { mayTakeName, naming } from "./names.js";
+import { needing } from "./needs.js";
+import { change, known, onState, state } from "./state.js";
 import { sketch } from "./twin.js";
 
-const EMPTY = { name: "", description: "", stay: false, frames: [], unsaved: false };
-
 const form = byId("editor-tab");
-let key; // of this robot's draft
-let draft = EMPTY;
-let earlier = [];
+let key, drawn, typingIn;
 
 export function setUpEditor() {
-  onState((now) => {
-    const wanted = now?.robot && `fomo-draft ${now.robot} ${now.namespace}`;
-    if (!wanted || wanted === key) return;
-    key = wanted;
-    load();
+  onState(() => {
+    const wanted = known?.robot && `fomo-draft ${known.robot} ${known.namespace}`;
+    if (wanted && wanted !== key) load((key = wanted));
+    form.inert = !key; // whose draft it would be is not known yet
+    byId("undo-frame").disabled = !mayUndo();
+    if (key && draft !== drawn) draw();
   });
-  addEventListener("storage", (event) => event.key === key && load()); // another tab's change
-  form.oninput = ({ target }) => target.name && keep({ ...draft, ...naming(form.elements), stay: form.stay.checked });
-  byId("add-frame").onclick = addFrame;
-  byId("undo-frame").onclick = () => {
-    keep(earlier.pop());
-    draw();
-  };
-  byId("clear-frames").onclick = async () => (await mayDiscard()) && change(EMPTY);
-  byId("preview-frames").onclick = () => {
-    bringIntoView("twin-panel");
-    command("motion", { action: "run", frames: draft.frames, stay: draft.stay, dry_run: true });
-  };
-  onSubmit(form, save);
+  addEventListener("storage", (event) => event.key === key && edited(load)()); // another tab's change
+  form.oninput = ({ target }) => target.name && typed(keep, { ...naming(form.elements), stay: form.stay.checked });
+  form.addEventListener("focusout", () => (typingIn = null));
+  byId("add-frame").onclick = edited(addFrame);
+  byId("undo-frame").onclick = edited(undo);
+  byId("clear-frames").onclick = edited(async () => (await mayDiscard()) && replace({}));
+  byId("preview-frames").onclick = preview;
+  onSubmit(form, edited(save));
 }
 
 /** Open a saved or built-in motion. */
 export async function edit(name) {
-  const shown = await mayDiscard() && await command("motion", { action: "show", name });
+  const shown = await mayDiscard() && await command("motion", { action: "show", name }, { quiet: true });
   if (!shown) return;
-  answer("");
   const { description, stay, frames } = shown.motion;
-  change({ name, description, stay, frames, unsaved: false });
+  edited(replace, { name, description, stay, frames })();
   openTab("editor-tab");
 }
 
+/** A handler that changes the draft, and has it drawn. */
+const edited = (work, ...values) => async () => {
+  await work(...values);
+  change();
+};
+
+// What is typed is on the screen already. Drawing it would take the field from under the cursor.
+function typed(work, changes) {
+  work(changes);
+  drawn = draft;
+  change();
+}
+
 const mayDiscard = () => !draft.unsaved || !draft.frames.length
-  || ask("The editor has frames that are not saved. Discard them?", "Undo, in the editor, brings them back.", "Discard");
+  || ask("The editor has frames that are not saved. Discard them?", "Undo, in the editor, brings them back.", "Discard", () => true);
+
+function framesAreReady() {
+  if (!draft.frames.length) return answer("Add a frame first.", "bad", () => !draft.frames.length);
+  return [...byId("frames").querySelectorAll("input")].every((field) => field.reportValidity());
+}
+
+function preview() {
+  if (!framesAreReady()) return;
+  bringIntoView("twin-panel");
+  command("motion", { action: "run", frames: draft.frames, stay: draft.stay, dry_run: true });
+}
 
 async function save() {
   const saved = draft;
-  const { name, description, stay, frames } = saved;
-  if (!frames.length) return answer("Add a frame first.", "bad");
-  if (!await mayTakeName("motion", name)) return;
+  const { name, stay, frames } = saved;
+  const description = saved.description || " "; // an empty one would keep the earlier
+  if (!framesAreReady() || !await mayTakeName("motion", name)) return;
   if (!await command("motion", { action: "save", name, description, stay, frames }) || draft !== saved) return;
-  change(EMPTY);
+  replace({});
   openTab("motions-tab");
 }
 
-function load() {
-  draft = { ...EMPTY, ...JSON.parse(localStorage.getItem(key)) };
-  earlier = [];
-  draw();
-}
-
-function keep(changed) {
-  draft = changed;
-  localStorage.setItem(key, JSON.stringify(draft));
-}
-
-function change(changed, redraw = true) {
-  earlier.push(draft);
-  keep(changed);
-  if (redraw) draw();
-  byId("undo-frame").disabled = false;
-}
-
-function splice(index, count, frames, redraw) {
-  const changed = [...draft.frames];
-  changed.splice(index, count, ...frames);
-  change({ ...draft, frames: changed, unsaved: true }, redraw);
-}
-
 function addFrame() {
-  const most = state.limits.frames;
+  const { frames: most, frame_speed: speed } = state.limits;
   if (draft.frames.length >= most) {
-    return answer(`A motion has room for ${most} frames. Remove one, or save these and begin another.`, "bad");
+    return answer(`A motion has room for ${most} frames. Remove one, or save these and begin another.`, "bad",
+      () => draft.frames.length >= most);
   }
-  withPresentPose((rel) => {
-    splice(draft.frames.length, 0, [{ rel, speed: state.limits.frame_speed, hold_s: 0 }]);
-    byId("frames").lastChild.scrollIntoView({ block: "nearest" });
-  });
+  withPresentPose((rel) => rearrange((frames) => frames.push({ rel, speed, hold_s: 0 })));
+  requestAnimationFrame(() => byId("frames").lastChild?.scrollIntoView({ block: "nearest" }));
 }
 
 function withPresentPose(use) {
-  if (!state?.ok || state.servos.some(({ deg, home }) => deg === null || home === null)) {
-    return answer("A frame needs a calibrated arm whose servos all answer.", "bad");
-  }
+  if (state.servos.some(({ deg }) => deg === null)) return answer("A frame needs every servo to answer.", "bad");
   use(Object.fromEntries(state.servos.map(({ name, deg, home, window: [low, high] }) =>
     [name, Math.trunc((clamp(deg, low, high) - home) * 10) / 10])));
 }
 
 function draw() {
+  drawn = draft;
   form.entry.value = draft.name;
   form.description.value = draft.description;
   form.stay.checked = draft.stay;
-  byId("undo-frame").disabled = !earlier.length;
   byId("frames-head").hidden = !draft.frames.length;
   show(byId("frame-count"), `${draft.frames.length} frame${draft.frames.length === 1 ? "" : "s"}`);
-  let before = {}; // joints that a frame leaves out stay
-  byId("frames").replaceChildren(...draft.frames.map((frame, index) => {
-    const row = frameRow(frame, index, before);
-    before = { ...before, ...frame.rel };
-    return row;
-  }));
+  byId("frames").replaceChildren(...wholeFrames().map((frame, index, frames) => frameRow(frame, index, frames[index - 1]?.rel ?? {})));
 }
 
 function frameRow(frame, index, before) {
@@ -122,25 +107,31 @@ function frameRow(frame, index, before) {
   const changes = Object.entries(frame.rel).filter(([joint, degrees]) => Math.abs(degrees - (before[joint] ?? 0)) >= 1);
   const summary = changes.map(([joint, degrees]) => `${joint} ${signed(degrees)}`).join(", ") || (index ? "no change" : "home");
   const button = (text, label, onclick, disabled = false) =>
-    make("button", { type: "button", className: "quiet", title: label, ariaLabel: label, onclick, disabled }, text);
-  // The row is not drawn anew for a number, which would take the next click's button from under it.
+    make("button", { type: "button", className: "quiet", ariaLabel: label, onclick, disabled }, text);
   const field = (name, label, min, max) => make("input", {
-    type: "number", step: "any", required: true, min, max, value: frame[name], ariaLabel: `${label} of frame ${number}`,
-    oninput: ({ target }) => target.checkValidity() && splice(index, 1, [{ ...draft.frames[index], [name]: target.valueAsNumber }], false),
+    type: "number", step: "any", required: true, min, max, value: frame[name] ?? "", ariaLabel: `${label} of frame ${number}`,
+    oninput: ({ target }) => typeNumber(target, index, name),
   });
-  const swap = (first) => splice(first, 2, [draft.frames[first + 1], draft.frames[first]]);
+  const swap = (first) => edited(rearrange, (frames) => frames.splice(first, 2, frames[first + 1], frames[first]));
+  const retake = edited(withPresentPose, (rel) => rearrange((frames) => (frames[index].rel = rel)));
+  const remove = edited(rearrange, (frames) => frames.splice(index, 1));
   const look = () => {
-    const rel = { ...before, ...frame.rel };
     bringIntoView("twin-panel");
-    sketch(state.servos.map(({ name, home }) => home + (rel[name] ?? 0)), `Frame ${number}: ${summary}`);
+    sketch(state.servos.map(({ name, home }) => home + (frame.rel[name] ?? 0)), `Frame ${number}: ${summary}`);
   };
   return make("li", {},
-    button(`${number}. ${summary}`, `Show frame ${number}`, look),
+    button(`${number}. ${summary}`, `Show frame ${number}`, () => state?.calibrated && look()),
     field("speed", "Speed", 0.1, 1000),
-    field("hold_s", "Hold", 0, state.limits.frame_hold_s),
-    button("↑", `Move frame ${number} up`, () => swap(index - 1), index === 0),
-    button("↓", `Move frame ${number} down`, () => swap(index), number === draft.frames.length),
-    button("⟳", `Replace frame ${number} with where the arm is`, () =>
-      withPresentPose((rel) => splice(index, 1, [{ ...draft.frames[index], rel }]))),
-    button("✕", `Remove frame ${number}`, ({ detail }) => detail < 2 && splice(index, 1, [])));
+    field("hold_s", "Hold", 0, known.limits.frame_hold_s),
+    button("↑", `Move frame ${number} up`, swap(index - 1), index === 0),
+    button("↓", `Move frame ${number} down`, swap(index), number === draft.frames.length),
+    needing("arm", button("⟳", `Replace frame ${number} with where the arm is`, retake)),
+    button("✕", `Remove frame ${number}`, ({ detail }) => detail < 2 && remove()));
+}
+
+/** The draft holds what the field shows, also if that is out of range: Preview and Save then say so. */
+function typeNumber(field, index, name) {
+  const frames = draft.frames.with(index, { ...draft.frames[index], [name]: field.value ? field.valueAsNumber : null });
+  typed(typingIn === field ? keep : alter, { frames, unsaved: true }); // one Undo for the whole number
+  typingIn = field;
 }

@@ -1,13 +1,15 @@
 // The G1's page: its state and battery, its track, bounded steps and gestures.
 
-import { hasToken, setUpToken } from "./access.js";
+import { setUpToken } from "./access.js";
 import { ask, idle } from "./answers.js";
 import { setUpApprovals } from "./approvals.js";
 import { command } from "./commands.js";
 import { byId, make, show } from "./dom.js";
-import { connect, onState } from "./link.js";
+import { connect } from "./link.js";
 import { setUpLock } from "./lock.js";
-import { NO_COCKPIT } from "./status.js";
+import { setUpNeeds } from "./needs.js";
+import { onState, tab } from "./state.js";
+import { noCockpit } from "./status.js";
 import { drawTrack } from "./track.js";
 import { inPageWords } from "./wording.js";
 
@@ -30,9 +32,9 @@ async function act(tool, values) {
   if (!cleared) {
     cleared = await ask("Let this page move the G1?",
       "Check that it has room on every side, and keep its remote in hand. This holds until you reload the page.",
-      "It has room");
+      "It has room", (now) => now?.g1?.ok);
   } else {
-    command(tool, values, idle);
+    command(tool, values, { holds: idle });
   }
 }
 
@@ -40,9 +42,9 @@ function draw(now) {
   const g1 = now?.g1;
   cleared &&= Boolean(g1?.ok);
   document.body.classList.toggle("offline", !g1?.ok);
-  show(byId("problem"), !now ? NO_COCKPIT : !g1 ? NO_G1 : g1.error && inPageWords(g1.error), "bad");
+  show(byId("problem"), ...now ? [!g1 ? NO_G1 : g1.error && inPageWords(g1.error), "bad"] : noCockpit());
   byId("other-page").hidden = !now?.robot;
-  if (now) show(byId("robot"), `G1 ${now.namespace}`.trim());
+  if (now) show(byId("robot"), `G1 ${now.namespace.replace(/^\//, "· ")}`.trim());
   if (g1?.simulated === undefined) show(byId("kind"), "Offline", "bad");
   else show(byId("kind"), g1.simulated ? "Simulated" : "Real robot", g1.simulated ? "accent" : "warn");
   show(byId("posture"), g1?.fsm_name);
@@ -59,10 +61,10 @@ function drawButtons(g1) {
     byId("gestures").append(...g1.gestures.map((action) =>
       make("button", { onclick: () => act("g1_arm_action", { action }) }, action)));
   }
-  const free = hasToken && g1 && !g1.busy && !g1.locked;
+  const free = tab.hasToken && g1 && !g1.busy && !g1.locked;
   for (const button of byId("steps").children) button.disabled = !(free && g1.can_walk);
   for (const button of byId("gestures").children) button.disabled = !(free && g1.can_gesture);
-  byId("release").disabled = !(hasToken && g1?.ok);
+  byId("release").disabled = !(tab.hasToken && g1?.ok);
 }
 
 let facts;
@@ -83,7 +85,8 @@ function drawFacts({ fsm_id: fsm = null, fsm_name: name, can_walk: walks, can_ge
 
 byId("steps").append(...STEPS.map(([name, call, sign]) =>
   make("button", { disabled: true, onclick: () => act(...call(sign)) }, name)));
-byId("release").onclick = () => command("g1_release_arm", {}, idle);
+byId("release").onclick = () => command("g1_release_arm", {}, { holds: idle });
+setUpNeeds();
 setUpToken();
 setUpLock();
 setUpApprovals();

@@ -1,12 +1,13 @@
 // Poses and motions: previewing, running, saving, recording, deleting and restoring them.
 
-import { ask } from "./answers.js";
+import { ask, whileSame } from "./answers.js";
 import { command, gated, read } from "./commands.js";
 import { bringIntoView, byId, make, onSubmit } from "./dom.js";
 import { edit } from "./editor.js";
-import { onRevision, state } from "./link.js";
 import { mayTakeName, naming } from "./names.js";
-import { commandButton } from "./status.js";
+import { button } from "./needs.js";
+import { onRevision, onState, state } from "./state.js";
+import { inPageWords } from "./wording.js";
 
 const KINDS = { pose: { action: "goto", verb: "Go" }, motion: { action: "run", verb: "Run" } };
 
@@ -24,6 +25,7 @@ export function setUpLibrary() {
     if (!await mayTakeName("motion", values.name)) return;
     if (await gated("motion", values)) byId("record-form").reset();
   });
+  onState((now) => now && (byId("record-form").seconds.max = now.limits.record_s));
 }
 
 async function drawEntries(kind) {
@@ -33,7 +35,7 @@ async function drawEntries(kind) {
     const rows = (builtin) => entries.filter((entry) => entry.builtin === builtin).map((entry) => entryRow(kind, entry));
     const formerRow = (name) => make("li", { className: "former" },
       about(name, entries.some((entry) => entry.name === name && !entry.builtin) ? "its other version" : "deleted"),
-      button("Restore", name, "", () => command(kind, { action: "restore", name })));
+      rowButton("host", "Restore", name, "", () => command(kind, { action: "restore", name })));
     // What a person saved comes first, and what they lost last is within sight.
     const [latest, ...earlier] = restorable.map(formerRow);
     list.replaceChildren(...[latest, ...rows(false), ...rows(true), ...earlier].filter(Boolean));
@@ -49,22 +51,22 @@ function entryRow(kind, { name, description, builtin, why }) {
     bringIntoView("twin-panel");
     command(kind, { action, name, dry_run: true });
   };
+  const barred = why && (state?.calibrated || why.startsWith("Damaged")); // or else a banner says why
   return make("li", {},
-    about(name, why ? whyInWords(why) : description, why ? "warn" : ""),
-    !builtin && button("Delete", name, "quiet", () => remove(kind, name)),
-    kind === "motion" && button("Edit", name, "quiet", () => edit(name)),
-    button("Preview", name, "", preview),
-    button(verb, name, "primary", () => gated(kind, { action, name })));
+    about(name, description),
+    !builtin && rowButton("host", "Delete", name, "quiet", () => remove(kind, name)),
+    kind === "motion" && rowButton("host", "Edit", name, "quiet", () => edit(name)),
+    rowButton("arm", "Preview", name, "", preview),
+    rowButton("motion", verb, name, barred ? "" : "primary", () => gated(kind, { action, name })),
+    barred && make("p", { className: "why warn" }, inPageWords(why)));
 }
 
-const whyInWords = (why) => (state?.calibrated || why.startsWith("Damaged") ? why : "The arm is not calibrated.");
+const about = (name, text) => make("div", {}, make("b", {}, name), make("p", {}, text));
 
-const about = (name, text, className = "") =>
-  make("div", {}, make("b", {}, name), make("p", { className, title: text }, text));
-
-const button = (text, name, look, onclick) => commandButton(text, `${text} ${name}`, look, onclick);
+const rowButton = (need, text, name, look, onclick) => button(need, text, `${text} ${name}`, look, onclick);
 
 async function remove(kind, name) {
-  const agreed = await ask(`Delete the ${kind} ${name}?`, "Restore, in the list, brings it back.", "Delete");
+  const listIsSame = whileSame(({ revisions }) => revisions?.[`${kind}s`]);
+  const agreed = await ask(`Delete the ${kind} ${name}?`, "Restore, in the list, brings it back.", "Delete", listIsSame);
   if (agreed) command(kind, { action: "delete", name });
 }

@@ -1,34 +1,31 @@
-// The page's line to the cockpit: the state as it streams in, and sockets that mend themselves.
+// The page's line to the cockpit: its token, the state as it streams in, and sockets that mend themselves.
 
+import { publish } from "./state.js";
+
+const TOKEN_KEY = "fomo-token";
 const RETRY_MS = 1000;
-const SILENCE_MS = 3000; // the state comes at least five times a second
+const SILENCE_MS = 2000; // the state comes at least five times a second
 
-const listeners = [];
 let socket;
 let silence;
 
-/** The latest state; null while the cockpit does not answer. */
-export let state = null;
+/** No other can be the token, and no header could carry it. */
+export const couldBeToken = (text) => /^[ -~]+$/.test(text ?? "");
 
-export function onState(listener) {
-  listeners.push(listener);
-}
+export const token = () => [localStorage.getItem(TOKEN_KEY)].find(couldBeToken) ?? "";
+export const keepToken = (text) => localStorage.setItem(TOKEN_KEY, text);
+export const credentials = (bearer = token()) => (bearer ? { Authorization: `Bearer ${bearer}` } : {});
 
-/** Call `refresh` whenever one of the robot's stored things changes, whoever changed it. */
-export function onRevision(key, refresh) {
-  let seen;
-  onState(async (now) => {
-    const revision = now?.revisions[key];
-    if (revision === seen) return;
-    seen = revision;
-    if (revision !== undefined) await refresh().catch(() => (seen = undefined));
-  });
-}
-
-export function openSocket(path) {
-  const url = new URL(path, location.href);
-  url.searchParams.set("token", localStorage.getItem("fomo-token") ?? "");
+export function openSocket(path, query = {}) {
+  const url = new URL(`${path}?${new URLSearchParams({ ...query, token: token() })}`, location.href);
   return new WebSocket(url.href.replace(/^http/, "ws"));
+}
+
+/** On a dead network a socket takes a minute to close, and nothing may wait for that. */
+export function abandon(lost) {
+  if (!lost) return;
+  lost.onopen = lost.onclose = lost.onmessage = null;
+  lost.close();
 }
 
 export function sendBySocket(text) {
@@ -36,6 +33,7 @@ export function sendBySocket(text) {
 }
 
 export function connect() {
+  abandon(socket);
   socket = openSocket("ws");
   socket.onclose = reconnect;
   socket.onmessage = ({ data }) => {
@@ -54,19 +52,7 @@ function expectMore() {
 
 function reconnect() {
   clearTimeout(silence);
-  socket.onclose = socket.onmessage = null;
-  socket.close();
-  setTimeout(connect, RETRY_MS);
+  abandon(socket);
+  silence = setTimeout(connect, RETRY_MS);
   publish(null);
-}
-
-function publish(now) {
-  state = now;
-  for (const listener of listeners) {
-    try {
-      listener(now);
-    } catch (failure) {
-      reportError(failure); // the other panels must not be left showing the past
-    }
-  }
 }

@@ -1,20 +1,16 @@
 // The lock that a stop can leave, and lifting it.
 
-import { hasToken } from "./access.js";
 import { ask } from "./answers.js";
 import { send } from "./commands.js";
 import { byId } from "./dom.js";
-import { onState } from "./link.js";
+import { onState } from "./state.js";
 
-const isLocked = (state) => Boolean(state?.locked || state?.g1?.locked);
+const isLocked = (state) => Boolean(state?.locked || state?.g1?.locked || state?.partner?.locked);
 
 export function setUpLock() {
   byId("resume").onclick = async () => {
-    const agreed = await ask("Lift the lock?", "Any program that is still sending commands can then move the robot.", "Lift it");
-    if (agreed) send("api/resume", {}, (now) => !isLocked(now));
+    const agreed = await ask("Lift the lock?", "Any program that is still sending commands can then move the robot.", "Lift it", isLocked);
+    if (agreed) send("api/resume", {}, { holds: (now) => !isLocked(now) });
   };
-  onState((now) => {
-    byId("locked").hidden = !isLocked(now);
-    byId("resume").disabled = !hasToken;
-  });
+  onState((now) => (byId("locked").hidden = !isLocked(now)));
 }

@@ -1,12 +1,10 @@
 // fomo.log, newest first, with the reason for each refusal.
 
 import { read } from "./commands.js";
-import { byId, make, withCode } from "./dom.js";
-import { onRevision } from "./link.js";
+import { byId, clockTime, make, withCode } from "./dom.js";
+import { onRevision } from "./state.js";
 import { sketch } from "./twin.js";
 import { inPageWords } from "./wording.js";
-
-const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 export function setUpLog() {
   let newest;
@@ -33,6 +31,6 @@ function line(entry) {
     showRefusal(entry);
   };
   return make("li", { className: ok ? tone : `${tone} whole`, onclick },
-    make("time", { title: when.toLocaleString() }, clock.format(when)),
+    make("time", { title: when.toLocaleString() }, clockTime(when)),
     make("p", {}, make("b", {}, route), ...withCode(inPageWords(text, code))));
 }

@@ -1,8 +1,8 @@
 // The look pad: the head's window as a rectangle, with home in the middle.
 
-import { mayCommand } from "./access.js";
 import { byId, clamp, signed } from "./dom.js";
-import { onState, state } from "./link.js";
+import { hindrance } from "./needs.js";
+import { onState, state } from "./state.js";
 import { steer, targetOf } from "./steering.js";
 
 const SPEED = 55; // °/s
@@ -13,7 +13,7 @@ const KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDow
 const [pad, target] = [byId("pad"), byId("pad-target")];
 
 export function setUpLook() {
-  const usable = () => mayCommand() && state.ok && state.guard.look;
+  const usable = () => !hindrance("steering") && state.guard.look;
   byId("look-ahead").onclick = () => look(0, 0);
   pad.onclick = (event) => {
     const box = pad.getBoundingClientRect();
@@ -30,6 +30,7 @@ export function setUpLook() {
   };
   onState((now) => {
     byId("look-angles").textContent = "";
+    pad.classList.toggle("unusable", !usable());
     if (!now?.ok) return;
     byId("look-panel").hidden = !now.guard.look;
     if (!now.guard.look) return;

@@ -1,24 +1,23 @@
 // The header's chips, the banners that say what is wrong, and what the arm is doing.
 
-import { mayCommand } from "./access.js";
-import { byId, make, show } from "./dom.js";
-import { onState } from "./link.js";
+import { byId, show } from "./dom.js";
+import { known, onState, tab } from "./state.js";
 
-export const NO_COCKPIT = "The cockpit does not answer, so STOP cannot reach the robot from here. "
-  + "Is `fomo dash` running? This page keeps trying.";
+const NO_COCKPIT = "The cockpit does not answer, so STOP cannot reach the robot from here. "
+  + "Is `fomo dash` running, and the network up? This page keeps trying.";
+const LOADING_MS = 3000;
+
+/** The banner, and its tone, while there is no state. */
+export const noCockpit = () => (known || performance.now() > LOADING_MS ? [NO_COCKPIT, "bad"] : ["Connecting to the cockpit…"]);
 
 export const warmthTone = (celsius, { warm, hot }) =>
   celsius >= hot ? "bad" : celsius >= warm ? "warn" : "";
 
-/** A button that works only while a command could reach the arm. */
-export const commandButton = (text, ariaLabel, look, onclick) =>
-  make("button", { className: `command ${look}`, disabled: !mayCommand(), ariaLabel, onclick }, text);
-
 export function setUpStatus() {
   onState((state) => {
     document.body.classList.toggle("offline", !state?.ok);
-    for (const button of document.querySelectorAll(".command")) button.disabled = !mayCommand();
-    if (!state) show(byId("problem"), NO_COCKPIT, "bad");
+    for (const list of document.querySelectorAll("[data-revision]")) drawEmptiness(list, state);
+    if (!state) show(byId("problem"), ...noCockpit());
     else show(byId("problem"), state.error ?? state.warnings.join(" "), state.error ? "bad" : "warn");
     byId("other-page").hidden = !state?.g1;
     drawChips(state);
@@ -26,11 +25,25 @@ export function setUpStatus() {
   });
 }
 
+/** An empty list says that there is nothing only if that is known. */
+function drawEmptiness(list, state) {
+  const { revision, none } = list.dataset;
+  const unknown = state?.watching === false ? "This needs the token." : "Not known until the arm's host answers.";
+  list.dataset.empty = state?.revisions[revision] ? none : unknown;
+}
+
+export const nameOf = ({ robot, namespace }) =>
+  [robot?.replace(/^so(?=\d+$)/, "SO-").replace(/^fomo$/, "Fomo") ?? "Arm", namespace.replace(/^\//, "")].filter(Boolean).join(" · ");
+
+export function postureOf({ busy, calibrated, folded, arm }) {
+  const posture = calibrated ? (folded ? "Folded" : "Up") : "Not calibrated";
+  return busy ? "Busy" : `${posture}, ${arm.torque ? "holding" : "limp"}`;
+}
+
 function drawChips(state) {
-  if (state?.robot) {
-    const name = `${{ fomo: "Fomo", so101: "SO-101" }[state.robot] ?? state.robot} ${state.namespace}`.trim();
-    show(byId("robot"), name);
-    document.title = `${name} cockpit`;
+  if (state) {
+    show(byId("robot"), nameOf(state));
+    document.title = `${nameOf(state)} cockpit`;
   }
   const simulated = state?.simulated ?? null;
   if (simulated === null) show(byId("kind"), "Offline", "bad");
@@ -39,16 +52,14 @@ function drawChips(state) {
     for (const id of ["posture", "rail", "heat"]) show(byId(id), "");
     return;
   }
-  const posture = state.calibrated ? (state.folded ? "Folded" : "Up") : "Not calibrated";
-  show(byId("posture"), state.busy ? "Busy" : `${posture}, ${state.arm.torque ? "holding" : "limp"}`);
-  const weak = state.voltage < state.limits.lift_voltage;
-  show(byId("rail"), state.voltage && `Rail ${state.voltage.toFixed(1)} V`, weak ? "warn" : "");
+  show(byId("posture"), postureOf(state));
+  show(byId("rail"), state.voltage && `Rail ${state.voltage.toFixed(1)} V`, state.weak_supply ? "warn" : "");
   const warmest = Math.max(0, ...state.servos.map((servo) => servo.temperature_c));
   show(byId("heat"), warmest && `Servos ${Math.round(warmest)} °C`, warmthTone(warmest, state.limits));
 }
 
 function drawActivity(state) {
-  byId("activity").hidden = !state?.busy;
+  byId("activity").hidden = !state?.busy || (tab.jogging && state.busy === "jog");
   if (!state?.busy) return;
   const { done_s: done, total_s: total, hint } = state.progress;
   show(byId("activity-text"), hint ? `${state.busy}: ${hint}` : state.busy);

@@ -1,9 +1,10 @@
 // STOP. It is a script of its own, so that a fault in a panel cannot disable it.
 
 import { answer, idle, whileUnchanged } from "./answers.js";
-import { cancelInputs, takePress } from "./cancelling.js";
+import { cancelInputs } from "./cancelling.js";
 import { byId } from "./dom.js";
-import { sendBySocket, state } from "./link.js";
+import { sendBySocket } from "./link.js";
+import { state } from "./state.js";
 import { inPageWords } from "./wording.js";
 
 const SECOND_WAY_MS = 200;
@@ -13,7 +14,7 @@ const UNCONFIRMED = "STOP was not confirmed: the cockpit does not answer. If an 
 
 async function stop(lock) {
   // Both ways carry the press's name, so that the cockpit stops once for it.
-  const query = `press=${takePress()}${lock ? "&lock=1" : ""}`;
+  const query = `press=${Math.random().toString(36).slice(2)}${lock ? "&lock=1" : ""}`;
   const asked = fetch(`api/control/stop?${query}`, { method: "POST", signal: AbortSignal.timeout(GIVE_UP_MS) });
   // A browser queues requests beyond six to a host, across all tabs. The socket is not counted.
   const secondWay = setTimeout(() => sendBySocket(`stop?${query}`), SECOND_WAY_MS);
@@ -22,10 +23,11 @@ async function stop(lock) {
   try {
     const reply = await (await asked).json();
     clearTimeout(secondWay);
-    if (reply.ok) answer(inPageWords(reply.text), "warn", whileUnchanged(idle));
-    else answer(inPageWords(reply.error), "bad", untilBackAtRest());
+    // A lock can be stored although no robot answers, and that is no stop.
+    if (reply.ok && reply.robots.some(({ epoch }) => epoch)) answer(inPageWords(reply.text), "warn", whileUnchanged(idle));
+    else answer(inPageWords(reply.error ?? reply.text), "bad", untilBackAtRest());
   } catch {
-    answer(UNCONFIRMED, "bad", untilBackAtRest());
+    answer(lock ? `${UNCONFIRMED} Take it that the lock is NOT set.` : UNCONFIRMED, "bad", untilBackAtRest());
   }
 }
 
