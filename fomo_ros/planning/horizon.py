@@ -15,7 +15,7 @@ from fomo_ros.model.profile import Angles, Mask, Profile
 from fomo_ros.planning.pursuit import AHEAD, REACTION, brake, cruise, curve, stoppable
 from fomo_ros.planning.setpoint import Course
 from fomo_ros.safety.collision_pairs import Pair
-from fomo_ros.safety.proximity import TO_WALL, Proximity, Sweep, closing_speed
+from fomo_ros.safety.proximity import Proximity, Shafts, Sweep, closing_speed
 from fomo_ros.safety.rules import PathRefusal
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.errors import Code
@@ -25,9 +25,9 @@ _LONGEST_BRAKING = 0.25  # seconds, so that a horizon fits into the driver's que
 _CARRIED = 1.5 * AHEAD  # steps for which a horizon may follow the setpoint's slope
 _TRIES = (1.0, 0.85, 0.4)  # shares of a speed that was worked out along a tangent
 _ROUNDS = 6  # of holding joints back: each may take room that an earlier one counted on
-# Metres. Far from a wall the joints slow together; at it, those that close on it give way.
-_AT_THE_WALL = 0.012
-_ON_THE_WALL = 0.003
+_AT_THE_WALL = 0.07  # m/s: with less allowed, the joints that close on it give way, and not all
+_ON_THE_WALL = 0.003  # metres
+_HEEDED = 0.3  # of its allowed speed: a pair that closes slower will not matter in this horizon
 _SAME = 0.02  # degrees
 
 
@@ -53,7 +53,7 @@ class Steering:
     scene: PlanningScene
     proximity: Proximity
     recent: Angles
-    shafts: Angles  # poses that the real arm may have there
+    shafts: Shafts
 
     def follow(self, course: Course) -> Horizon:
         """As near to a course inside the windows as the rules allow."""
@@ -67,8 +67,7 @@ class Steering:
             return Horizon(rows, target, joins=True)
         if rows is not None:
             sweep = self._sweep(rows)
-            allowed = np.minimum(sweep.slowly, sweep.room.clip(min=0) / TO_WALL)
-            if (sweep.closing <= allowed)[:2].all() and not self._refusal(rows, sweep):
+            if (sweep.closing <= sweep.allowed)[:2].all() and not self._refusal(rows, sweep):
                 return Horizon(rows, target, joins=True)
         return self._head_for(target, top) if np.abs(target - here).max() > _SAME else self.brake()
 
@@ -81,17 +80,19 @@ class Steering:
         here, way = self.recent[1], target - self.recent[1]
         pace = self._pace(way, top)
         sweep = self._sweep(here + np.outer(np.arange(REACTION + 1), way * pace))
-        slopes, room = self.scene.slopes(here, sweep.pairs), sweep.room[0]
-        walls = room < _AT_THE_WALL
+        room, slopes = sweep.room[0], np.zeros((len(way), len(sweep.pairs)))
+        walls = room < _AT_THE_WALL * sweep.to_stop
+        if (heeded := walls | (sweep.closing[0] > _HEEDED * sweep.allowed[0])).any():
+            slopes[:, heeded] = self.scene.slopes(here, sweep.pairs[heeded])
         allowed, holding = _held_back(way, slopes, room, walls)
         limits = self._limits(target, sweep, holding)
         if np.abs(allowed).max() < _SAME:
             return Horizon(self.brake().rows, here, limits)
         closing = (allowed @ slopes).clip(min=1e-9)  # metres, over the whole way
-        stopping = STEP / TO_WALL * np.maximum(room / closing, walls)
-        pace = min(self._pace(allowed, top), stopping.min(where=closing > 1e-9, initial=np.inf))
-        left = 1 / pace - (np.abs(allowed) * pace / self._change).max() / 2
-        paces = _slowing(pace, int(np.clip(left, REACTION, AHEAD)), closing, sweep)
+        pace = self._pace(allowed, top)
+        braking_from = 1 - pace * (1 + (np.abs(allowed) * pace / self._change).max() / 2)
+        room = np.where(closing > 1e-9, np.maximum(room, closing * walls), np.inf)
+        paces = _slowing(pace, braking_from, closing, room, sweep)
         refusal = None
         for share in _TRIES:
             rows = cruise(self.recent, paces[:, np.newaxis] * allowed * share, self._change)
@@ -135,7 +136,7 @@ class Steering:
         return self.scene.profile.stream_accelerations * STEP**2
 
     def _sweep(self, rows: Angles) -> Sweep:
-        return self.scene.sweep(rows, self.proximity, self.shafts)
+        return self.proximity.sweep(self.scene.units.radians(rows), self.shafts)
 
     def _refusal(self, rows: Angles, sweep: Sweep | None = None) -> PathRefusal | None:
         try:
@@ -145,14 +146,18 @@ class Steering:
         return None
 
 
-def _slowing(pace: float, steps: int, closing: Depths, sweep: Sweep) -> Angles:
+def _slowing(
+    pace: float, braking_from: float, closing: Depths, room: Depths, sweep: Sweep
+) -> Angles:
     """For each step the share of a way to go, on which each pair closes by so many metres."""
-    paces, before_band = [pace], sweep.before_band[0]
-    for _ in range(steps):
-        speeds = closing_speed(before_band - closing * paces[-1]) + sweep.slack[0]
+    paces, gone = list[float](), 0.0
+    while len(paces) < REACTION or (len(paces) < AHEAD and gone < braking_from):
+        ahead = closing * (gone + (paces[-1] if paces else pace))
+        slowly = closing_speed(sweep.before_band[0] - ahead) + sweep.slack[0]
+        speeds = np.minimum(slowly, (room - closing * gone) / sweep.to_stop)
         paces.append(min(pace, STEP * (speeds / closing).min(initial=np.inf)))
-        before_band = before_band - closing * paces[-1]
-    return np.array(paces[1:])
+        gone += paces[-1]
+    return np.array(paces)
 
 
 def _held_back(

@@ -13,7 +13,7 @@ from fomo_ros.model.profile import Angles
 
 AHEAD = 8  # steps before the braking, which is how long the guard may be held up unnoticed
 REACTION = 3  # steps for which a way is followed before the next takes its place
-_LONGEST_CURVE = 14  # steps: over more, a hand does not go on as it was going
+_LONGEST_CURVE = 11  # steps: over more, a hand does not go on as it was going
 _RESERVE = 0.7  # of the acceleration, for a curve's end: the next curve must still be able to stop
 _STILL = 1e-9
 

@@ -7,14 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fomo_ros.model.calibration import MAX_DEGREES
 from fomo_ros.model.path import STEP
 from fomo_ros.model.profile import Angles
+from fomo_ros.planning.jumps import Jumps
 
 _FASTEST = 0.9 * STEP  # seconds between the targets that a speed is taken from
 _SLOWEST = 0.12  # seconds between targets, beyond which they are steps and not a motion
+_AVERAGED = 12  # intervals
+_JITTER = 0.5  # periods by which a target may come early or late, and be taken as on time
+_STEADYING = 0.75  # of that, which is put down to its way here
 _OVERDUE = 1.5  # periods after which a target is taken to be the last
-_LAG = 1.0  # periods by which the setpoint trails the hand
-_TREND = 0.5  # of the last change of speed, which is expected again
+_LEAST_LAG = 0.012  # seconds
+_LEAD = 0.006  # seconds that the setpoint is ahead of a line through the targets: their way here
 _GROWTH = 2.5  # times the speed before, that is believed of a hand
 _CURVE = 5  # steps in which the arm joins the setpoint
 _LOOK = 6  # steps along the trail, ahead of a late arm, at which it aims
@@ -48,9 +53,11 @@ class Setpoint:
     def __init__(self, joints: int) -> None:
         self.target: Angles = np.full(joints, np.nan)
         self.aimed_at = -math.inf
-        self._period = 1 / 30
-        self._speeds = [0.0] * joints  # °/s between the last two targets
-        self._slope: Angles = np.zeros(joints)
+        self.jumps = Jumps()
+        self._intervals: deque[float] = deque(maxlen=_AVERAGED)
+        self._period, self._stamp = _SLOWEST, 0.0  # the stamp is when the last target was due
+        self._speeds: Angles = np.zeros(joints)  # °/s between the last two targets
+        self._slope: Angles = np.zeros(joints)  # °/s at which they are expected to go on
         self._trail: deque[tuple[float, Angles]] = deque(
             [(self.aimed_at, self.target)], _TRAIL_POINTS
         )
@@ -68,13 +75,24 @@ class Setpoint:
         then, before = self._trail[-1]
         if (interval := now - then) < _FASTEST:
             return
-        self._period += (interval - self._period) / 4 if interval < _SLOWEST else 0.0
-        # Two targets that the network has bunched are no fast hand.
-        seconds = max(interval, self._period) if interval < _SLOWEST else math.inf
-        speeds = ((self.target - before) / seconds).tolist()
-        self._slope = np.array(list(map(_foreseen, speeds, self._speeds))) * STEP
-        self._speeds = speeds
-        if interval >= _SLOWEST or (np.isnan(before) != np.isnan(self.target)).any():
+        if interval < _SLOWEST:
+            self._intervals.append(interval)
+            self._period = sum(self._intervals) / len(self._intervals)
+        # A sender keeps better time than its targets' arrivals do.
+        regular = abs(interval - self._period) < _JITTER * self._period
+        self._stamp = now + regular * (self._stamp + self._period - now) * _STEADYING
+        seconds = self._period if regular else max(interval, self._period) * (interval < _SLOWEST)
+        step = self.target.clip(0, MAX_DEGREES) - before.clip(0, MAX_DEGREES)
+        if unnamed := np.isnan(step).any():
+            step = np.nan_to_num(step)
+        jumped = self.jumps.take(step, self._speeds * seconds, seconds, now)
+        if not seconds:
+            self._speeds = self._slope = np.zeros(len(step))
+        elif not jumped:
+            speeds = step / seconds
+            self._slope = np.array(list(map(_foreseen, speeds.tolist(), self._speeds.tolist())))
+            self._speeds = speeds
+        if not seconds or (unnamed and (np.isnan(before) > np.isnan(self.target)).any()):
             self._trail.clear()
         self._trail.append((now, self.target))
 
@@ -86,14 +104,19 @@ class Setpoint:
         """How an arm that has kept up should go on."""
         if now >= self.overdue_at:
             self._slope = np.zeros_like(self._slope)
-        ahead = min(now - self.aimed_at, _SLOWEST) - _LAG * max(self._period, 2 * STEP)
-        steps = max(_CURVE, round(self._period / STEP) + 2) if self._slope.any() else _CURVE
+        ahead = min(now - self._stamp, _SLOWEST) - max(self._period - _LEAD, _LEAST_LAG)
+        steps = max(_CURVE - 1, round(self._period / STEP) + 2) if self._slope.any() else _CURVE
         self._reached = now - self._period - _CURVE * STEP
-        return Course(self.target, self._slope, ahead / STEP, steps)
+        target, slope = self.target, self._slope * STEP
+        if self.jumps.pending(now):
+            left, later = (self.jumps.left(now + when * STEP) for when in (steps, steps + 1))
+            target = target - left - (left - later) * (steps + ahead / STEP)
+            slope = slope + left - later
+        return Course(target, slope, ahead / STEP, steps)
 
     def course_from(self, here: Angles, now: float) -> Course:
         """How an arm that is late should go on."""
-        if len(self._trail) < 2:
+        if len(self._trail) < 2 or (self.jumps.roughness(now) and self.jumps.pending(now)):
             return self.course(now)
         times = max(self._reached, now - _LATEST) + np.arange(_LOOK + 1) * STEP
         distances = np.nansum(np.square(self._along(times) - here), axis=1)
@@ -113,8 +136,8 @@ class Setpoint:
 
 
 def _foreseen(speed: float, earlier: float) -> float:
-    """The speed to go on at. It needs two alike, so that a step is never taken for a motion."""
+    """The speed to go on at, by its trend. It needs two alike, so that no step is taken for it."""
     if not speed * earlier > 0:
         return 0.0
-    size = min(abs(speed) + _TREND * (abs(speed) - abs(earlier)), _GROWTH * abs(earlier))
+    size = min(2 * abs(speed) - abs(earlier), _GROWTH * abs(earlier))
     return math.copysign(max(size, 0.0), speed)

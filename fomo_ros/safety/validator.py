@@ -73,15 +73,11 @@ class PlanningScene:
         self._check_joints(before, rows, streamed=True)
         self._check_space(rows, [sweep])
 
-    def sweep(self, rows: Angles, proximity: Proximity, shafts: Angles | None = None) -> Sweep:
-        """What a path comes near. The real arm may be at `shafts` in place of its first row."""
-        radians = self.units.radians
-        return proximity.sweep(radians(rows), radians(rows[:0] if shafts is None else shafts))
-
     def sweeps(self, rows: Angles) -> list[Sweep]:
         """What a path of any length comes near, a piece at a time."""
         proximity, firsts = Proximity(self.model), range(0, len(rows) - 1, _PIECE)
-        return [self.sweep(rows[first : first + _PIECE + 1], proximity) for first in firsts]
+        radians = self.units.radians(rows)
+        return [proximity.sweep(radians[first : first + _PIECE + 1]) for first in firsts]
 
     def slopes(self, pose: Angles, pairs: Indices) -> Depths:
         """For each joint, the metres by which a degree more deepens each of these pairs."""

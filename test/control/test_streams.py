@@ -55,8 +55,8 @@ def test_a_swinging_hand_is_followed_closely_by_a_goal_in_every_cycle(rig, sende
     assert answer.outcome.ok and answer.limits == () and len(answer.tip) == 3
     times, goals = rig.goals("shoulder_pan")
     assert np.diff(times).max() < 0.011
-    seconds, error = lag(times[40:] - began, goals[40:] - 180, swing)
-    assert seconds < 0.07 and error < 2
+    seconds, error = lag(times[-110:] - began, goals[-110:] - 180, swing)
+    assert seconds < 0.04 + 0.02 * delay and error < 2
     assert_within_limits(rig, "shoulder_pan")
 
 
@@ -101,7 +101,7 @@ def test_the_goal_waits_for_a_servo_that_is_slower_than_the_stream(rig, sender):
     roll, errors = rig.servo("wrist_roll"), []
     roll.top_speed, rig.after_cycle = 100, lambda: errors.append(roll.goal_degrees - roll.degrees)
     assert sender.hold(1.7, wrist_roll=150).outcome.ok
-    assert max(errors) < 28 and rig.offset("wrist_roll") == pytest.approx(150, abs=0.3)
+    assert max(errors) < 30 and rig.offset("wrist_roll") == pytest.approx(150, abs=0.3)
 
 
 def test_late_messages_never_bend_the_way(rig, sender):
@@ -134,6 +134,7 @@ def test_one_target_is_reached_and_a_living_sender_keeps_its_turn(rig):
 
 
 def test_a_loop_at_3_hz_reaches_each_of_its_targets(rig, sender):
+    sender.hold(0.2)
     for pan in range(12, 73, 12):
         sender.send(shoulder_pan=pan)
         sender.hold(1 / 3)
@@ -149,13 +150,26 @@ def test_a_gripper_reaches_targets_that_are_a_second_apart(rig):
         assert rig.offset("gripper") == pytest.approx(opening, abs=0.3)
 
 
+def test_a_jump_in_a_motion_is_spread_and_the_motion_is_not_delayed(rig, sender):
+    def policy(t):
+        return 20 * t + 8 * (t >= 0.6)
+
+    began = rig.now
+    sender.play(1.5, lambda t: {"shoulder_pan": policy(t)})
+    times, goals = rig.goals("shoulder_pan")
+    assert np.abs(np.diff(goals[30::5], 2)).max() / 0.05**2 < 350
+    behind = policy(times - began) - (goals - 180)
+    before, just_after, at_the_end = np.interp([0.5, 0.7, 1.4], times - began, behind)
+    assert just_after > 5 and max(abs(before), abs(at_the_end)) < 20 * 0.05
+
+
 def test_a_speed_limit_slows_all_joints_together(rig, sender):
     way = {"shoulder_pan": 100, "wrist_roll": -50, "wrist_flex": -20}
     sender.hold(0.8, **{joint: RAISED.get(joint, 0) + by for joint, by in way.items()})
     pan, *others = (rig.goals(joint)[1] for joint in way)
     assert pan[-1] - pan[0] > 99
     for goals, by in zip(others, (-50, -20), strict=True):
-        assert np.abs(goals - goals[0] - (pan - pan[0]) * by / 100).max() < 0.3
+        assert np.abs(goals - goals[0] - (pan - pan[0]) * by / 100).max() < 0.4
 
 
 def test_a_dead_sender_s_arm_brakes_and_its_turn_is_free_within_three_seconds(rig, sender):

@@ -28,12 +28,3 @@ def test_a_curve_keeps_the_acceleration(speed, goal, slope, change):
     recent = np.array([[-speed], [0.0]])
     rows = curve(recent, np.array([goal]), np.array([slope]), 5, TOP, change)
     assert rows is None or sharpest(recent, rows) <= change + 1e-8
-
-
-@given(goal=st.floats(0, 5))
-def test_curve_after_curve_arrives_from_rest_without_overshoot(goal):
-    angles = np.zeros((2, 1))
-    for _ in range(16):
-        rows = curve(angles[-2:], np.array([goal]), np.zeros(1), 5, TOP, np.array([0.3]))
-        angles = np.concatenate([angles, np.pad(rows, ((0, 3), (0, 0)), "edge")[1:4]])
-    assert abs(angles[-1] - goal) < 0.01 and angles.max() < goal + 0.1

@@ -46,12 +46,12 @@ class Follower:
         world.advance(100.0)
         self._cycles = 0
 
-    def follow(self, seconds, targets):
-        """Send `targets(t)` at LeRobot's rate."""
+    def follow(self, seconds, targets, rate=RATE):
+        """Send `targets(t)` at a rate, by default LeRobot's."""
         sent = 0
         for cycle in range(round(seconds / CYCLE)):
-            if sent <= cycle * CYCLE * RATE + 1e-9:
-                self._send(self.world.calibration.zero + targets(sent / RATE))
+            if sent <= cycle * CYCLE * rate + 1e-9:
+                self._send(self.world.calibration.zero + targets(sent / rate))
                 sent += 1
             self._step()
             self._cycles += 1

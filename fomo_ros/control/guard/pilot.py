@@ -17,6 +17,7 @@ from fomo_ros.planning.horizon import Steering
 from fomo_ros.planning.jaw import with_held
 from fomo_ros.planning.pursuit import AHEAD, REACTION
 from fomo_ros.planning.setpoint import Course, Setpoint
+from fomo_ros.planning.shafts import ShaftModel
 from fomo_ros.safety.collision_pairs import Held
 from fomo_ros.safety.proximity import Proximity
 from fomo_ros.safety.validator import PlanningScene
@@ -25,7 +26,7 @@ from fomo_ros.vocabulary.state import Limit
 LONG_SILENCE = 1.0  # seconds without a target, after which the next is as a first one
 _STUCK_AFTER = 0.5  # seconds in which an arm that is held back has not got this far:
 _PROGRESS = 2.0  # degrees
-_SAG_LASTS = 0.1  # seconds
+_AGAIN_AFTER = (REACTION + 0.5) * STEP  # seconds: at 30 Hz the next target comes first
 _THERE = 1e-6  # degrees
 
 
@@ -45,8 +46,8 @@ class Pilot:
         self._search: Future[list[Angles]] | None = None
         self._searched: Angles = np.full(len(self._arm_joints), np.inf)  # the last way sought
         self._moved_to: Angles = self._searched
-        self._moved_at = self._sag_at = -math.inf
-        self._sag: Angles = np.zeros(len(self._arm_joints))
+        self._moved_at = -math.inf
+        self._shafts = ShaftModel(len(self._arm_joints))
         self._held: tuple[list[bool], Held | None] = ([], None)
         self._proximity: Proximity | None = None
 
@@ -75,7 +76,7 @@ class Pilot:
         scene, wanted = steering.scene, self.setpoint.target.copy()
         wanted[list(self.lent)] = list(self.lent.values())
         target, limits = within_rules(scene, here, wanted)
-        course = self._approached(scene, here, target) or self._course(here, target)
+        course = self._approached(scene, here, target) or self._course(scene, here, target)
         goal, contacts = near_shafts(scene, course.target)
         slope = course.slope * (goal == course.target)
         horizon = steering.follow(course._replace(target=goal, slope=slope))
@@ -87,25 +88,27 @@ class Pilot:
         self._late = (course.late or not horizon.joins) and not (self.limits or self._approach)
         rows = horizon.rows
         arrives = rows is not None and np.abs(rows[-1] - target).max() < _THERE
-        self.due_at = math.inf if arrives and not contacts else now + (REACTION - 0.5) * STEP
-        if slope.any() and not self._late:
+        self.due_at = math.inf if arrives and not contacts else now + _AGAIN_AFTER
+        if self.setpoint.jumps.pending(now):
+            self.due_at = now + _AGAIN_AFTER
+        elif slope.any() and not self._late:
             self.due_at = now + (AHEAD - REACTION) * STEP
         self.due_at = min(self.due_at, max(self.setpoint.overdue_at, now + STEP))
         return rows
 
-    def _course(self, here: Angles, target: Angles) -> Course:
+    def _course(self, scene: PlanningScene, here: Angles, target: Angles) -> Course:
         """The setpoint's, for the joints that are free to follow it."""
         setpoint, now = self.setpoint, self._clock()
         course = setpoint.course_from(here, now) if self._late else setpoint.course(now)
         free = (target == setpoint.target) & ~np.isnan(course.target)
-        return course._replace(
-            target=np.where(free, course.target, target), slope=course.slope * free
-        )
+        inside = np.minimum(np.maximum(course.target, scene.window[0]), scene.window[1])
+        return course._replace(target=np.where(free, inside, target), slope=course.slope * free)
 
     def _approached(self, scene: PlanningScene, here: Angles, target: Angles) -> Course | None:
         """The course of an approach, if one is under way."""
         if self._first and self._far(here, target):
             self._approach = Approach([])
+            self.setpoint.jumps.clear()
             self._seek(scene, here, target)
         self._first = False
         if self._search and self._search.done():
@@ -139,18 +142,14 @@ class Pilot:
 
     def _steering(self, recent: Angles) -> Steering:
         scene = self._run.scene(held=False)
-        state, grasps = scene.state, [servo.grasping for servo in scene.state.servos]
+        grasps = [servo.grasping for servo in scene.state.servos]
         if grasps != self._held[0]:
             self._held = grasps, with_held(scene).held
         scene = replace(scene, held=self._held[1], touches=True)
         if self._proximity is None or self._proximity.model is not scene.model:
             self._proximity = Proximity(scene.model)
-        if self._clock() - self._sag_at > _SAG_LASTS:
-            self._sag, self._sag_at = (
-                scene.arm_model.sag(recent[1:], state, lowered=True)[0],
-                self._clock(),
-            )
-        shafts = np.array([recent[1] + self._sag, state.measured])
+        roughness = self.setpoint.jumps.roughness(self._clock())
+        shafts = self._shafts.foreseen(scene, recent, roughness, self._clock())
         return Steering(scene, self._proximity, recent, shafts)
 
 

@@ -33,7 +33,7 @@ class Stream:
         self._clock, self._patience = run.arm.clock, patience
         self._legs, self._pilot = StreamedLegs(run.arm), Pilot(run)
         self._heard_at = self._clock()
-        self._outdated = self._closing = self._braking = False
+        self._outdated = self._closing = self._braking = self._letting_go = False
 
     @property
     def limits(self) -> tuple[Limit, ...]:
@@ -116,11 +116,12 @@ class Stream:
         step, recent = branch
         rows = self._pilot.brake(recent) if braking else self._pilot.steer(recent)
         self._outdated, self._braking = False, braking
-        if rows is not None and len(rows) == 1 and self._legs.moves_after(step):
-            rows = rows[[0, 0]]
-        if rows is not None and len(rows) > 1:
+        if rows is not None and (len(rows) > 1 or self._legs.moves_after(step)):
             self._legs.send(state, step, recent, rows)
 
     def _check_cool(self, state: ArmState) -> None:
-        if hot := rules.hot_arm(self.run.arm.profile, state):
+        """A hot arm's stream ends, but not before it has had the time to let go of a thing."""
+        hot = rules.hot_arm(self.run.arm.profile, state)
+        self._letting_go = bool(hot) and (self._letting_go or any(s.grasping for s in state.servos))
+        if hot and not self._letting_go:
             raise Refusal(Code.OVERHEATED, rules.overheated(hot))

@@ -85,10 +85,12 @@ class StreamedLegs:
 
     def moves_after(self, step: int) -> bool:
         """Whether the legs sent so far go on past a step."""
-        return self.running and self._expected[-1].end > step
+        return self.running and self._expected[-1].end - 1 > step
 
     def send(self, state: ArmState, step: int, recent: Angles, rows: Angles) -> None:
         """Send the rows that go on from a branch."""
+        # The arm may have waited at a leg's end, so whatever branches off there begins from rest.
+        rows = np.concatenate([rows, rows[-1:]])
         if not self._command:
             self._command, self._began_at = new_command(), self._arm.clock()
             self._sent, self._expected = {}, []

@@ -1,0 +1,36 @@
+"""Where the real shafts may be while a stream's goals are elsewhere: they sag, trail and swing."""
+
+import math
+
+import numpy as np
+
+from fomo_ros.model.path import STEP
+from fomo_ros.model.profile import Angles
+from fomo_ros.safety.proximity import Shafts
+from fomo_ros.safety.validator import PlanningScene
+
+_SAG_LASTS = 0.1  # seconds
+_SWING_FADES = 0.3  # seconds
+_SERVO_RAMP = 2230.0  # °/s²: the sharpest that a servo's own ramp can be set to
+_OVERSHOOT = 0.04  # seconds of its speed by which a shaft passes a goal that stops
+
+
+class ShaftModel:
+    """For one stream."""
+
+    def __init__(self, joints: int) -> None:
+        self._sag: Angles = np.zeros(joints)
+        self._swing: Angles = np.zeros(joints)  # °/s: how fast each joint has lately been
+        self._sag_at = self._swing_at = -math.inf
+
+    def foreseen(self, scene: PlanningScene, recent: Angles, rough: float, now: float) -> Shafts:
+        """When the goals are at the second of two `recent` rows, in a stream so `rough`."""
+        if now - self._sag_at > _SAG_LASTS:
+            # Friction holds up a load that is lowered, until that is shaken.
+            self._sag = scene.arm_model.sag(recent[1:], scene.state, lowered=rough < 0.5)[0]
+            self._sag_at = now
+        faded = self._swing * math.exp((self._swing_at - now) / _SWING_FADES)
+        self._swing, self._swing_at = np.maximum(faded, np.abs(recent[1] - recent[0]) / STEP), now
+        astray = np.radians(self._swing * (self._swing / (2 * _SERVO_RAMP) + _OVERSHOOT))
+        poses = scene.units.radians(np.array([recent[1] + self._sag, scene.state.measured]))
+        return Shafts(poses, astray, rough)
