@@ -12,7 +12,7 @@ from fomo_ros.bus.registers import (
     signed,
 )
 
-_TELEMETRY = struct.Struct("<BxH11xBHHHBB2xB2xH")  # TORQUE to CURRENT
+_TELEMETRY = struct.Struct("<BxH4xH5xBHHHBB2xB2xH")  # TORQUE to CURRENT
 _GOAL = struct.Struct("<BH2xH")  # ACCELERATION to GOAL_SPEED
 TELEMETRY_SIZE = _TELEMETRY.size
 GOAL_SIZE = _GOAL.size
@@ -33,12 +33,13 @@ class Telemetry:
     status: int  # Fault bits
     moving: bool
     current: float  # A
+    torque_limit: int = 1000  # per mille of full duty
 
     @classmethod
     @lru_cache(maxsize=64)  # a servo at rest says the same again and again
     def decode(cls, status: int, data: bytes) -> "Telemetry":
         """Read the registers from TORQUE to CURRENT."""
-        torque, goal, lock, position, speed, load, decivolts, celsius, moving, current = (
+        torque, goal, limit, lock, position, speed, load, decivolts, celsius, moving, current = (
             _TELEMETRY.unpack(data)
         )
         return cls(
@@ -53,6 +54,7 @@ class Telemetry:
             status,
             moving != 0,
             signed(current, 15) * AMPERES_PER_COUNT,
+            limit,
         )
 
 

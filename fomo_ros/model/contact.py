@@ -79,10 +79,13 @@ class ContactDetector:
             return
         least = min((each.goal - position) * toward for each in islice(self._recent, 1, None))
         pace = max(self._pace.values())
-        self.least_error = least - patience * pace
+        self.least_error = least - patience * self._pace[-toward]
         if not self.direction and self.least_error <= needs.friction:
             self._advanced_at = now
-        jammed = not laden and self._halted(now, toward, needs)
+        struck = self._pace[toward] > RUNNING and self.least_error > needs.ever
+        jammed = (struck and now - self._stand.time >= _HALTED[0]) or (
+            not laden and self._halted(now, toward, needs)
+        )
         jammed = jammed or self._left_behind(now - _SETS_OFF * patience, toward, needs)
         steady = pace < RUNNING and self.least_error > needs.friction and not self._gathers(toward)
         self.straining = toward * self.least_error * steady

@@ -73,7 +73,7 @@ class JointObserver:
     @property
     def speed(self) -> float:
         """°/s, lately."""
-        return self.detector.speed if self.detector else 0.0
+        return self.detector.speed if self.detector and not self.detector.stuck else 0.0
 
     @property
     def lag(self) -> float:
@@ -102,10 +102,14 @@ class JointObserver:
         return max(-most, min((drive - explained) / self.motor.compliance, most))
 
     @property
+    def straining(self) -> float:
+        """The part of its error that neither speed nor inertia explains, unless it is slight."""
+        return self.detector.straining if self.detector else 0.0
+
+    @property
     def least_push(self) -> float:
         """The torque that it gives beyond its load for certain: 0 if it may be free."""
-        error = self.detector.straining if self.detector else 0.0
-        return error and self.push(error + self.lag * self.speed)
+        return self.straining and self.push(self.straining + self.lag * self.speed)
 
     def usual_error(self, toward: float) -> float:
         """The degrees by which its goal leads it as it creeps that way."""
@@ -241,7 +245,11 @@ class Observer:
             else:
                 each.observe(now, goal, position, holding)
                 driven.append((each, goal, position))
-        free = not (pushing or self.touching)
+        # Only a load explains a great error, and only on the way up.
+        leans = any(
+            j.straining and j.straining * j.load >= 0 for j, _, _ in driven if not j.joint.grips
+        )
+        free = not (pushing or leans or self.touching)
         for each, goal, position in driven:
             each.learn(now, goal, position, free)
 

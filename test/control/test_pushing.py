@@ -49,8 +49,8 @@ def test_a_blocked_stream_pushes_with_5_newtons_and_then_follows_without_a_leap(
     pan.obstacle = pan.degrees + 5
     answer = sender.play(1.2, lambda t: {"shoulder_pan": min(60 * t, 40)})
     assert answer.outcome.ok and answer.driver.touching and answer.servos[0].contact == 1
-    assert newtons_sideways(rig) == pytest.approx(5, abs=0.8)
-    assert answer.driver.force_n == pytest.approx(5, abs=0.8) and answer.driver.force[1] > 0
+    assert 4 < newtons_sideways(rig) < 5
+    assert 3.5 < answer.driver.force_n < 5 and answer.driver.force[1] > 0
     rig.bus.take_writes()
     pan.obstacle = None
     answer = sender.hold(1.2, shoulder_pan=40)
@@ -63,10 +63,22 @@ def test_it_pushes_less_as_it_warms_and_not_at_all_once_hot(tmp_path):
     sender, pan = Sender(rig), rig.servo("shoulder_pan")
     pan.jammed, pan.temperature = True, 60
     sender.hold(0.8, shoulder_pan=9)
-    assert newtons_sideways(rig) == pytest.approx(2.5, abs=0.6)
+    assert newtons_sideways(rig) == pytest.approx(2.3, abs=0.5)
     rig.frozen, pan.temperature = {"guard"}, 66
     rig.run(0.3)
     assert duty(rig, "shoulder_pan") == 0
+
+
+def test_a_blow_at_full_speed_is_eased_at_once_and_the_servo_gets_its_own_limit_back(tmp_path):
+    rig = raised(tmp_path, gain=16, volts=12)
+    sender, pan, hard = Sender(rig), rig.servo("shoulder_pan"), []
+    pan.set(Register.TORQUE_LIMIT, 900)
+    pan.obstacle = pan.degrees + 40
+    rig.after_cycle = lambda: hard.append(
+        pan.degrees > pan.obstacle - 0.1 and duty(rig, "1") > 0.45
+    )
+    sender.play(1.2, lambda t: {"shoulder_pan": min(230 * t, 80)})
+    assert 0 < sum(hard) <= 8 and pan.get(Register.TORQUE_LIMIT) == 900
 
 
 def test_no_push_trips_an_overload(tmp_path):

@@ -18,6 +18,9 @@ from fomo_ros.safety.rules import HOT
 _CATCH_UP = 60.0  # °/s
 _WARMING = ((50.0, 60.0, HOT), (1.0, 0.5, 0.3))  # °C, and the share of its force that is left
 _LEAST_PUSH = 0.2  # N·m: with less, a joint that has been freed might not set off
+_ON_THE_HAND = 0.85  # of the way to the tip: only a load is sure to be at the very end
+_WARY_FOR = 0.4  # seconds after a contact, which may only have slipped
+_FAR_BACK = 8.0  # degrees
 _AT_LIMIT = 0.5  # degrees
 # Shares of full duty:
 _FIRM_GRIP = 0.5  # LeRobot's
@@ -47,7 +50,8 @@ class _Limiter:
     def push_for(self, target: float, force: float) -> float:
         """The N·m beyond its load that a target asks of it, or that `force` newtons allow."""
         model = self.servo.model
-        most = max(force * self.warmth * model.lever, _LEAST_PUSH)
+        lever = model.lever * (1.0 if self.servo.bears_load else _ON_THE_HAND)
+        most = max(force * self.warmth * lever, _LEAST_PUSH)
         return max(-most, min(model.push(target - self.servo.position), most))
 
     def arm_lead(self, target: float, push: float) -> float:
@@ -109,8 +113,13 @@ class _Limiter:
             step = servo.top_speed * seconds
             goal = max(servo.goal - step, min(goal, servo.goal + step))
         at_limit = goal * toward > limit - _AT_LIMIT and abs(servo.model.speed) < RUNNING
-        servo.pressing = toward if at_limit and servo.contact == toward else 0.0
+        strains = servo.model.least_push * toward > 0 and not servo.joint.grips
+        servo.pressing = toward if at_limit and (servo.contact == toward or strains) else 0.0
         goal = min(goal * toward, limit) * toward
+        if servo.model.stuck and (servo.goal - goal) * toward > _FAR_BACK and not servo.joint.grips:
+            upward = math.copysign(1.0, -servo.model.load)
+            # Never under what bears its load, in case the driver dies before it can lift the cap.
+            servo.cap_error(max(lead, servo.model.needs(upward).ever))
         servo.held_back = target - goal
         servo.steer(goal)
         if servo.intent is Intent.NOTHING and servo.held_back:  # it was found pushing
@@ -130,6 +139,7 @@ class PushLimit:
     def __init__(self, servos: Sequence[Servo], observer: Observer, force: float) -> None:
         self._limiters = [_Limiter(servo) for servo in servos]
         self._observer, self._force = observer, force
+        self._free_for = math.inf  # seconds
 
     def steer(self, targets: Sequence[float], seconds: float, streamed: bool = False) -> None:
         """Move each driven joint's goal on. One that missed this cycle keeps its old one."""
@@ -137,14 +147,16 @@ class PushLimit:
         if streamed:
             self._notice_force()
         touching = any(each.servo.contact and not each.servo.joint.grips for each, _ in pairs)
-        pushes = self._pushes(pairs) if touching else ()
+        self._free_for = 0.0 if touching else self._free_for + seconds
+        wary = streamed and self._free_for < _WARY_FOR
+        pushes = self._pushes(pairs) if touching or wary else ()
         for index, (each, target) in enumerate(pairs):
             servo = each.servo
             if not (servo.answered and servo.driven) or servo.unfit:
                 continue
             if servo.joint.grips:
                 each.steer(target, each.jaw_lead(target, seconds, streamed), seconds, False)
-            elif servo.contact or (touching and streamed):
+            elif servo.contact or wary:
                 lead = each.arm_lead(target, pushes[index])
                 each.steer(target, lead, seconds, follows=streamed and not servo.bears_load)
             elif servo.held_back:

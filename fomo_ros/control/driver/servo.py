@@ -28,6 +28,7 @@ _OVERDUE_AFTER = 0.045  # seconds
 _BELIEVED_AFTER = 3  # readings that agree
 _POSSIBLE_SPEED = 700.0  # °/s: more than any STS3215 turns
 _POSSIBLE_JUMP = 2.0  # degrees
+_UNWINDING = 0.35  # seconds in which a servo's ramp turns round from full speed, and comes back
 _CREEP = 15.0  # °/s; a jaw that has lost its thing closes faster
 _MAX_GOAL_STEP = MAX_SPEED * LEG_STEPS * STEP
 ACCELERATION = 254  # the paths are ramped already; a slower ramp here would only add lag
@@ -64,6 +65,8 @@ class Servo:
         self.goal = math.nan
         self.held_back = 0.0  # its path's target less its goal (rule 9)
         self.pressing = 0.0  # the way in which it pushes as hard as it may, or 0
+        self._duty_cap = (0, -math.inf)  # per mille, and until when
+        self._own_limit: int | None = None  # the torque limit that it had before that
         self.voltage = self.temperature = math.nan  # medians of five
         self.unfit = ""  # why it can be given no goal
         self.window = (0.0, 360.0)
@@ -206,6 +209,24 @@ class Servo:
     def steer(self, goal: float) -> None:
         """Move the goal on."""
         self.goal += max(-_MAX_GOAL_STEP, min(goal - self.goal, _MAX_GOAL_STEP))
+
+    def cap_error(self, degrees: float) -> None:
+        """Have it push no harder than at this error, while its own ramp follows a goal back."""
+        duty = math.ceil(1000 * degrees / self.model.motor.degrees_per_duty)
+        self._duty_cap = (duty, self._read_at + _UNWINDING)
+
+    def torque_limit(self) -> int | None:
+        """What to write to that register in this cycle, if anything."""
+        if self.reading is None or not self.answered:
+            return None
+        (duty, until), found = self._duty_cap, self.reading.torque_limit
+        if self._read_at < until:
+            self._own_limit = found if self._own_limit is None else self._own_limit
+            duty = min(duty, self._own_limit)
+            return None if found == duty else duty
+        if found == self._own_limit:
+            self._own_limit = None
+        return self._own_limit
 
     def freeze(self, blocked: bool = False) -> None:
         """Hold where it is, and stop pushing. A gripper keeps its grasp.

@@ -90,9 +90,11 @@ class Wiring:
         """Send each servo what its reading shows it to lack, so that a lost write is made good."""
         if self.bus is None:
             return
-        goals, power, locks = {}, {}, {}
+        goals, power, locks, limits = {}, {}, {}, {}
         for servo in self.servos:
             reading, servo_id = servo.reading, servo.joint.id
+            if (limit := servo.torque_limit()) is not None:
+                limits[servo_id] = limit
             if servo.intent is Intent.LIMP:
                 power[servo_id], servo.released = 0, True
             elif servo.intent is Intent.NOTHING or reading is None:
@@ -111,4 +113,5 @@ class Wiring:
             self.bus.write_each(Register.MAX_ACCELERATION, dict.fromkeys(goals, ACCELERATION))
             self._uncap_at = self._clock() + _UNCAP_PERIOD
         self.bus.write_goals(goals)
+        self.bus.write_each(Register.TORQUE_LIMIT, limits)
         self.bus.write_each(Register.TORQUE, power)
