@@ -170,6 +170,8 @@ class Oracle:
                 (self._judge_powering if data[0] else self._judge_release)(trace)
             elif address == MAX_ACCELERATION:
                 assert self._streamed and trace.servo.get(Register.LOCK), "a stray write"
+            elif address == Register.TORQUE_LIMIT.address:
+                assert int.from_bytes(data, "little") >= 120, "Rule 7: too weak to hold the arm"
             elif (address, data) != (LOCK, b"\x01"):
                 assert address in (9, 11, LOCK) and self._asked({"calibrate"}), "a stray write"
         if len(goals) < 6 or self.shaky:

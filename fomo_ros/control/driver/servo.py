@@ -221,9 +221,10 @@ class Servo:
             return None
         (duty, until), found = self._duty_cap, self.reading.torque_limit
         if self._read_at < until:
-            self._own_limit = found if self._own_limit is None else self._own_limit
-            duty = min(duty, self._own_limit)
-            return None if found == duty else duty
+            if found <= duty:
+                return None
+            self._own_limit = self._own_limit or min(found, 1000)
+            return duty
         if found == self._own_limit:
             self._own_limit = None
         return self._own_limit
