@@ -16,33 +16,40 @@ from types import ModuleType
 from fomo_ros.store.log import Log
 
 _TESTS = str(Path(__file__).parents[1] / "test")
-_SESSION = 25  # commands on one robot, beside one zone
+_SESSION = 15  # commands on one robot, beside one zone
 
 
-def main(cubes: int = 100, commands: int = 1000, first_seed: int = 0) -> None:
-    """Print each count, and under it whatever went wrong."""
+def main(cubes: int, commands: int, first_seed: int) -> None:
+    """Print each count at each supply, and under it whatever went wrong."""
     trials = support("trials")
-    _fetch(trials, range(first_seed, first_seed + cubes))
-    _wander(trials, range(first_seed, first_seed + commands // _SESSION))
+    for turn, volts in enumerate(support("physics").SUPPLIES):
+        print(f"\n{volts} V")
+        first = first_seed + turn * max(cubes, commands)
+        _fetch(trials, range(first, first + cubes), volts)
+        _wander(trials, range(first, first + commands // _SESSION), volts)
 
 
-def _fetch(trials: ModuleType, seeds: range) -> None:
+def _fetch(trials: ModuleType, seeds: range, volts: float) -> None:
     failures = []
     for seed in seeds:
+        arm = {"seed": seed, "volts": volts, "gain": support("physics").GAINS[seed % 2]}
         with scratch() as folder:
-            if why := trials.fetch(folder, trials.seeded_cube(seed)):
+            if why := trials.fetch(
+                folder, trials.seeded_cube(seed), deviate=trials.MEASURED, **arm
+            ):
                 failures.append(f"seed {seed}: {why}")
     placed = len(seeds) - len(failures)
     _tell(f"Cubes picked by pixel and placed in the bowl: {placed} of {len(seeds)}", failures)
 
 
-def _wander(trials: ModuleType, seeds: range) -> None:
+def _wander(trials: ModuleType, seeds: range, volts: float) -> None:
     tally = trials.Tally()
     for seed in seeds:
         with scratch() as folder:
-            trials.Session(folder, seed, tally).run(_SESSION)
+            trials.Session(folder, seed, tally, volts).run(_SESSION)
     kinds = ", ".join(f"{kind} {count}" for kind, count in sorted(tally.allowed.items()))
-    print(f"Commands and streams that the guard allowed: {tally.allowed.total()} ({kinds})")
+    tried = len(seeds) * _SESSION
+    print(f"Commands that the guard allowed: {tally.allowed.total()} of {tried} ({kinds})")
     _tell(f"Of those, with any contact: {len(tally.contacts)}", tally.contacts)
     _tell(f"Of those, ended as a stall: {len(tally.stalls)}", tally.stalls)
 
@@ -68,7 +75,7 @@ def scratch() -> Iterator[Path]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m bench.physical")
-    parser.add_argument("--cubes", type=int, default=100)
-    parser.add_argument("--commands", type=int, default=1000)
+    parser.add_argument("--cubes", type=int, default=100, help="at each supply")
+    parser.add_argument("--commands", type=int, default=300, help="at each supply")
     parser.add_argument("--first-seed", type=int, default=0)
     main(**vars(parser.parse_args()))

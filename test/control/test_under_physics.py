@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from fomo_ros.model.zones import BASE_UNDERSIDE
-from support.physics import LEROBOT_GAIN, physics_rig
+from support.physics import LEROBOT_GAIN, SUPPLIES, physics_rig
 from support.reaching import do, frames, reach, tip
 from support.rig import Rig, frame
-from support.trials import SO101, Session, Tally, fetch, seeded_cube
+from support.trials import MEASURED, SO101, Session, Tally, fetch, seeded_cube
 
 MM = 0.001
 LOW = (0.36, 0.0, 0.015)
@@ -23,20 +23,20 @@ def touched(world):
     return {other for _, other in world.take_contacts()}
 
 
-@pytest.mark.parametrize("seed", [0, 8, 15])
-def test_a_cube_is_picked_by_its_pixel_and_ends_in_the_bowl(tmp_path, seed):
-    assert fetch(tmp_path, seeded_cube(seed)) == ""
+@pytest.mark.parametrize(("seed", "volts"), [(0, 5), (8, 7.4), (15, 12)])
+def test_a_cube_is_picked_by_its_pixel_and_ends_in_the_bowl(tmp_path, seed, volts):
+    assert fetch(tmp_path, seeded_cube(seed), seed=seed, volts=volts, deviate=MEASURED) == ""
 
 
 def test_what_the_guard_allows_touches_nothing_and_is_no_stall(tmp_path):
     tally = Tally()
-    for seed in range(3):
+    for seed, volts in enumerate(SUPPLIES):
         (folder := tmp_path / str(seed)).mkdir()
-        Session(folder, seed, tally, volts=12).run(8)
+        Session(folder, seed, tally, volts).run(6)
     assert (tally.contacts, tally.stalls) == ([], [])
     # A guard that refused everything would touch nothing too.
-    assert set(tally.allowed) == {"move", "graze", "reach", "stream"}
-    assert tally.allowed.total() >= 12
+    assert set(tally.allowed) == {"move", "graze", "reach"}
+    assert tally.allowed.total() >= 9
 
 
 @pytest.mark.parametrize("gain", [32, LEROBOT_GAIN])

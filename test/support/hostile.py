@@ -21,7 +21,7 @@ KINDS = ("table", "itself", "noise", "leaps", "post", "zone")
 SECONDS = 3.0
 _CHAIN = load_chain(SO101)
 _LOW, _HIGH = np.array([-105, -95, -92, -92, -150, -8]), np.array([105, 95, 92, 92, 150, 90])
-_STEADY = 51  # cycles: a force is steady if it is the median of half a second
+_STEADY = 101  # cycles: a force is steady if it is the median of a second
 _NEW_AFTER = 20  # cycles apart, after which two things touch for the first time again
 
 

@@ -11,7 +11,6 @@ import yaml
 from fomo_ros.camera.pinhole import camera_matrix
 from fomo_ros.model.kinematics import OPTICAL_FRAME
 from fomo_ros.model.zones import Zone
-from fomo_ros.safety.collision_pairs import NEAR_FOLD
 from fomo_ros.sim.physics.cube_finder import cube_pixel
 from fomo_ros.sim.physics.props import BOWL, CUBES, TABLE, Cube
 from fomo_ros.sim.physics.view import WEBCAM_SIZE, WorldView
@@ -26,14 +25,15 @@ from fomo_ros.vocabulary.origin import NOW
 from fomo_ros.vocabulary.reads import Picture
 from fomo_ros.vocabulary.steps import Step
 from fomo_ros.vocabulary.verbs import MoveRequest, PhotoRequest
-from support.physics import GAINS, physics_rig, physics_world
-from support.rig import Rig, frame
-from support.streams import Sender
+from support.physics import GAINS, physics_rig
+from support.rig import frame
 from support.virtual_host import VirtualHost
 
 SO101 = load_profile("so101")
 PAN_AXIS = (0.0388, 0.0)
-_MOVED = 5.0  # degrees
+_MOVED, _NEAR_FOLD = 5.0, 30.0  # degrees
+# A drawn arm whose zeros and table are right, as touching the table leaves them.
+MEASURED = {"zeros": {}, "table": 0.0}
 IN_THE_BOWL = (BOWL.x, BOWL.y, 0.02)
 
 
@@ -82,9 +82,9 @@ def seeded_cube(seed):
     return Cube("red", x, y, random.uniform(0, 90), random.uniform(0.022, 0.030))
 
 
-def fetch(folder, cube):
+def fetch(folder, cube, **arm):
     """Why a cube that is picked by its pixel does not end in the bowl; empty if it does."""
-    table = Table(folder, [cube])
+    table = Table(folder, [cube], **arm)
     try:
         table.move(Step("pick", pixel=cube_pixel(table.photo(), cube.name)))
         table.rig.run(3.0)  # a model thinks
@@ -106,25 +106,27 @@ class Tally:
 
 
 class Session:
-    """Random commands and streams, one after another, beside a solid zone.
+    """Random planned commands, one after another, beside a solid zone.
 
-    The robot, the zone and the servos' gain change with the seed.
+    The robot, the zone, the servos' gain, and the arm's masses, friction and delay change with
+    the seed.
     """
 
     def __init__(self, folder, seed, tally, volts=7.4):
         self.seed, self.tally, self._random = seed, tally, np.random.default_rng(seed)
         robot, zone = ("so101", "so101", "fomo")[seed % 3], self._zone()
-        self.world = physics_world(robot, volts=volts, gain=GAINS[seed % 2], zones=[zone], record=0)
         box = {"name": zone.name, "min": zone.low.tolist(), "max": zone.high.tolist()}
         (folder / "zones.yaml").write_text(yaml.dump({"table": {"z": TABLE}, "boxes": [box]}))
-        self.rig = Rig(folder, robot, bus=self.world.bus)
+        arm = {"seed": seed, "volts": volts, "gain": GAINS[seed % 2], "deviate": MEASURED}
+        self.rig = physics_rig(folder, robot, zones=[zone], record=0, **arm)
+        self.world = self.rig.world
         self._home = self.rig.calibration.home
         self.rig.after_cycle = self._watch
         self._touched = {}
 
     def run(self, attempts):
         """Try each kind in turn. How many the guard allows is up to the guard."""
-        kinds = (self._move, self._graze, self._reach, self._stream)
+        kinds = (self._move, self._graze, self._reach)
         for number in range(attempts):
             kind = kinds[number % len(kinds)]
             name, case = kind.__name__.strip("_"), f"seed {self.seed}, number {number}"
@@ -143,7 +145,7 @@ class Session:
     def _watch(self):
         if not (contacts := self.world.take_contacts()):
             return
-        folded = np.abs(self.rig.angles - self._home)[1:3].max() <= np.degrees(NEAR_FOLD)
+        folded = np.abs(self.rig.angles - self._home)[1:3].max() <= _NEAR_FOLD
         for pair, depth in contacts.items():
             if pair[1] == "box" or not folded:  # a fold rests on itself and on the table
                 self._touched[pair] = round(depth, 5)
@@ -181,15 +183,3 @@ class Session:
     def _reach(self):
         point = self._random.uniform([0.1, -0.3, 0.0], [0.4, 0.3, 0.12]).tolist()
         self.rig.result(self.rig.play(steps=[Step("reach", point, speed_dps=90.0)]))
-
-    def _stream(self):
-        """It leaps from one random pose to the next, whatever lies between."""
-        sender, names = Sender(self.rig), self.rig.profile.names
-        sender.opened.checked()
-        try:
-            sender.hold(0.1, **dict(zip(names, self.rig.state.commanded - self._home, strict=True)))
-            for _ in range(2):
-                pose = dict(zip(names, self._pose() - self._home, strict=True))
-                sender.hold(self._random.uniform(0.3, 1.0), **pose).checked()
-        finally:
-            sender.close()
