@@ -1,6 +1,7 @@
 """Learning the arm at hand, from the errors at which its joints move freely and come to rest."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -73,7 +74,9 @@ class Estimator:
         """Kilograms by which the payload may be heavier than it is thought to be."""
         return 2 * math.sqrt(self._covariance[_PAYLOAD, _PAYLOAD])
 
-    def doubt_payload(self) -> None:
-        """Say that the tip may have taken something up, or let it go."""
+    def doubt_payload(self, let_go: bool = False) -> None:
+        """Say that the tip may have taken something up, or has let it go."""
+        if let_go:
+            self.estimate = replace(self.estimate, payload_kg=0.0)
         self._covariance[_PAYLOAD, :] = self._covariance[:, _PAYLOAD] = 0
         self._covariance[_PAYLOAD, _PAYLOAD] = _NEW_PAYLOAD**2

@@ -107,6 +107,12 @@ class JointObserver:
         return self.detector.straining if self.detector else 0.0
 
     @property
+    def leans(self) -> bool:
+        """Whether it may be touching. Only a load explains a great error, and only going up."""
+        doubtful = self.straining and self.straining * self.load >= 0
+        return bool(self.contact or doubtful) and not self.joint.grips
+
+    @property
     def least_push(self) -> float:
         """The torque that it gives beyond its load for certain: 0 if it may be free."""
         return self.straining and self.push(self.straining + self.lag * self.speed)
@@ -235,7 +241,7 @@ class Observer:
         self._move_to(positions)
         if holding != self._holding:
             self._holding = holding
-            self._estimator.doubt_payload()
+            self._estimator.doubt_payload(let_go=not holding)
         driven = []
         for each, goal, position in zip(self.joints, goals, positions, strict=True):
             if goal is None:
@@ -245,11 +251,7 @@ class Observer:
             else:
                 each.observe(now, goal, position, holding)
                 driven.append((each, goal, position))
-        # Only a load explains a great error, and only on the way up.
-        leans = any(
-            j.straining and j.straining * j.load >= 0 for j, _, _ in driven if not j.joint.grips
-        )
-        free = not (pushing or leans or self.touching)
+        free = not (pushing or any(each.leans for each in self.joints))
         for each, goal, position in driven:
             each.learn(now, goal, position, free)
 

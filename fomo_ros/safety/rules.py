@@ -23,7 +23,6 @@ MAX_SPEED = 90.0
 MAX_HOLD = 30.0  # seconds
 FOLD_TOLERANCE = 5.0  # degrees
 IDLE_AFTER = 2.0  # seconds
-MIN_LIFT_VOLTAGE = 5.0
 WARM = 55.0  # °C
 HOT = 65.0
 

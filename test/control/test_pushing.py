@@ -81,6 +81,20 @@ def test_a_blow_at_full_speed_is_eased_at_once_and_the_servo_gets_its_own_limit_
     assert 0 < sum(hard) <= 8 and pan.get(Register.TORQUE_LIMIT) == 900
 
 
+@pytest.mark.parametrize("celsius", [30, 63])
+def test_an_arm_that_was_left_leaning_may_move_away_or_other_joints_but_not_on(tmp_path, celsius):
+    rig = raised(tmp_path)
+    sender, pan = Sender(rig), rig.servo("shoulder_pan")
+    pan.obstacle, pan.temperature = pan.degrees + 2, celsius
+    sender.hold(0.7, shoulder_pan=9)
+    assert sender.close().driver.touching
+    rig.result(rig.move(wrist_roll=5))
+    assert rig.refusal(rig.move(shoulder_pan=9)).code is Code.STALLED
+    (sender := Sender(rig)).hold(0.5, shoulder_pan=9)
+    sender.close()
+    assert "Moved" in rig.result(rig.move(shoulder_pan=-5))
+
+
 def test_no_push_trips_an_overload(tmp_path):
     file = shutil.copytree(PROFILES / "so101", tmp_path / "strong") / "robot.yaml"
     file.write_text(file.read_text().replace("push_force: 5", "push_force: 30"))

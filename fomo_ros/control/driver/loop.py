@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 MAX_GAP = 0.5  # seconds between cycles after which nothing that was queued is trusted
 _MAX_ADVANCE = 0.05  # seconds of path in one cycle: after a hiccup the arm is late, not fast
+_MODEL_PERIOD = 0.007  # seconds at least: a faster loop would tell the model nothing new
 _FILE_PATIENCE = 1.0  # seconds for which a command's first leg waits for the calibration
 _READ_BACK = 0.3  # seconds for servos that answer to show a write, or to come to rest
 
@@ -71,7 +72,7 @@ class Driver:
         self._command: Command | None = None
         self._progress: Progress | None = None  # once the command has set off
         self._push = PushLimit(self.servos, self.observer, profile.push_force)
-        self._supplied_at = -math.inf
+        self._supplied_at = self._observed_at = -math.inf
         self._weak_supply = False
         self._ended = CommandState()
         self._cycled_at = self._began_at = clock()
@@ -101,7 +102,8 @@ class Driver:
             self._lose_port(error)
         now = self.clock()
         elapsed, self._cycled_at = now - self._cycled_at, now
-        self._observe(now)
+        if now - self._observed_at >= _MODEL_PERIOD:
+            self._observe(now)
         self._react(self.dropped, elapsed)
         self.files.refresh(now)
         while self._legs and self._accept(self._legs[0]):
@@ -211,7 +213,7 @@ class Driver:
 
     def _observe(self, now: float) -> None:
         """Lay this cycle's readings against the model."""
-        servos, floor = self.servos, self._profile.supply_floor
+        servos, floor, self._observed_at = self.servos, self._profile.supply_floor, now
         if (calibration := self.calibration) is not self._modelled:
             self._modelled = calibration
             self.observer.statics = Statics(self._chain, Units.of(self._profile, calibration))

@@ -69,15 +69,13 @@ class _Limiter:
     def jaw_lead(self, target: float, seconds: float, streamed: bool) -> float:
         """The same for a gripper. A stream says how hard it grips; a verb only says to close."""
         servo, model = self.servo, self.servo.model
-        full, closes = (
-            model.motor.degrees_per_duty,
-            (target - servo.position) * servo.joint.sign < 0,
-        )
-        steady = min(min(GRIP_DUTY, _FIRM_GRIP * self.warmth) * full, self._unharmed)
+        full = model.motor.degrees_per_duty
+        closes = (target - servo.position) * servo.joint.sign < 0
         firm = _FIRM_GRIP * self.warmth * full
+        steady = min(GRIP_DUTY * full, firm, self._unharmed)
         trips = firm > self._unharmed and servo.settings
         budget = _TRIP_SHARE * trips.overload_s if trips else _FIRM_FOR
-        if servo.contact and abs(servo.error) > steady - _AT_LIMIT:
+        if (servo.contact or servo.still) and abs(servo.error) > steady - _AT_LIMIT:
             self._gripped_for = min(self._gripped_for + seconds, budget)
         else:
             self._gripped_for = max(self._gripped_for - seconds * _RECOVERY, 0.0)
@@ -125,6 +123,10 @@ class _Limiter:
         if servo.intent is Intent.NOTHING and servo.held_back:  # it was found pushing
             servo.intent = Intent.HOLD
 
+    def forget(self) -> None:
+        """Say that it is free, or limp."""
+        self._toward = 0.0
+
     @property
     def _unharmed(self) -> float:
         """The error that its overload protection lets it keep up."""
@@ -152,9 +154,11 @@ class PushLimit:
         pushes = self._pushes(pairs) if touching or wary else ()
         for index, (each, target) in enumerate(pairs):
             servo = each.servo
-            if not (servo.answered and servo.driven) or servo.unfit:
+            if not servo.driven or servo.unfit:
+                each.forget()
+            elif not servo.answered:
                 continue
-            if servo.joint.grips:
+            elif servo.joint.grips:
                 each.steer(target, each.jaw_lead(target, seconds, streamed), seconds, False)
             elif servo.contact or wary:
                 lead = each.arm_lead(target, pushes[index])
@@ -162,6 +166,7 @@ class PushLimit:
             elif servo.held_back:
                 each.steer(target, math.inf, seconds, follows=True)
             else:
+                each.forget()
                 servo.steer(target)
 
     def _notice_force(self) -> None:

@@ -26,6 +26,7 @@ class Progress:
         self.touched = False
         self._command, self._servos, self._observer = command, servos, observer
         self._targets = [servo.goal for servo in servos]
+        self._leaning = {servo: (servo.contact, servo.goal) for servo in servos if servo.contact}
         self._way = np.zeros(3)  # of the tip along the path
         self._resisted_for = self._waited = 0.0
 
@@ -33,7 +34,7 @@ class Progress:
         """The joints that stall it. A stream never stalls, nor does a gripper that closes."""
         pushing = [servo for servo in self._servos if servo.contact and not servo.closing]
         self.touched |= bool(pushing and self._command.touch)
-        return [servo for servo in pushing if servo.model.stuck and not self._may_push(servo)]
+        return [servo for servo in pushing if _stuck(servo) and not self._may_push(servo)]
 
     def felt(self, targets: Sequence[float], seconds: float) -> bool:
         """Whether a leg that goes on until it touches has: the tip is resisted, and has slowed."""
@@ -62,6 +63,9 @@ class Progress:
         return self._waited > _SETTLE_LIMIT or all(map(self._at_rest, self._servos))
 
     def _may_push(self, servo: Servo) -> bool:
+        way, began = self._leaning.get(servo, (0.0, 0.0))
+        if way == servo.contact and (servo.goal + servo.held_back - began) * way < _ARRIVED:
+            return True  # it was found leaning there, and is asked for no more
         if self._command.streamed or not self._command.touch or servo.joint.grips:
             return self._command.streamed
         short = abs(servo.error + servo.held_back) - max(servo.model.usual_error(servo.contact), 0)
@@ -72,7 +76,7 @@ class Progress:
         if servo.closing and (servo.grasping or servo.still):
             return False
         if servo.contact:
-            return not (self._may_push(servo) and (servo.still or servo.model.stuck))
+            return not (self._may_push(servo) and (servo.still or _stuck(servo)))
         sent = servo.answered and abs(servo.goal - self._targets[self._servos.index(servo)]) < 1e-6
         beside = self._observer.touching and servo.still  # it is held back with the others
         return not (sent or beside) or servo.far_off()
@@ -81,6 +85,11 @@ class Progress:
         """One that stands short of its goal is given the time in which a jam would show."""
         seen = servo.still and self._waited > servo.model.patience
         return abs(servo.error) <= _ARRIVED or seen
+
+
+def _stuck(servo: Servo) -> bool:
+    """A goal that is held back hides a block from the detector."""
+    return servo.model.stuck or bool(servo.pressing and servo.still)
 
 
 def stalled(blocked: Sequence[Servo]) -> Refusal:
