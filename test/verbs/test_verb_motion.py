@@ -177,6 +177,7 @@ def test_what_a_person_shows_is_saved_and_played_back(arm):
     assert "shown" in done(result)
     assert all(write.goal is None for write in arm.bus.writes)
     assert result["motion"]["frames"] == stored(arm)["shown"]["frames"]
+    assert stored(arm)["shown"]["taught"] is True
     assert 3 <= len(result["motion"]["frames"]) <= 6
     done(motion("run", "shown", True, speed=60))
     assert arm.goals("wrist_flex").min() == pytest.approx(-20, abs=2)
