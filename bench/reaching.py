@@ -12,13 +12,13 @@ from time import process_time
 
 import numpy as np
 
+from fomo_ros.model.estimator import Estimator
 from fomo_ros.model.kinematics import Vector
 from fomo_ros.model.profile import Angles
-from fomo_ros.model.sag import Sag
 from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
 from fomo_ros.planning.keyframes import Plan
-from fomo_ros.planning.margin import cushioned
+from fomo_ros.planning.margin import with_margin
 from fomo_ros.planning.phases import phases_of, plan_whole
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.sim.servos.robot import true_calibration
@@ -40,13 +40,14 @@ def main() -> None:
     table = np.loadtxt(_MEASURED, delimiter=",")
     free = table[(table[:, 6:] > 0).all(axis=1), :6]
     points = _tips(scene, scene.units.degrees(np.radians(free)))
-    sag, reached, times = Sag(scene.chain, scene.calibration), 0, []
+    sagging = replace(scene, state=replace(scene.state, estimate=Estimator().estimate))
+    reached, times = 0, []
     for point in points:
         began = process_time()
         with suppress(Refusal):
             plan = _planned(scene, Step("reach", point.tolist()))
             validated = process_time()
-            cushioned(plan, scene, sag)
+            with_margin(plan, sagging)
             if np.linalg.matrix_rank(plan.rows - plan.rows[0], tol=1e-6) == 1:
                 times.append([validated - began, process_time() - began])
             reached += bool(np.linalg.norm(_tips(scene, plan.rows[-1]) - point) <= 0.001)

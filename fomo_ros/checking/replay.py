@@ -178,7 +178,7 @@ class _IdealHost:
     def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":
         return self.compute(list)
 
-    def compute(self, work: Callable[[], T]) -> "Future[T]":
+    def compute(self, work: Callable[[], T], spare: bool = False) -> "Future[T]":
         future: Future[T] = Future()
         try:
             future.set_result(work())

@@ -1,7 +1,7 @@
 """Moving a validated path's goals off what the real arm, which sags and trails, would touch.
 
-Nothing is refused here: a taught motion along the table is ordinary use. The shafts will be between
-their goals and the lowest that they may sag to, so both of those are given room.
+Nothing is refused here. The shafts will be between their goals and the lowest that the arm model
+lets them sag to, so both of those are given room.
 """
 
 from dataclasses import replace
@@ -12,7 +12,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from fomo_ros.model.boxes import Depths
 from fomo_ros.model.path import STEP, ramp, top_speed
 from fomo_ros.model.profile import Angles
-from fomo_ros.model.sag import SWINGS_ON, Sag
 from fomo_ros.planning.keyframes import Plan
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.vocabulary.errors import Refusal
@@ -29,31 +28,35 @@ _MOST_PUSH = 3.0  # in one round
 _MOST_SHIFT = 10.0
 _PROBE = 0.1
 _WORTH_IT = 0.3
+_PLAY = 0.7  # by which backlash may leave a link lower than its sag
 _CREEP = 15.0  # a second
 
+_COMPLIANT = (0.25, 0.6)  # shares of the model's sag over which an arm ceases to count as rigid
+_UNDERRATED = 1.15  # times the sag that has been learnt
+_SWINGS_ON = 15  # steps after it has slowed, for which a shaft may yet overshoot
 _MOST_POSES = 1500
 _ROUNDS = 8
 _SMOOTHING = 10  # steps
 _SLOWDOWNS = (1.0, 1.1, 1.25, 1.5, 2.0, 3.0)
 
-SHIFTED = "Its goals end {:.1f}° from those asked for, so that it does not sag into anything."
-NO_ROOM = "There was no room to allow for sag, so the arm may have brushed against something."
+_NO_ROOM = "There was no room to allow for sag, so the arm may have brushed against something."
 
 
-def cushioned(plan: Plan, scene: PlanningScene, sag: Sag) -> Plan:
+def with_margin(plan: Plan, scene: PlanningScene) -> Plan:
     """A plan that keeps every rule too, and is shifted and slowed no more than it has to be."""
     rows, steps = plan.rows, np.diff(plan.rows, axis=0, prepend=plan.rows[:1])
     travel = np.abs(steps).max(axis=1).cumsum()
-    if not (sag.softness and travel[-1]):
+    compliance = np.interp(scene.state.estimate.raising, _COMPLIANT, (0.0, 1.0))
+    if not (compliance and travel[-1]):
         return plan
-    swing = np.pad(scene.clearance_for(steps / STEP), (SWINGS_ON, 0))
-    room = _ROOM + sliding_window_view(swing, SWINGS_ON + 1).max(axis=1)
-    room *= sag.softness * sag.unfolded(rows)[:, 0]
-    if not any(scene.collision(way, room) for way in (rows, rows + sag.at(rows))):
+    swing = np.pad(scene.clearance_for(steps / STEP), (_SWINGS_ON, 0))
+    room = _ROOM + sliding_window_view(swing, _SWINGS_ON + 1).max(axis=1)
+    room *= compliance * scene.arm_model.unfolded(rows)[:, 0]
+    if not any(scene.collision(way, room) for way in (rows, rows + _lowest(rows, scene))):
         return plan
     places = np.linspace(0, travel[-1], min(3 + int(travel[-1] / _SPACING), _MOST_POSES))
     shifts = _shifts(
-        _resampled(rows, travel, places), np.interp(places, travel, room), places[1], scene, sag
+        _resampled(rows, travel, places), np.interp(places, travel, room), places[1], scene
     )
     if not shifts.any():
         return plan
@@ -67,15 +70,17 @@ def cushioned(plan: Plan, scene: PlanningScene, sag: Sag) -> Plan:
         except Refusal:
             continue
         return slowed
-    return replace(plan, remarks=[*plan.remarks, NO_ROOM])
+    return replace(plan, remarks=[*plan.remarks, _NO_ROOM])
 
 
-def closer(plan: Plan, end: Angles, scene: PlanningScene, sag: Sag) -> Plan | None:
+def closer(plan: Plan, end: Angles, scene: PlanningScene) -> Plan | None:
     """The rest of the way to the `end` that a played plan was kept from, if there is now room."""
     here = scene.state.commanded
     end = np.where([joint.grips for joint in scene.profile.joints], here, end)
-    speed = min(plan.stages[-1].speed, _CREEP, top_speed(here, end, scene.profile.speeds))
-    rest = cushioned(Plan(np.vstack([here, ramp(here, end, speed)]), [], []), scene, sag)
+    speed = min(
+        _CREEP, top_speed(here, end, scene.profile.speeds), *(s.speed for s in plan.stages[-1:])
+    )
+    rest = with_margin(Plan(np.vstack([here, ramp(here, end, speed)]), [], []), scene)
     gained = np.abs(end - here).max() - np.abs(end - rest.rows[-1]).max()
     if rest.remarks or not (gained > _WORTH_IT or np.array_equal(rest.rows[-1], end)):
         return None
@@ -86,9 +91,16 @@ def closer(plan: Plan, end: Angles, scene: PlanningScene, sag: Sag) -> Plan | No
     return rest
 
 
-def _shifts(poses: Angles, room: Depths, spacing: float, scene: PlanningScene, sag: Sag) -> Angles:
+def _lowest(rows: Angles, scene: PlanningScene) -> Angles:
+    """What to add to each row of goals for the lowest that the shafts may come to rest."""
+    sag = scene.arm_model.sag(rows, scene.state)
+    lowest: Angles = sag * _UNDERRATED + sag.clip(-_PLAY, _PLAY)
+    return lowest
+
+
+def _shifts(poses: Angles, room: Depths, spacing: float, scene: PlanningScene) -> Angles:
     """What to add to each of a path's evenly spaced poses: nothing to the first, nor to a jaw."""
-    lower = sag.at(poses)
+    lower = _lowest(poses, scene)
     ways = np.array([poses, poses + lower])
     gaps = np.array([scene.gaps(way) for way in ways])
     # Goals that begin with less room may keep what they have, until they have more. Room that was
@@ -96,7 +108,11 @@ def _shifts(poses: Angles, room: Depths, spacing: float, scene: PlanningScene, s
     wanted = np.minimum(np.outer(room, scene.keeps_clear), np.maximum.accumulate(gaps[0]))
     width = min(round(_EASING / spacing), len(poses) - 1)
     onset = np.minimum(np.arange(len(poses)) / max(width, 1), 1)[:, np.newaxis]
-    free = onset * sag.unfolded(poses) * [not joint.grips for joint in scene.profile.joints]
+    free = (
+        onset
+        * scene.arm_model.unfolded(poses)
+        * [not joint.grips for joint in scene.profile.joints]
+    )
     # Lifting comes first: from inside a zone, the nearest way out is often back along the path.
     short, lost = wanted - gaps[1], np.maximum(gaps[0] - gaps[1], 1e-9)
     shares = np.where((short > _SHORT) & (lost > _SHORT), short / lost, 0).max(axis=1).clip(0, 1)

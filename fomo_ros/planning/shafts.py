@@ -12,6 +12,7 @@ from fomo_ros.safety.validator import PlanningScene
 _SAG_LASTS = 0.1  # seconds
 _SWING_FADES = 0.3  # seconds
 _SERVO_RAMP = 2230.0  # °/s²: the sharpest that a servo's own ramp can be set to
+_FLUNG = (150.0, 240.0)  # °/s over which even a smooth stream comes to shake the arm
 _OVERSHOOT = 0.04  # seconds of its speed by which a shaft passes a goal that stops
 
 
@@ -31,6 +32,7 @@ class ShaftModel:
             self._sag_at = now
         faded = self._swing * math.exp((self._swing_at - now) / _SWING_FADES)
         self._swing, self._swing_at = np.maximum(faded, np.abs(recent[1] - recent[0]) / STEP), now
+        rough = max(rough, float(np.interp(self._swing[scene.profile.folds].max(), _FLUNG, (0, 1))))
         astray = np.radians(self._swing * (self._swing / (2 * _SERVO_RAMP) + _OVERSHOOT))
         poses = scene.units.radians(np.array([recent[1] + self._sag, scene.state.measured]))
         return Shafts(poses, astray, rough)

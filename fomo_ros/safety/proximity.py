@@ -26,6 +26,8 @@ _ROUNDING = 1.02
 _EARLY = 0.002  # metres
 _PEERS = 0.03  # seconds in which a link's other boxes may catch up with its nearest
 _USUAL_LEVER = 0.5  # of the longest: a joint seldom drives a link straight at a surface
+_SHAKEN = 0.015  # metres, over which a shaken arm calms down before a band
+_QUIVER = 0.025  # m/s by which its shafts may yet be faster than their goals
 _MARGIN = 0.002  # metres
 _UNKNOWN = 1000.0  # metres deep
 
@@ -45,7 +47,7 @@ class Sweep:
     pairs: Indices
     closing: Depths  # m/s
     before_band: Depths  # metres; negative inside it
-    slack: Depths  # m/s that it may close faster, since another box of its link is nearer
+    slack: Depths  # m/s that it may close faster: more if its link has a nearer box
     room: Depths  # metres until it must have stopped, with a margin for where the shafts are
     to_stop: Depths  # seconds in which each pair may use up its room, at the most
     rushed: Mask  # it closes faster than its band allows
@@ -88,7 +90,8 @@ class Proximity:
         deepest = self._deepest(np.concatenate([rows, shafts.poses]))
         # Past a surface that may be touched, the goals press and the shafts do not follow.
         walls = allowed < model.pressing
-        astray = shafts.astray @ model.levers * _USUAL_LEVER * np.where(walls, 1.0, shafts.rough)
+        astray = shafts.astray @ model.levers * _USUAL_LEVER
+        astray = np.where(walls, astray, (astray + _SHAKEN) * shafts.rough)
         deepest += astray
         to_stop = np.where(walls, _TO_WALL, _TO_BANDS_END)
         stopping = (allowed - deepest - self._box_doubt - _MARGIN).clip(min=0) / to_stop
@@ -116,7 +119,7 @@ class Proximity:
             pairs,
             closing,
             before_band=-(before + sag + reach),
-            slack=slack,
+            slack=slack - _QUIVER * shafts.rough,
             room=allowed - before - margin * model.keeps_clear[pairs],
             to_stop=to_stop[pairs],
             rushed=(closing > SLOWLY * _ROUNDING + slack) & (before + reach > 0),

@@ -75,3 +75,18 @@ def test_a_shoulder_that_bears_the_arm_over_its_back_is_no_stall(tmp_path, gain)
     rig.result(rig.move(90, shoulder_lift=60, elbow_flex=-170, wrist_flex=-40))
     rig.result(rig.move(90, shoulder_lift=12))
     assert 12 - rig.offset("shoulder_lift") > 2.4 * 32 / gain
+
+
+def test_a_foreign_trajectory_is_kept_clear_with_its_sag_and_says_so(tmp_path):
+    (stiff := tmp_path / "stiff").mkdir()
+    planner = Rig(stiff, "so101")
+    do(planner, reach(*LOW, pitch=-45))
+    low = planner.state.commanded - planner.calibration.home
+    high = low - [0, 30, 0, 0, 0, 0]
+    points = {j: [(4, high[i]), (6, low[i])] for i, j in enumerate(planner.profile.names[:4])}
+    planner.result(planner.home(90))
+    assert planner.result(planner.follow(points)).count("sag") == 0
+    assert planner.state.commanded - planner.calibration.home == pytest.approx(low, abs=0.05)
+    world, rig = heavy_arm(tmp_path, LEROBOT_GAIN)
+    assert "so that it does not sag into anything" in rig.result(rig.follow(points))
+    assert "table" not in touched(world)

@@ -261,7 +261,7 @@ class Rig:
     def store_limits(self, limits):
         return self._ask(lambda driver: requests.store_limits(driver, limits))
 
-    def compute(self, work):
+    def compute(self, work, spare=False):
         future = Future()
         if self.thinking:
             self._thoughts.append((self.now + self.thinking, future, work))
@@ -304,6 +304,8 @@ class Rig:
 
 
 def _finish(future, work):
+    if future.cancelled():
+        return
     try:
         future.set_result(work())
     except Exception as error:

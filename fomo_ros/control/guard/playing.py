@@ -9,17 +9,17 @@ import numpy as np
 
 from fomo_ros.control.guard.report import measured, planned, played, rehearsed
 from fomo_ros.control.guard.run import Run, never_began
+from fomo_ros.control.guard.settle import SETTLES, close_in
 from fomo_ros.control.tasks import Task
 from fomo_ros.model.inverse import tip_of
 from fomo_ros.model.path import STEP, Touch, count_legs
 from fomo_ros.model.profile import Angles, Mask
-from fomo_ros.model.sag import Sag, resting
 from fomo_ros.model.state import ArmState
 from fomo_ros.planning.hand_path import Start
 from fomo_ros.planning.homeward import lying_down
 from fomo_ros.planning.jaw import held_width
 from fomo_ros.planning.keyframes import Plan
-from fomo_ros.planning.margin import SHIFTED, closer, cushioned
+from fomo_ros.planning.margin import with_margin
 from fomo_ros.planning.phases import Phase, joined, phases_of, plan_whole, reworded
 from fomo_ros.planning.reach import shown
 from fomo_ros.safety.rules import near_home
@@ -31,8 +31,6 @@ ATTEMPTS = 3
 _PREVIEW_STEPS = 5
 _PREVIEW_ROWS = 400
 _TRAILING_STEPS = 3  # the shaft gets to a keyframe a little after its goal
-_NOTICEABLE = 0.2  # degrees
-_SETTLES = 0.3  # seconds: a joint shows its sag, and a jaw its grasp, only once it is still
 
 # The report so far, the index of the keyframe under way, and the joints in radians.
 Progress = Callable[[PlayReport, int, Sequence[float]], None]
@@ -42,16 +40,26 @@ def rehearse(run: Run, request: PlayRequest) -> Task[str]:
     """Validate as for a real run, and send nothing."""
     scene = run.scene()
     run.report = measured(run.report, scene.state, scene)
-    plan = joined((yield from run.arm.compute(partial(plan_whole, phases_of(request), scene))))
+    run.report, text, radians = yield from run.arm.compute(
+        partial(_rehearsal, run.report, request, scene), spare=True
+    )
+    run.arm.host.show_path(radians)
+    return text
+
+
+def _rehearsal(
+    report: PlayReport, request: PlayRequest, scene: PlanningScene
+) -> tuple[PlayReport, str, Angles]:
+    plan = joined(plan_whole(phases_of(request), scene))
     stride = max(_PREVIEW_STEPS, math.ceil(len(plan.rows) / _PREVIEW_ROWS))
-    run.report = replace(
-        planned(run.report, plan, scene),
+    preview = np.vstack([plan.rows[:-1:stride], plan.rows[-1:]])
+    report = replace(
+        planned(report, plan, scene),
         preview_step_s=stride * STEP,
-        preview_deg=[*plan.rows[:-1:stride].ravel().tolist(), *plan.rows[-1].tolist()],
+        preview_deg=preview.ravel().tolist(),
         tip=tip_of(scene.chain, scene.units, plan.rows[-1]),
     )
-    run.arm.host.show_path(scene.units.radians(plan.rows))
-    return rehearsed(run.report, plan, scene, request)
+    return report, rehearsed(report, plan, scene, request), scene.units.radians(preview)
 
 
 def play(run: Run, request: PlayRequest, progress: Progress) -> Task[str]:
@@ -114,7 +122,7 @@ class _Player:
 
     def _take_evidence(self, phase: Phase) -> Task[None]:
         if phase.grasps:
-            yield from self._run.until(self._holds, _SETTLES)
+            yield from self._run.until(self._holds, SETTLES)
         self._found = phase.evidence(self._run.scene()) or self._found
 
     def _play_phase(self) -> Task[None]:
@@ -123,9 +131,7 @@ class _Player:
             if self.plans:
                 yield from run.at_rest()
                 self.scene = run.scene()
-            self.plans, end = yield from run.arm.compute(
-                partial(self._plan, run.arm.weigh(self.scene))
-            )
+            self.plans, end = yield from run.arm.compute(self._plan)
             self._report_plans()
             self._shown = False
             try:
@@ -135,8 +141,9 @@ class _Player:
             except Refusal as refusal:
                 if attempt == ATTEMPTS or not never_began(run, refusal):
                     raise
-        if not np.array_equal(self.plans[self._phase].rows[-1], end):
-            yield from self._close_in(end)
+        final = self._phase == len(self._phases) - 1
+        self.plans[self._phase] = yield from close_in(run, self.plans[self._phase], end, final)
+        self._report_plans()
 
     def _touch(self, rows: Angles) -> tuple[Touch, Mask | None]:
         """What contact means along a path. Any path may touch as it lies down in the fold."""
@@ -144,8 +151,8 @@ class _Player:
             return touch, None
         return "may", lying_down(rows, self.scene.calibration)
 
-    def _plan(self, sag: Sag) -> tuple[list[Plan], Angles]:
-        """Every phase's plan, with the next one's cushioned, and where that was asked to end."""
+    def _plan(self) -> tuple[list[Plan], Angles]:
+        """Every phase's plan, with a margin in the next one's, and where that was asked to end."""
         phase, plans = self._phases[self._phase], list(self.plans)
         if self._phase:
             plans[self._phase], _ = phase.plan(Start.of(self.scene))
@@ -154,23 +161,8 @@ class _Player:
         asked = plans[self._phase]
         if not (phase.touch and phase.name):  # those steps allow for sag by measurement
             scene = self.scene.touching() if phase.touch else self.scene
-            plans[self._phase] = cushioned(asked, scene, sag)
+            plans[self._phase] = with_margin(asked, scene)
         return plans, asked.rows[-1]
-
-    def _close_in(self, end: Angles) -> Task[None]:
-        """The sag was foreseen from elsewhere, or guessed. Here it can be measured."""
-        run, plan = self._run, self.plans[self._phase]
-        yield from run.until(lambda state: resting(state).all(), _SETTLES)
-        self.scene = run.scene()
-        work = partial(closer, plan, end, self.scene, run.arm.weigh(self.scene))
-        if rest := (yield from run.arm.compute(work)):
-            yield from run.feed(rest.rows, lambda _: None)
-            plan = joined([plan, rest])
-        shifts = np.abs(plan.rows[-1] - end)[[not j.grips for j in self.scene.profile.joints]]
-        if shifts.max() > _NOTICEABLE and self._phase == len(self._phases) - 1:
-            plan = replace(plan, remarks=[*plan.remarks, SHIFTED.format(shifts.max())])
-        self.plans[self._phase] = plan
-        self._report_plans()
 
     def _report_plans(self) -> None:
         report = planned(self._run.report, joined(self.plans), self.scene, self._reached)

@@ -13,7 +13,6 @@ from fomo_ros.control.tasks import Clock, Task, until
 from fomo_ros.model.calibration import Calibration
 from fomo_ros.model.path import Leg
 from fomo_ros.model.profile import Angles, Profile
-from fomo_ros.model.sag import Sag, resting
 from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
 from fomo_ros.planning.jaw import with_held
@@ -42,8 +41,11 @@ class GuardHost(Protocol):
     def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":
         """Ask the driver to save limits in the servos."""
 
-    def compute(self, work: Callable[[], T]) -> "Future[T]":
-        """Do slow work elsewhere, in order, so that the legs keep coming meanwhile."""
+    def compute(self, work: Callable[[], T], spare: bool = False) -> "Future[T]":
+        """Do slow work elsewhere, in order, so that the legs keep coming meanwhile.
+
+        What is `spare` has a queue of its own, so no motion ever waits for it.
+        """
 
     def show_path(self, radians: Angles) -> None:
         """Show an accepted path."""
@@ -66,7 +68,6 @@ class RemoteArm:
         self._seen_at = -math.inf
         self._absence = "The driver does not answer. Start it with `fomo up` or `ros2 launch`."
         self.speed_scale = 1.0
-        self._sag: Sag | None = None
         self._reader = FileReader(folder, self.calibration_file)
         self.files = self._reader.read()  # the newest that were read
         self._reading: Future[Files] | None = None
@@ -120,21 +121,19 @@ class RemoteArm:
         scene = PlanningScene(calibration, state, usable(files.zones), self.chain)
         return with_held(scene) if held else scene
 
-    def weigh(self, scene: PlanningScene) -> Sag:
-        """How the arm sags, by every reading so far and by that of a scene between commands."""
-        state, self._sag = scene.state, Sag(self.chain, scene.calibration, self._sag)
-        self._sag.learn(state.commanded, state.measured, resting(state))
-        return self._sag
-
     def answer(self, future: "Future[T]") -> Task[T]:
         """Wait for the driver's, or a computation's, result."""
         if not (yield from until(lambda: self.state and future.done(), self.clock, _ANSWER_LIMIT)):
             raise Refusal(Code.TIMEOUT, "No answer came in time. Check the arm before going on.")
         return future.result()
 
-    def compute(self, work: Callable[[], T]) -> Task[T]:
+    def compute(self, work: Callable[[], T], spare: bool = False) -> Task[T]:
         """Wait for slow work to be done elsewhere."""
-        return self.answer(self.host.compute(work))
+        future = self.host.compute(work, spare)
+        try:
+            return (yield from self.answer(future))
+        finally:
+            future.cancel()  # nobody waits for it any more
 
     def _begin_reading(self) -> "Future[Files]":
         def read() -> Files:

@@ -35,6 +35,7 @@ class LocalGuard:
         self._driver = driver
         self._thread = ThreadPoolExecutor(1, "guard")
         self._planner = ThreadPoolExecutor(1, "planner")
+        self._spare = ThreadPoolExecutor(1, "dry runs")
         self._woken = threading.Lock()  # held while a tick waits for its turn
         self._seen: object = None
         arm = RemoteArm(robot.profile, robot.folder, self, time.perf_counter)
@@ -70,8 +71,8 @@ class LocalGuard:
     def store_limits(self, limits: Mapping[int, tuple[float, float]]) -> "Future[list[int]]":
         return self._waking(self._driver.run(requests.store_limits(self._driver.driver, limits)))
 
-    def compute(self, work: Callable[[], T]) -> "Future[T]":
-        return self._waking(self._planner.submit(work))
+    def compute(self, work: Callable[[], T], spare: bool = False) -> "Future[T]":
+        return self._waking((self._spare if spare else self._planner).submit(work))
 
     def show_path(self, radians: Angles) -> None:
         """There is no rviz here. The cockpit draws from results and the log."""

@@ -30,6 +30,7 @@ class GuardLink:
         self._torque = node.create_client(Torque, "fomo/driver/torque")
         self._limits = node.create_client(StoreLimits, "fomo/driver/store_limits")
         self._planner = ThreadPoolExecutor(1, "planner")
+        self._spare = ThreadPoolExecutor(1, "dry runs")
 
     @property
     def ready(self) -> bool:
@@ -61,9 +62,9 @@ class GuardLink:
         )
         return self._ask(self._limits, request, lambda reply: list(reply.ids))
 
-    def compute(self, work: Callable[[], T]) -> "Future[T]":
-        """Do slow work on the planner's thread."""
-        future = self._planner.submit(work)
+    def compute(self, work: Callable[[], T], spare: bool = False) -> "Future[T]":
+        """Do slow work on the planner's thread, or on the one for dry runs."""
+        future = (self._spare if spare else self._planner).submit(work)
         future.add_done_callback(lambda _: soon(self._node, self._wake))
         return future
 
