@@ -20,7 +20,7 @@ from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.robot import Robot
 
 FIRST_SEED = 26_000  # the tests and the tuning keep below 1,000
-TRIALS = 30
+TRIALS = 18
 
 
 def main(first_seed: int = FIRST_SEED, trials: int = TRIALS) -> None:

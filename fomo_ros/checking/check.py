@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -74,12 +75,19 @@ def _judged(
     if jobs <= 1:
         yield from (judge(episode, arms) for episode in episodes)
         return
-    # Ctrl-C is for this process, which ends the others.
-    deaf = (signal.SIGINT, signal.SIG_IGN)
-    with multiprocessing.get_context("spawn").Pool(jobs, signal.signal, deaf) as pool:
+    with (
+        tempfile.TemporaryDirectory(prefix="fomo-check-") as scratch,
+        multiprocessing.get_context("spawn").Pool(jobs, _become_worker, (scratch,)) as pool,
+    ):
         waiting: deque[AsyncResult[Verdict]] = deque()  # not imap, which would read all at once
         for episode in episodes:
             waiting.append(pool.apply_async(judge, (episode, arms)))
             if len(waiting) > 2 * jobs:
                 yield waiting.popleft().get()
         yield from (result.get() for result in waiting)
+
+
+def _become_worker(scratch: str) -> None:
+    """Ctrl-C is for the parent, which ends its workers and removes what they leave."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = scratch

@@ -23,11 +23,11 @@ _SUSPECTS: dict[str, Sequence[Finder]] = {
     Code.SERVO_FAULT: (findings.supply, findings.heat, findings.cable, findings.blocked),
     Code.NO_ARM: (findings.cable,),
     Code.OVERHEATED: (findings.heat,),
-    Code.INTERRUPTED: (findings.late_sender,),
+    Code.INTERRUPTED: (findings.lost_sender,),
     Code.STOPPED: (findings.stop, findings.blocked),
 }
 _HARDWARE = (findings.supply, findings.cable, findings.heat)
-_OTHERS = (findings.blocked, findings.late_sender, findings.rule, findings.stop)
+_OTHERS = (findings.blocked, findings.late_sender, findings.held_up, findings.rule, findings.stop)
 
 
 def explain(incident: Incident, trigger: Event, recording: Recording) -> Incident:

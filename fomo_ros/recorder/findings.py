@@ -12,8 +12,7 @@ from fomo_ros.safety.rules import HOT, WARM
 from fomo_ros.vocabulary.errors import Code
 from fomo_ros.vocabulary.records import Event
 
-LOW_VOLTS = 4.3  # a servo gives up at 4.0
-
+_LOW_VOLTS = (4.3, 4.0)  # at which a supply may be to blame, and at which a servo gives up
 _SAGGED = (0.85, 0.75)  # shares of the usual supply: it may be to blame, and it is
 _FEW_LOST = 6  # replies that a servo on a sound bus may lose in its worst second
 _SHARED = 0.5  # of the worst servo's losses, which those behind the same bad contact have too
@@ -81,10 +80,11 @@ def supply(whole: Recording, part: Recording) -> Finding | None:
         return None
     row = int(np.nanargmin(rail))
     low, high = float(rail[row]), float(np.nanmax(usual))
-    if low >= LOW_VOLTS and low >= _SAGGED[0] * high:
+    if low >= _LOW_VOLTS[0] and low >= _SAGGED[0] * high:
         return None
-    fell = low < _SAGGED[0] * high or high >= LOW_VOLTS
+    fell = low < _SAGGED[0] * high or high >= _LOW_VOLTS[0]
     seen = f"The supply fell from {high:.1f} V to" if fell else "The supply was only"
+    under_floor = any(e.kind == "fault" and e.code == Code.POWER.value for e in part.events)
     amperes = np.nansum(np.abs(part[Channel.CURRENT][row]))
     return Finding(
         Cause.SUPPLY,
@@ -93,7 +93,7 @@ def supply(whole: Recording, part: Recording) -> Finding | None:
         f"{seen} {low:.1f} V, while the servos drew {amperes:.1f} A.",
         "Most likely the supply is too weak, or its plug is loose.",
         "Check its plug, and try a stronger supply of the servos' voltage; USB is not enough.",
-        sure=low < LOW_VOLTS or low < _SAGGED[1] * high,
+        sure=low <= max(_LOW_VOLTS[1], _SAGGED[1] * high) or under_floor,
     )
 
 
@@ -197,7 +197,10 @@ def late_sender(whole: Recording, part: Recording) -> Finding | None:
         times = np.append(times, gone.t if gone else 0.0)
     gaps = np.diff(times)
     usual = float(np.median(gaps)) if len(gaps) >= _REGULAR else np.inf
-    late = gaps > max(_LATE[0], _LATE[1] * usual)
+    # While the driver stands still, no target reaches it.
+    stood = np.append(0, np.where((cycles := np.diff(whole.times)) > _LATE[0], cycles, 0).cumsum())
+    waited = gaps - np.diff(np.interp(times, whole.times, stood)) if len(whole.times) else gaps
+    late = waited > max(_LATE[0], _LATE[1] * usual)
     if not (gone or late.any()):
         return None
     seen = [gone.text] if gone else []
@@ -212,6 +215,27 @@ def late_sender(whole: Recording, part: Recording) -> Finding | None:
         " ".join(seen),
         f"The sender {'hung or died' if gone else 'was late'}; the arm itself was sound.",
         "See what holds that program up, such as a camera, saving, inference or the network.",
+    )
+
+
+def lost_sender(whole: Recording, part: Recording) -> Finding | None:
+    """The same, if that is what ended the stream."""
+    abandoned = any(event.kind == "abandoned" for event in part.events)
+    return late_sender(whole, part) if abandoned else None
+
+
+def held_up(whole: Recording, part: Recording) -> Finding | None:
+    """A driver that missed many cycles."""
+    gaps = np.diff(whole.between(-np.inf, 0).times)
+    if gaps.max(initial=0) <= _LATE[0]:
+        return None
+    return Finding(
+        Cause.HOST,
+        Code.INTERRUPTED.value,
+        float(whole.times[gaps.argmax() + 1]),
+        f"The driver stood still for {gaps.max():.1f} s.",
+        "The arm itself was sound: the computer was overloaded, or asleep.",
+        "See what else runs on it.",
     )
 
 

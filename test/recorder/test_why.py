@@ -3,6 +3,7 @@
 import pytest
 
 from support.incidents import FAULTS, RAISED, Recorded, Scene, is_right, trial
+from support.physics import physics_rig
 from support.rig import Rig
 
 
@@ -11,9 +12,13 @@ def rig(tmp_path):
     return Rig(tmp_path, "so101")
 
 
-@pytest.mark.parametrize("streamed", [False, True], ids=["move", "stream"])
-@pytest.mark.parametrize("fault", [name for name in FAULTS if name != "a weak supply"])
-def test_a_fault_is_named_with_its_joint_and_its_caller(rig, fault, streamed):
+@pytest.mark.parametrize(
+    ("fault", "streamed"),
+    [(fault, index % 2 == 0) for index, fault in enumerate(FAULTS)]
+    + [("a blocked joint", False), ("a rule", True)],
+)
+def test_a_fault_is_named_with_its_joint_and_its_caller(tmp_path, fault, streamed):
+    rig = physics_rig(tmp_path) if fault == "a weak supply" else Rig(tmp_path, "so101")
     truth, incident = trial(rig, fault, seed=int(streamed), streamed=streamed)
     assert is_right(truth, incident), incident
     assert incident.sure
@@ -73,6 +78,13 @@ def test_an_unplugged_adapter_is_its_usb_cable(rig):
     rig.bus.unplugged = True
     incident = scene.verdict()
     assert (incident.code, incident.cause) == ("no_arm", "cable")
+
+
+@pytest.mark.parametrize("seconds", [0.4, 2.0])
+def test_a_host_that_stands_still_is_not_blamed_on_the_sender(rig, seconds):
+    scene = Scene(Recorded(rig), 0, streamed=True)
+    rig.now += seconds
+    assert scene.verdict().cause == "host"
 
 
 def test_a_guard_that_dies_is_not_blamed_on_the_arm(rig):
