@@ -14,7 +14,7 @@ from bench.soak import soak
 from bench.table import machine, render
 
 # Modules whose `main` needs no host.
-_MODELLED = ("clearance", "calibrating", "reaching", "physical", "errands", "diagnosing")
+_MODELLED = ("clearance", "calibrating", "reaching", "physical", "feel", "errands", "diagnosing")
 _ALL_PARTS = (*PARTS, "streaming", *_MODELLED)
 
 

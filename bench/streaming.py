@@ -95,9 +95,7 @@ def _measure(follower: Follower) -> dict[str, float]:
             }
         figures["`send`, 99 %, ms"] = 1000 * float(np.percentile(sent.calls, 99))
         for name, target in _DIVES.items():
-            room = _dive(sender, bus, target)
-            figures[f"A dive at {name}: least room, mm"] = 1000 * room.min()
-            figures[f"— at rest before {name}, mm"] = 1000 * room[-1]
+            figures[f"A dive at {name}: deepest, mm"] = -1000 * _dive(sender, bus, target).min()
     return figures
 
 
