@@ -14,10 +14,15 @@ from fomo_ros.vocabulary.verbs import MoveResult
 
 _RECENT = 300.0  # seconds
 
+_FELT = 4.0  # newtons: the arm model's errors stay below that
+
 
 def read(context: Context, result: MoveResult) -> MoveResult:
     """Add the arm to a result. A silent servo makes it an error, which still lists the others."""
     state, others = context.backend.next_state(), context.backend.latest()
+    # The driver's own word for it comes once the arm has been still for a while.
+    state = replace(state, folded=state.folded or result.report.folded)
+    newtons = _force(state)
     problem, busy, senses = state.unreadable, others.busy, others.senses or Senses()
     answering = [servo for servo in state.servos if servo.fresh]
     if problem and not answering:
@@ -39,7 +44,7 @@ def read(context: Context, result: MoveResult) -> MoveResult:
         place = ", ".join(f"{round(metres, 3) + 0:.3f}" for metres in tip)
         lines.append(f"The tip is at [{place}] m.")
     if state.powered:  # a limp arm feels nothing
-        lines.append(_touch(state))
+        lines.append(_touch(newtons))
     if context.profile.head:
         lines.append(_head(senses))
     text = "\n".join([*lines, *_lately(context)])
@@ -51,8 +56,8 @@ def read(context: Context, result: MoveResult) -> MoveResult:
         folded=state.folded,
         busy=busy,
         senses=senses,
-        touching=state.touching,
-        force_n=state.force_n,
+        touching=newtons > 0,
+        force_n=newtons,
     )
 
 
@@ -91,10 +96,16 @@ def _condition(servos: list[ServoState], busy: str) -> str:
     return " ".join(sentences)
 
 
-def _touch(state: DriverState) -> str:
-    if not state.touching:
-        return "It feels no contact."
-    return f"It is touching something, with about {state.force_n:.1f} N."
+def _force(state: DriverState) -> float:
+    """Newtons. An arm at rest feels more than the reflex does, which must never cry wolf."""
+    newtons, resting = math.hypot(*state.force), not (state.command.running or state.folded)
+    return newtons if state.touching or (resting and newtons > _FELT) else 0.0
+
+
+def _touch(newtons: float) -> str:
+    if not newtons:
+        return f"It feels no contact; one of under {_FELT:g} N may go unnoticed."
+    return f"It is touching something, with about {newtons:.1f} N."
 
 
 def _head(senses: Senses) -> str:

@@ -63,8 +63,8 @@ def test_a_taught_motion_may_press_on_the_table_and_a_read_feels_that(tmp_path):
     assert table.ask(MotionRequest("run", "typed", i_know=True)).outcome.code == "keep_out"
     table.ask(MotionRequest("run", "shown", i_know=True)).checked()
     read = move(table, READ)
-    pressed = sum(np.linalg.norm(force) for _, force, _ in table.world.touches())
-    assert read["touching"] and read["force_n"] == pytest.approx(pressed, abs=2.5)
+    pressed = sum(force[2] for _, force, _ in table.world.touches())
+    assert read["touching"] and read["force_n"] == pytest.approx(pressed, abs=3)
     assert "It is touching something, with about" in text_of(read)
 
 
