@@ -1,16 +1,21 @@
 """On both hosts, nothing overtakes a stop or outlives its caller, and a stop always gets in."""
 
+import http.client
+import json
 import os
 import resource
 import shutil
+import signal
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
 
+from fomo_ros.cli import app
 from fomo_ros.client import Code, Refusal
 from fomo_ros.client.calls import Asked
 from fomo_ros.client.local import SocketLink
@@ -20,11 +25,13 @@ from fomo_ros.tools.calls import call_tool
 from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest
 from fomo_ros.vocabulary.verbs import MoveRequest
 from support.bench import refused, running_bench
+from support.cockpit import running_cockpit
 from support.commands import goals
 from support.graph import finished
 from support.waiting import wait_for
 
 TURN = {"actions": [{"joint": "base", "by": 40}], "i_know": True}
+JSON = {"Content-Type": "application/json"}
 SLOW = MoveRequest(by={"base": 60}, speed_dps=5, i_know=True)
 ON_ROS = pytest.mark.parametrize("bench", ["ros"], indirect=True)
 
@@ -84,6 +91,29 @@ def test_what_was_asked_before_a_stop_is_refused_by_its_count_or_its_time(arm):
         assert earlier.request(request).outcome.code == Code.STOPPED
     with pytest.raises(Refusal, match="Stopped"):
         earlier.stream()
+    assert arm.bus.writes == ()
+
+
+def test_a_command_is_asked_for_when_it_is_typed_not_when_it_has_loaded(arm, monkeypatch):
+    monkeypatch.setattr(app, "make_app", lambda load=app.make_app: stop(arm) and load())
+    assert "A stop came before" in arm.graph.typed("move", "--look", 30, 0).stdout
+    assert arm.bus.writes == ()
+
+
+@pytest.mark.parametrize("bench", ["local"], indirect=True)
+def test_over_http_it_counts_from_the_page_s_state_or_from_before_the_cockpit_froze(arm):
+    with running_cockpit(arm.graph.variables) as cockpit:
+        seen = {"X-Fomo-Stop-Count": str(arm.graph.client.connection.epoch())}
+        stop(arm)
+        assert cockpit.post("/api/tools/move", TURN, headers=seen).json()["code"] == "stopped"
+        caller = http.client.HTTPConnection("127.0.0.1", cockpit.port)
+        cockpit.process.send_signal(signal.SIGSTOP)
+        caller.request("POST", "/api/tools/move", json.dumps(TURN), JSON)
+        stop(arm)
+        time.sleep(0.6)  # the length of the freeze
+        cockpit.process.send_signal(signal.SIGCONT)
+        with closing(caller):
+            assert json.load(caller.getresponse())["code"] in ("stopped", "interrupted")
     assert arm.bus.writes == ()
 
 
