@@ -53,8 +53,8 @@ lerobot-check: setup
 # The wheel under Windows' Python. -P keeps this checkout off its path.
 windows-check: setup
 	@build_support/setup_wine.sh "$(BIN)/python" "$(WINE_ENV)"
-	"$(WINE_ENV)/python" -P -m pytest -v test/packaging/windows_check.py </dev/null
-	"$(WINE_ENV)/python" -P -m pytest -k local test/verbs test/client/test_client.py </dev/null
+	"$(WINE_ENV)/python" -P -m pytest -v test/packaging/windows_check.py
+	"$(WINE_ENV)/python" -P -m pytest -k local test/verbs test/client/test_client.py
 
 # The tests open the cockpit in Chromium and give the URDF to check_urdf.
 test-tools:

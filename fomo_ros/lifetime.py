@@ -57,7 +57,7 @@ class Lifetime:
     @property
     def orphaned(self) -> bool:
         """Whether its starter has died."""
-        return self._cut or self._starter not in (None, str(os.getppid()))
+        return self._cut or bool(self._starter and self._starter != str(os.getppid()))
 
     @property
     def over(self) -> bool:

@@ -24,6 +24,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 if TYPE_CHECKING:
+    from serial.tools.list_ports_common import ListPortInfo
+
     Pipe = connection.Connection[object, object]
 
 T = TypeVar("T")
@@ -160,6 +162,13 @@ def subfolder(parent: Path, name: str) -> Path:
     taken = [each.name for each in parent.iterdir()] if parent.is_dir() else []
     folded = name not in taken and name.casefold() in map(str.casefold, taken)
     return parent / (marked if folded or marked in taken or _DEVICE_NAME.fullmatch(name) else name)
+
+
+def usb_ports() -> list["ListPortInfo"]:
+    """The serial ports that are on USB."""
+    from serial.tools import list_ports  # only now: it binds much of the system as it loads
+
+    return [port for port in list_ports.comports() if port.vid is not None]
 
 
 def device_of(port: str) -> str:

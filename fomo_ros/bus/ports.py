@@ -8,12 +8,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import serial
-from serial.tools import list_ports
 
 from fomo_ros.bus.link import LinkError, Wire
 from fomo_ros.bus.packets import BAUD_RATE
 from fomo_ros.bus.wires import WRITE_TIMEOUT, DescriptorWire, SerialWire, SocketWire
-from fomo_ros.system import PORT_ERRORS, device_of, error_number
+from fomo_ros.system import PORT_ERRORS, device_of, error_number, usb_ports
 
 ADAPTER_USB_ID = (0x1A86, 0x55D3)  # the CH343 on Waveshare's bus servo board
 BY_ID = Path("/dev/serial/by-id")
@@ -26,7 +25,7 @@ _NAME_IT = "Name the port with --port, FOMO_PORT or the port parameter."
 def find_adapter() -> str:
     """Return the path of the one servo adapter, under a name that survives a replug."""
     stable = {os.path.realpath(link): str(link) for link in BY_ID.glob("*")}
-    ports = {stable.get(p.device, p.device): p for p in list_ports.comports() if p.vid is not None}
+    ports = {stable.get(p.device, p.device): p for p in usb_ports()}
     adapters = [path for path, port in ports.items() if (port.vid, port.pid) == ADAPTER_USB_ID]
     if len(adapters) == 1:
         return adapters[0]

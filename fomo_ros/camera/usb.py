@@ -7,11 +7,10 @@ from contextlib import suppress
 from time import monotonic
 
 import serial
-from serial.tools import list_ports
 
 from fomo_ros.camera.jpeg import check_length, failed
 from fomo_ros.camera.source import SILENCE, Frame, Frames, Quality
-from fomo_ros.system import PORT_ERRORS, device_of, error_number
+from fomo_ros.system import PORT_ERRORS, device_of, error_number, usb_ports
 from fomo_ros.vocabulary.errors import Refusal
 
 NICLA_USB_ID = (0x2341, 0x045F)  # under OpenMV's firmware
@@ -81,7 +80,7 @@ class UsbCamera:
             repl.reset()
 
     def _find(self) -> str:
-        ports = [port for port in list_ports.comports() if port.vid is not None]
+        ports = usb_ports()
         path = self._path
         if not path:
             found = sorted(port.device for port in ports if (port.vid, port.pid) == NICLA_USB_ID)

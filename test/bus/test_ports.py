@@ -169,7 +169,7 @@ def usb(monkeypatch, tmp_path):
         listed = [ListPortInfo(str(tmp_path / f"tty{k}")) for k in range(len(usb_ids))]
         for info, usb_id in zip(listed, usb_ids, strict=True):
             info.vid, info.pid = usb_id
-        monkeypatch.setattr(ports.list_ports, "comports", lambda: listed)
+        monkeypatch.setattr("serial.tools.list_ports.comports", lambda: listed)
 
     monkeypatch.setattr(ports, "BY_ID", tmp_path / "by-id")
     return plug

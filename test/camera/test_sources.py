@@ -160,7 +160,7 @@ class TestUsb:
             device = str((tmp_path / "servos").resolve())
             if known_by == "usb id":
                 adapter = SimpleNamespace(device=device, vid=ADAPTER_USB_ID[0])
-                monkeypatch.setattr(usb.list_ports, "comports", lambda: [adapter])
+                monkeypatch.setattr("serial.tools.list_ports.comports", lambda: [adapter])
             elif known_by == "lock":
                 driver.port, driver.exclusive = device, True
                 driver.open()
@@ -172,7 +172,7 @@ class TestUsb:
 
     def test_an_unnamed_port_is_found_by_its_usb_id_alone(self, rig, nicla, monkeypatch):
         board = SimpleNamespace(device=nicla.path, vid=ADAPTER_USB_ID[0], pid=ADAPTER_USB_ID[1])
-        monkeypatch.setattr(usb.list_ports, "comports", lambda: [board])
+        monkeypatch.setattr("serial.tools.list_ports.comports", lambda: [board])
         camera = rig(camera_port="")
         assert "none is" in reasons(camera)["usb"]
         board.vid, board.pid = usb.NICLA_USB_ID
