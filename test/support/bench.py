@@ -171,8 +171,8 @@ class Bench:
     def _restore_files(self):
         Log.flush()
         for path in self.folder.iterdir():
-            if path.name == "photos" and path.is_dir():
-                shutil.rmtree(path)
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)  # the recorder may be writing
             elif not (path in self._files or path.name.startswith(".")):
                 path.unlink(missing_ok=True)
         for path, content in self._files.items():
