@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from fomo_ros.cockpit.replies import Rejection, refused
+from fomo_ros.cockpit.replies import Rejection, refused, route_of
 from fomo_ros.settings import variable
 from fomo_ros.vocabulary.errors import Code, Refusal
 
@@ -166,7 +166,8 @@ class Doorkeeper:
         answer = self._app
         try:
             self._access.check_sender(connection)
-            is_public = scope["path"] in _PUBLIC or scope["path"].startswith(_PAGE_FILES)
+            route = route_of(connection)
+            is_public = route in _PUBLIC or route.startswith(_PAGE_FILES)
             if not (is_public or scope.get("method") == "POST"):
                 self._access.check_watching(connection)
         except Rejection as rejection:

@@ -25,11 +25,12 @@ from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.catalogue import find_tool
 from fomo_ros.tools.definition import AnyTool, Given, ToolResult
 from fomo_ros.tools.policy import GATE, Policy
-from fomo_ros.tools.results import text_of
-from fomo_ros.vocabulary import reads
+from fomo_ros.tools.results import text_of, with_text
+from fomo_ros.tools.stop_tool import STOP
+from fomo_ros.vocabulary import reads, records
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.stop import EpochRequest, ReleaseRequest, StopRequest
-from fomo_ros.vocabulary.verbs import CalibrateRequest
+from fomo_ros.vocabulary.verbs import CalibrateRequest, ZoneRequest
 
 MAX_CALLS = 32  # at once, stops aside
 
@@ -39,6 +40,7 @@ _STATE = (reads.StateRequest, reads.DriverStateRequest, EpochRequest)
 _WATCHING = (
     *(reads.DescriptionRequest, reads.LogRequest, reads.FrameRequest),
     *(reads.AlbumRequest, reads.SavedPhotoRequest),
+    *(records.IncidentsRequest, records.IncidentRequest, records.HealthRequest),
 )
 
 T = TypeVar("T")
@@ -52,6 +54,7 @@ class Calls:
     ) -> None:
         self.closing = threading.Event()  # once set, the commands that still run are stopped
         self.jogging: Jog | None = None
+        self.partner: Calls | None = None  # the other arm's of a pair, which every stop reaches
         self._client, self._monitor, self._g1 = client, monitor, g1
         self._access, self._policy = access, policy
         self._running = 0
@@ -63,7 +66,7 @@ class Calls:
         press = query.get("press", "")
         if not (press and self._last_press and self._last_press[0] == press):
             lock = query.get("lock", "0").lower() not in ("0", "false", "no", "off")
-            self._last_press = press, on_own_thread(partial(self._call, "stop", {"lock": lock}))
+            self._last_press = press, asyncio.ensure_future(self._stop_both(STOP, {"lock": lock}))
         return await asyncio.shield(self._last_press[1])
 
     async def run(self, caller: HTTPConnection, name: str, given: Given) -> ToolResult:
@@ -85,7 +88,9 @@ class Calls:
         """Pass on a request of a client elsewhere, under the same rules as a tool's call."""
         request, wanted, asked = envelope.request, envelope.wanted, Asked(envelope.epoch)
         if isinstance(request, StopRequest):
-            return await on_own_thread(lambda: self._client.connection.reach().call(request))
+            own = on_own_thread(lambda: self._client.connection.reach().call(request))
+            await self._stop_partner(request.lock)
+            return await own
         if not isinstance(request, _STATE):
             self._access.check_watching(caller)
         if not isinstance(request, _STATE + _WATCHING):
@@ -94,7 +99,7 @@ class Calls:
             raise Rejection(
                 HTTPStatus.FORBIDDEN, Code.NOT_ALLOWED, "That is done only on the arm's own host."
             )
-        if isinstance(request, CalibrateRequest) and request.acts:
+        if isinstance(request, CalibrateRequest | ZoneRequest) and request.acts:
             self._admit(find_tool("calibrate"), {"mode": "reset"})  # as any other change
         if self._policy.gate_open and hasattr(request, GATE):
             request = replace(request, i_know=True)  # type: ignore[type-var]
@@ -145,7 +150,22 @@ class Calls:
                 stopped = await self.stop({})
                 refusal.text = f"{text_of(stopped)} The rest was refused: {refusal.text}"
                 raise
-        return await on_own_thread(partial(self._call, tool, given, simulated))
+        return await self._stop_both(tool, given, simulated)
+
+    async def _stop_both(self, tool: AnyTool, given: Given, simulated: bool = False) -> ToolResult:
+        """Run a call that has a stop in it. It fails if the partner was not stopped."""
+        running = on_own_thread(partial(self._call, tool, given, simulated))
+        other, own = await self._stop_partner(given.get("lock") is True), await running
+        if not other:
+            return own
+        robots = [*own.get("robots", ()), *other.get("robots", ())]
+        worse = own if other["status"] == "success" else other
+        return with_text(worse, f"{text_of(own)}\n{text_of(other)}") | {"robots": robots}
+
+    async def _stop_partner(self, lock: bool) -> ToolResult | None:
+        if not self.partner:
+            return None
+        return await on_own_thread(partial(self.partner._call, STOP, {"lock": lock}))
 
     def _label(self, kind: Kind) -> bool | None:
         return self._g1.simulated if kind == "g1" else self._monitor.latest.simulated

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from fastapi import APIRouter, Request, Response
+from pydantic import TypeAdapter, ValidationError
 
 from fomo_ros.client.approvals import ask_servers
 from fomo_ros.cockpit.calls import asked_by
@@ -19,11 +20,14 @@ from fomo_ros.cockpit.replies import (
     read_object,
 )
 from fomo_ros.link.envelope import Envelope
-from fomo_ros.tools.definition import ToolResult, success
+from fomo_ros.tools.definition import ToolResult, from_outcome, success
 from fomo_ros.tools.stop_tool import stop_result
 from fomo_ros.vocabulary.approvals import Decision, Questions
 from fomo_ros.vocabulary.codec import encode
 from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.verbs import ZoneRequest
+
+_ZONE = TypeAdapter(ZoneRequest)
 
 router = APIRouter()
 
@@ -61,7 +65,9 @@ async def resume(request: Request) -> Response:
     """Lift a stop's lock. That is for a person, and so is no tool."""
     cockpit = cockpit_of(request)
     cockpit.access.check_command(request)
-    return as_result(stop_result(await cockpit.calls.in_turn(cockpit.client.resume)))
+    arms = filter(None, (cockpit, cockpit.partner))
+    results = [each for arm in arms for each in await arm.calls.in_turn(arm.client.resume)]
+    return as_result(stop_result(results))
 
 
 @router.post("/api/release")
@@ -76,6 +82,20 @@ async def release(request: Request) -> Response:
     await cockpit.calls.check_robot("arm", request.headers.get("x-fomo-simulated") == "1")
     client = cockpit.client.since(_stop_count(request))
     return as_result(stop_result([await cockpit.calls.in_turn(client.release)]))
+
+
+@router.post("/api/zones")
+async def change_zone(request: Request) -> Response:
+    """Add, move or delete a keep-out box, under the rules for the calibration."""
+    cockpit = cockpit_of(request)
+    cockpit.access.check_command(request)
+    try:
+        asked = _ZONE.validate_json(await read_body(request), strict=True)
+    except ValidationError:
+        raise Refusal(
+            Code.BAD_ARGUMENT, "Give a name, and low and high as [x, y, z], or delete: true."
+        ) from None
+    return as_result(from_outcome((await cockpit.calls.forward(request, Envelope(asked))).outcome))
 
 
 @router.post("/api/decision")

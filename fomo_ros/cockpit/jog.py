@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from fomo_ros.client import Client, Code, Refusal, RobotState
 from fomo_ros.client.stream import Stream
 from fomo_ros.model.kinematics import Vector
+from fomo_ros.planning.attainable import CONTACT
 from fomo_ros.vocabulary.reads import Solution
 from fomo_ros.vocabulary.state import Limit
 
@@ -26,11 +27,10 @@ _LONGEST_TURN = 10.0  # degrees in one step. More is the elbow flipping over, or
 _ARRIVED = 0.1  # degrees
 _ARRIVING = 25  # periods, at most, for the arm to come to its last target
 _SAME_WAY = 0.5  # the cosine between two directions that one limit bars
-_AGAINST = -0.3  # the cosine between a contact's force and a direction that pushes on it
-_CONTACT = "contact"
-_NO_WALLS = (Code.TOO_FAST.value, _CONTACT)
+_AGAINST = -0.75  # the cosine to a contact's force at which a jog pushes on it, and does not slide
+_NO_WALLS = (Code.TOO_FAST.value, CONTACT)
 _OUT_OF_REACH = Limit(Code.OUT_OF_REACH.value, (), "The arm reaches no further that way.")
-_TOUCHING = Limit(_CONTACT, (), "The arm touches something, and pushes no further.")
+_TOUCHING = Limit(CONTACT, (), "The arm touches something, and pushes no further.")
 _PITCH_LIMIT = Limit(Code.OUT_OF_REACH.value, (), "It tilts no further with its tip there.")
 
 Coordinate = Annotated[float, Field(ge=-100, le=100)]

@@ -42,7 +42,7 @@ async def state_socket(socket: WebSocket) -> None:
 
     async def talk() -> None:
         while True:
-            now = await cockpit.monitor.look()
+            now = await cockpit.look()
             document = cockpit.state(socket, now)
             await socket.send_text(encoded(document).decode())
             moving = document["previewing"] or any(abs(s.speed_dps) > 0 for s in now.robot.servos)

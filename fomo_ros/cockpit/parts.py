@@ -1,5 +1,6 @@
 """The parts that the routes share."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import TypeVar
@@ -22,6 +23,7 @@ from fomo_ros.cockpit.threads import Polled
 from fomo_ros.tools.definition import ToolResult
 from fomo_ros.tools.policy import Policy
 from fomo_ros.vocabulary.approvals import QuestionsRequest
+from fomo_ros.vocabulary.base import R, Request
 
 _QUESTIONS_PERIOD = 0.3  # seconds
 
@@ -39,6 +41,17 @@ class Cockpit:
         self.listings = Listings(client, self.monitor)
         self._questions = Polled[list[Document]](self._waiting_calls, [], _QUESTIONS_PERIOD)
         self._preview: Preview | None = None
+        self.partner: Cockpit | None = None
+
+    def pair_with(self, other: "Cockpit") -> None:
+        """Show the other arm of a pair too, and stop it with this one."""
+        self.partner, self.calls.partner = other, other.calls
+
+    async def look(self) -> Snapshot:
+        """A new snapshot, and one of the partner for `state`."""
+        if self.partner:
+            return (await asyncio.gather(self.monitor.look(), self.partner.monitor.look()))[0]
+        return await self.monitor.look()
 
     def health(self, now: Snapshot) -> Document:
         """The document of /api/health."""
@@ -49,10 +62,10 @@ class Cockpit:
         watching = self.access.may_watch(watcher)
         row = self._preview.row(now.last_event) if self._preview and watching else None
         limits = jog.limits if (jog := self.calls.jogging) else now.robot.limits
-        document = {
-            **state.state(now, self.policy.gate_open),
-            **self._own(),
+        return {
+            **self._of_arm(now, watching),
             "g1": self.g1.glance(),
+            "partner": self.partner and self.partner._of_arm(self.partner.monitor.latest, watching),
             "watching": watching,
             "questions": self._questions.glance() if watching else [],
             "previewing": row is not None,
@@ -60,7 +73,6 @@ class Cockpit:
             "stream_limits": [asdict(limit) for limit in limits],
             "allow_calibration": self.policy.allow_calibration,
         }
-        return document if watching else document | {"revisions": {}}
 
     async def served(self) -> Snapshot:
         """A snapshot in which the verbs and the reads are served, or a refusal."""
@@ -74,6 +86,10 @@ class Cockpit:
         await self.served()
         return await run_in_threadpool(ask, self.client)
 
+    async def ask(self, request: Request[R]) -> R:
+        """The same for any request that does not move the arm."""
+        return await self.read(lambda arm: arm.request(request).checked())
+
     async def run(
         self, caller: HTTPConnection, tool: str, given: Mapping[str, object]
     ) -> ToolResult:
@@ -83,6 +99,10 @@ class Cockpit:
         if path and path["deg"] and path["step_s"] > 0 and not now.robot.busy:
             self._preview = Preview(path["deg"], path["step_s"], now.last_event)
         return result
+
+    def _of_arm(self, now: Snapshot, watching: bool) -> Document:
+        document = state.state(now, self.policy.gate_open) | self._own()
+        return document if watching else document | {"revisions": {}}
 
     def _waiting_calls(self) -> list[Document]:
         """Those of models that wait for a person's word, or have it and are not yet made."""

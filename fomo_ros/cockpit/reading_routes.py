@@ -38,7 +38,7 @@ async def who(request: Request) -> Response:
 @router.get("/api/state")
 async def whole_state(request: Request) -> Response:
     cockpit = cockpit_of(request)
-    now = await cockpit.monitor.look()
+    now = await cockpit.look()
     document = cockpit.state(request, now) | {"poses": {}}
     if now.robot.bridge and cockpit.access.may_watch(request):
         with suppress(Refusal):  # /api/poses says why

@@ -13,7 +13,10 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_BODY_BYTES = 256_000
 TOOLS_PATH = "/api/tools/"
-_ANSWERED_AS_TOOLS = (TOOLS_PATH, "/api/resume", "/api/release", "/api/decision")
+_ANSWERED_AS_TOOLS = (
+    *(TOOLS_PATH, "/api/resume", "/api/release"),
+    *("/api/decision", "/api/zones", "/api/incidents"),
+)
 JSON = "application/json"
 
 Document = dict[str, object]
@@ -91,9 +94,17 @@ def as_original(result: ToolResult, status: int | None = None) -> Response:
     return reply({**extras, "ok": False, "error": text, "detail": {"error": text}}, status)
 
 
+def route_of(connection: HTTPConnection) -> str:
+    """A request's path, without the side of a pair that it is for."""
+    path: str = connection.scope["path"]
+    return path.removeprefix(connection.scope.get("root_path", ""))
+
+
 def refused(connection: HTTPConnection, refusal: Refusal) -> Response:
     """A refusal, in the shape of the route that was asked."""
-    shape = as_result if connection.scope["path"].startswith(_ANSWERED_AS_TOOLS) else as_original
+    posted = connection.scope.get("method") == "POST"
+    as_tool = posted and route_of(connection).startswith(_ANSWERED_AS_TOOLS)
+    shape = as_result if as_tool else as_original
     response = shape(error(refusal), refusal.status if isinstance(refusal, Rejection) else None)
     if response.status_code == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"

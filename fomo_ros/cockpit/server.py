@@ -4,9 +4,10 @@ import gc
 import mimetypes
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from http import HTTPStatus
+from itertools import permutations
 from types import FrameType
 
 import uvicorn
@@ -14,17 +15,22 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.responses import RedirectResponse
+from starlette.routing import Mount, Route, Router
 
 from fomo_ros.client import Client, Code, Refusal
 from fomo_ros.client.connection import Connection
 from fomo_ros.client.target import Kind, Target
-from fomo_ros.cockpit import control_routes, page_routes, reading_routes
+from fomo_ros.cockpit import control_routes, page_routes, reading_routes, record_routes
 from fomo_ros.cockpit.access import Access, Doorkeeper
 from fomo_ros.cockpit.address import bound_socket, links
 from fomo_ros.cockpit.parts import Cockpit
 from fomo_ros.cockpit.replies import MAX_BODY_BYTES, Rejection, refused
+from fomo_ros.settings import SIDES
 from fomo_ros.system import ending_signals
 from fomo_ros.tools.policy import Policy
+
+ROUTES = (control_routes, reading_routes, record_routes, page_routes)
 
 _LAST_ANSWERS = 3  # seconds that open requests get at the end
 
@@ -32,25 +38,30 @@ _LAST_ANSWERS = 3  # seconds that open requests get at the end
 def serve(
     host: str,
     port: int,
-    target: Target,
+    targets: Sequence[Target],
     policy: Policy,
     say: Callable[[str], None],
     kind: Kind = "arm",
 ) -> None:
-    """Serve the robots of `target`'s namespace. One of this `kind` is started if none answers."""
+    """Serve one namespace's robots, or a pair. One of this `kind` is started where none answers."""
     for ending in ending_signals():
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(bound_socket(host, port))
         address, port = listener.getsockname()[:2]
         access = Access.of(host, address)
-        client = Client(stack.enter_context(Connection(target, output=say)))
-        _find_or_start(client, kind)
-        cockpit = Cockpit(client, access, policy)
-        if kind == "arm":
-            cockpit.monitor.read()  # so that a page knows which robot it is, even if that is gone
+        cockpits = []
+        for target in targets:
+            client = Client(stack.enter_context(Connection(target, output=say)))
+            _find_or_start(client, kind)
+            cockpits.append(Cockpit(client, access, policy))
+            if kind == "arm":  # so that a page knows which robot it is, even once that is gone
+                cockpits[-1].monitor.read()
+        for one, other in permutations(cockpits, 2):
+            one.pair_with(other)
+        doors = [Doorkeeper(routed(cockpit), access) for cockpit in cockpits]
         config = uvicorn.Config(
-            Doorkeeper(routed(cockpit), access),
+            _of_pair(*doors) if cockpits[1:] else doors[0],
             log_level="warning",  # and so no access log, which would show the token
             proxy_headers=False,
             ws_max_size=MAX_BODY_BYTES,
@@ -67,7 +78,7 @@ def serve(
         # A stop must wait neither 5 ms at each turn for a busy thread, nor for a full collection.
         sys.setswitchinterval(0.001)
         gc.freeze()
-        _Server(config, cockpit.calls.closing.set).run([listener])
+        _Server(config, cockpits).run([listener])
 
 
 def _find_or_start(client: Client, kind: Kind) -> None:
@@ -89,13 +100,14 @@ def _find_or_start(client: Client, kind: Kind) -> None:
 class _Server(uvicorn.Server):
     """Once the page and its STOP are gone, no command of the cockpit's may go on."""
 
-    def __init__(self, config: uvicorn.Config, stop_commands: Callable[[], None]) -> None:
+    def __init__(self, config: uvicorn.Config, cockpits: Sequence[Cockpit]) -> None:
         super().__init__(config)
-        self._stop_commands = stop_commands
+        self._cockpits = cockpits
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         super().handle_exit(sig, frame)
-        self._stop_commands()
+        for cockpit in self._cockpits:
+            cockpit.calls.closing.set()
 
 
 def routed(cockpit: Cockpit) -> FastAPI:
@@ -104,11 +116,21 @@ def routed(cockpit: Cockpit) -> FastAPI:
     for failure in (Refusal, HTTPException, RequestValidationError):
         app.add_exception_handler(failure, _explain)
     app.state.cockpit = cockpit
-    for routes in (control_routes, reading_routes, page_routes):
+    for routes in ROUTES:
         app.include_router(routes.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
     app.mount("/page", StaticFiles(directory=page_routes.PAGE, follow_symlink=True))
     return app
+
+
+def _of_pair(*doors: Doorkeeper) -> Router:
+    """Each arm has the whole cockpit under its side's name. Above them is only a stop of both."""
+
+    async def first_page(request: Request) -> Response:
+        return RedirectResponse(f"{SIDES[0]}/?{request.url.query}".removesuffix("?"))
+
+    sides = [Mount(f"/{side}", door) for side, door in zip(SIDES, doors, strict=True)]
+    return Router([Route("/", first_page), Route("/api/control/stop", doors[0]), *sides])
 
 
 async def _explain(request: Request, failure: Exception) -> Response:

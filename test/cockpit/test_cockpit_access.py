@@ -14,7 +14,7 @@ from fomo_ros.link.envelope import Envelope
 from fomo_ros.vocabulary.approvals import Decision
 from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest, StopRequest
 from fomo_ros.vocabulary.stream import OpenStream
-from fomo_ros.vocabulary.verbs import CalibrateRequest, MoveRequest
+from fomo_ros.vocabulary.verbs import CalibrateRequest, MoveRequest, ZoneRequest
 from support.cockpit import goals, running_cockpit
 from support.waiting import PATIENCE, wait_for
 
@@ -36,6 +36,8 @@ COMMANDS = [
     ("POST", "/api/control/calibrate", {}),
     ("POST", "/api/photo", {}),
     ("POST", "/api/resume", {}),
+    ("POST", "/api/zones", {"name": "lamp", "delete": True}),
+    ("POST", "/api/incidents", {}),
     ("POST", "/api/release", {"holding": True}),
     ("POST", "/api/decision", {"id": "1", "allow": True}),
     ("POST", "/api/call", json.loads(Envelope(MoveRequest(by={"tilt": 5})).encoded())),
@@ -170,7 +172,13 @@ def test_what_comes_with_a_stop_runs_after_it_for_a_caller_with_the_token(cockpi
 
 
 @pytest.mark.parametrize(
-    "asked", [ReleaseRequest(), Decision(allow=True, minutes=5), CalibrateRequest(mode="reset")]
+    "asked",
+    [
+        ReleaseRequest(),
+        Decision(allow=True, minutes=5),
+        CalibrateRequest(mode="reset"),
+        ZoneRequest("lamp", delete=True),
+    ],
 )
 def test_the_token_does_not_let_a_client_elsewhere_do_everything(cockpit, host, asked):
     body = Envelope(asked).encoded()

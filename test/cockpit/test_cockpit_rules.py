@@ -8,11 +8,10 @@ from starlette.requests import HTTPConnection
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from fomo_ros.cockpit import control_routes, page_routes, reading_routes
 from fomo_ros.cockpit.access import Access, Doorkeeper
 from fomo_ros.cockpit.address import links
 from fomo_ros.cockpit.parts import Cockpit
-from fomo_ros.cockpit.server import routed
+from fomo_ros.cockpit.server import ROUTES, routed
 from fomo_ros.link.envelope import Envelope
 from fomo_ros.tools.policy import Policy
 from fomo_ros.vocabulary import reads
@@ -81,9 +80,7 @@ def test_beyond_loopback_a_stranger_gets_the_state_and_stop_and_no_more(tmp_path
         return web.request(method, path, content=body).status_code != 401
 
     access = Access.of("0.0.0.0", "0.0.0.0")
-    routes = [
-        r for each in (control_routes, reading_routes, page_routes) for r in each.router.routes
-    ]
+    routes = [r for each in ROUTES for r in each.router.routes]
     with virtual_host(tmp_path) as host:
         app = Doorkeeper(routed(Cockpit(host.client, access, Policy())), access)
         with TestClient(app, "http://localhost") as web:

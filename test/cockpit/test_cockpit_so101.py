@@ -11,6 +11,7 @@ from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos
 from fomo_ros.store.marks import Mark, MarksFile
 from fomo_ros.store.profiles import load_profile
+from fomo_ros.store.zones import load_zones
 from fomo_ros.vocabulary.verbs import MoveRequest
 from support.cockpit import goals, running_cockpit
 from support.hosts import running_host
@@ -210,14 +211,16 @@ def test_the_tip_keeps_to_its_line_or_stays_and_the_pitch_gives_way(cockpit, rai
     hold_jog(cockpit, lambda _: pitch() < before - 10, pitch=1)
     assert at_rest(raised) == pytest.approx(start, abs=0.002)
 
-    floor = {"name": "floor", "min": [0.12, -0.2, -0.1], "max": [0.5, 0.2, start[2] - 0.04]}
+    floor = {"name": "floor", "min": [0.12, -0.2, -0.1], "max": [0.5, 0.2, start[2] - 0.08]}
     (raised.folder / "zones.yaml").write_text(json.dumps({"boxes": [floor]}))
     before = pitch()
     for _ in range(3):
         hold_jog(cockpit, lambda now: now["stream_limits"], along=[0, 0, -1])
         assert at_rest(raised)[:2] == pytest.approx([x, y], abs=0.003)
     assert pitch() == pytest.approx(before, abs=1)
-    assert tip(raised)[2] < start[2] - 0.01
+    lowest = tip(raised)[2]
+    assert lowest < start[2] - 0.01
+    hold_jog(cockpit, lambda now: now["tip"][2] > lowest + 0.01, along=[0, 0, 1])
     (raised.folder / "zones.yaml").unlink()
 
 
@@ -233,6 +236,66 @@ def test_the_twin_shows_a_contact_and_its_force(page, raised):
         assert 0 < float(newtons) < 10
         pan.jammed = False
         wait_for(lambda: stream.send(target) and page.locator("#contact").is_hidden(), "its end")
+
+
+def test_a_stall_is_listed_plotted_and_played_and_health_is_live(page, raised):
+    def ink(plots):
+        return page.locator(f"#{plots} canvas").first.evaluate("(plot) => plot.toDataURL()")
+
+    start = tip(raised)
+    raised.bus[1].obstacle = raised.bus[1].degrees + 12
+    stall = raised.client.request(MoveRequest(by={"shoulder_pan": 40}, i_know=True))
+    raised.bus[1].obstacle = None
+    assert stall.outcome.code == "stalled"
+    open_tab(page, "Health")
+    expect(page.locator("#health-rows tr")).to_have_count(6)
+    before, raised.bus[3].temperature = ink("health-plots"), 47
+    expect(page.locator("#health-rows tr", has_text="elbow_flex")).to_contain_text("47 °C")
+    assert ink("health-plots") != before
+    raised.bus[3].temperature = 30
+
+    open_tab(page, "Incidents")
+    blocked = page.locator("#incidents li", has_text="blocked: shoulder_pan").first
+    blocked.get_by_role("button").click()
+    expect(page.locator("#incident-text")).to_contain_text("shoulder_pan")
+    expect(page.locator("#incident-joints [aria-pressed=true]")).to_have_text(["shoulder_pan"])
+    raised.bus.take_writes()
+    before = ink("incident-plots")
+    press(page, "Play")
+    wait_for(lambda: (seen := drawn(page))["ghost"] and math.dist(seen["tip"], start) < 0.03)
+    assert ink("incident-plots") != before
+    assert not goals(raised)
+
+
+def test_a_zone_is_drawn_moved_and_deleted_on_the_twin(page, raised):
+    def drag(*points):
+        project = "(at) => import('./page/twin.js').then(({ drawn }) => drawn.view.project(at))"
+        stage = page.locator("#stage").bounding_box()
+        for point, act in zip(points, (page.mouse.down, page.mouse.up), strict=True):
+            x, y, _ = page.evaluate(project, [*point, 0])
+            page.mouse.move(stage["x"] + x, stage["y"] + y)
+            act()
+
+    def stored(*corners):
+        found = [[*box.low[:2], *box.high[:2]] for box in load_zones(raised.folder).boxes]
+        return found == [pytest.approx(each, abs=0.012) for each in corners]
+
+    wait_for(lambda: drawn(page), "the twin")
+    open_tab(page, "Zones")
+    press(page, "Draw a zone")
+    drag((0.25, -0.15), (0.15, -0.25))
+    page.get_by_label("Name of the zone").fill("lamp")
+    press(page, "Save zone")
+    wait_for(lambda: stored([0.15, -0.25, 0.25, -0.15]), "the zone")
+    press(page, "Move lamp")
+    drag((0.2, -0.2), (0.1, -0.2))
+    press(page, "Save zone")
+    wait_for(lambda: stored([0.05, -0.25, 0.15, -0.15]), "the zone to move")
+    caught_up(page)
+    press(page, "Delete lamp")
+    agree(page)
+    wait_for(stored, "the zone to go")
+    assert not goals(raised)
 
 
 def test_a_jog_ends_when_its_page_falls_silent_or_talks_nonsense(cockpit, raised):

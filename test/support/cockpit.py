@@ -94,7 +94,7 @@ def running_cockpit(place, *options, port=0, **variables):
     cockpit = Cockpit(process)
     try:
         cockpit.wait_until_listening()
-        if "--g1" not in options:
+        if not {"--g1", "--pair"} & set(options):
             wait_for(lambda: all(cockpit.state["nodes"].values()), "the cockpit to find the host")
         yield cockpit
     finally:

@@ -32,6 +32,8 @@ export function setUpCalibration() {
   onSubmit(byId("import-form"), ({ source }) => calibrate({ mode: "import", source: source.value.trim() }));
   onSubmit(byId("measure-form"), ({ seconds }) => calibrate({ mode: "manual", hold_seconds: seconds.valueAsNumber }));
   byId("touch").onclick = () => calibrate({ mode: "touch" });
+  byId("undo-calibration").onclick = async () =>
+    (await ask("Bring the last calibration back?", "Doing so again returns to the present one.", "Bring it back")) && calibrate({ mode: "undo" });
   byId("release").onclick = release;
   byId("mark").onclick = () => {
     change({ marking: !tab.marking });

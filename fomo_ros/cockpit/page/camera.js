@@ -58,7 +58,7 @@ async function drawPhotos() {
 }
 
 // Fetched, since an <img> could carry the token only in its address.
-async function thumbnail({ name, url }) {
+export async function thumbnail({ name, url }) {
   const href = URL.createObjectURL(await (await request(`.${url}`)).blob());
   return make("a", { href, target: "_blank", title: name }, make("img", { src: href, alt: name }));
 }

@@ -1,5 +1,7 @@
 // Making and filling elements. Strings only ever become text nodes, never markup.
 
+import { change } from "./state.js";
+
 export const byId = (id) => document.getElementById(id);
 
 export function make(tag, properties = {}, ...children) {
@@ -68,6 +70,7 @@ export function openTab(id) {
     panel.hidden = panel.id !== id;
   }
   bringIntoView(id);
+  change(); // a hidden tab is not drawn
 }
 
 /** On a phone most panels are out of sight. */

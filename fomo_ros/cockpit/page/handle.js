@@ -52,7 +52,7 @@ function onScreen(view, from, axis) {
 }
 
 function draw() {
-  handle.toggleAttribute("hidden", !drawn || drawn.ghost);
+  handle.toggleAttribute("hidden", !drawn || drawn.ghost || Boolean(tab.zone));
   handle.classList.toggle("unusable", Boolean(hindrance(tab.jogging ? "steering" : "motion")));
   if (!drawn) return;
   const at = dragged ?? drawn.tip;

@@ -19,6 +19,9 @@ export const tab = {
   marking: false, // a click in the picture marks the fingertip
   aim: null, // a click in the picture that waits to be confirmed
   calibration: null, // how the last one ended
+  zone: null, // the box that is being drawn or moved
+  incident: null, // the one that is open
+  health: null,
 };
 
 /** Call `draw` with the state whenever that, or anything in `tab`, has changed. */
@@ -43,10 +46,10 @@ export function lapses(key) {
 }
 
 /** Call `refresh` whenever one of the robot's stored things changes, whoever changed it. */
-export function onRevision(key, refresh) {
+export function onRevision(key, refresh, robot = (now) => now) {
   let seen;
   onState(async (now) => {
-    const revision = now?.revisions[key];
+    const revision = robot(now)?.revisions[key];
     if (revision === seen) return;
     seen = revision;
     if (revision !== undefined) await refresh().catch(() => (seen = undefined));

@@ -41,7 +41,7 @@ function within({ name, low, high }, reach) {
   return Math.min(...size) > 0 && { name, faces, top: [middle[0], middle[1], to[2]] };
 }
 
-const facing = (view, faces) => faces.filter((face) => dot(normal(face), subtract(view.eye, face[0])) > 0);
+export const facing = (view, faces) => faces.filter((face) => dot(normal(face), subtract(view.eye, face[0])) > 0);
 
 function trace(pen, view, outlines) {
   pen.beginPath();

@@ -58,5 +58,12 @@ export function viewOf(width, height, reach, points) {
     const [x, y, nearness] = sighted(point);
     return [width / 2 + focal * x, height / 2 - focal * y, nearness];
   }
-  return { width, height, eye, back, right, up, project, pixelsPerMetre: (point) => focal * sighted(point)[2] };
+
+  /** Where a place on the screen lies at the height `z`; null at the horizon and above. */
+  function onLevel([x, y], z) {
+    const ray = subtract(add(scale(right, (x - width / 2) / focal), scale(up, (height / 2 - y) / focal)), back);
+    const distance = (z - eye[2]) / ray[2];
+    return distance > 0 && distance < 2 * DISTANCE * reach ? add(eye, scale(ray, distance)) : null;
+  }
+  return { width, height, eye, back, right, up, project, onLevel, pixelsPerMetre: (point) => focal * sighted(point)[2] };
 }
