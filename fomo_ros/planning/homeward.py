@@ -29,12 +29,10 @@ _TRAVEL_COST = 0.0003  # metres off the vertical that are worth a degree
 
 
 def ways_home(here: Angles, home: Angles, scene: PlanningScene) -> Iterator[Angles]:
-    """Ways that lift clear, as close poses from `here` on; none if the straight way will do.
+    """Ways that lift clear, as close poses from `here` on.
 
     The second takes no joint away from its fold, which is all that a hot or weak arm may do.
     """
-    if not _sweeps(here, home, scene):
-        return
     for only_folding in (False, True):
         with suppress(Refusal):  # an arm that has no inverse kinematics
             up = _rise(here, home if only_folding else None, scene)
@@ -52,9 +50,10 @@ def lying_down(rows: Angles, calibration: Calibration) -> Mask:
     return last
 
 
-def _sweeps(here: Angles, home: Angles, scene: PlanningScene) -> bool:
+def sweeps(here: Angles, home: Angles, scene: PlanningScene) -> bool:
+    """Whether the straight way home would take the tip low across the table."""
     # A fold that has only turned came by the way that it goes back.
-    if ArmModel.of(scene.chain, scene.calibration).unfolded(here[np.newaxis]).item() < 1:
+    if not ArmModel.of(scene.chain, scene.calibration).unfolded(here[np.newaxis]).item():
         return False
     tips = _tips(np.linspace(here, home, _SAMPLES, dtype=np.float64), scene)
     away = np.linalg.norm(tips[:, :2] - tips[-1, :2], axis=1) > _OWN_SPACE

@@ -19,7 +19,7 @@ from fomo_ros.model.path import (
 )
 from fomo_ros.model.profile import Angles, Window
 from fomo_ros.planning.detours import find_way
-from fomo_ros.planning.homeward import ways_home
+from fomo_ros.planning.homeward import sweeps, ways_home
 from fomo_ros.planning.reach import timed
 from fomo_ros.planning.retime import slowed
 from fomo_ros.safety import rules
@@ -76,13 +76,8 @@ def plan_keyframes(keyframes: Sequence[Keyframe], scene: PlanningScene) -> Plan:
         if keyframe.touches or not _is_way_home(here, target, scene):
             rows = _ramps(here, [target], speed, scene)
             rows = _softly(here, rows, scene) if scene.touches else rows
-        elif (lifted := _lifted_home(here, target, keyframe, scene)) is not None:
-            rows, speed = lifted
         else:
-            way = find_way(here, target, scene) or [target]
-            if len(way) > 1:
-                remarks.append("The straight way home is barred (rules 12 and 13): it goes round.")
-            rows = _softly(here, _ramps(here, way, speed, scene), scene)
+            rows, speed = _way_home(here, target, keyframe, speed, scene, remarks)
         pieces += [rows, hold(target, keyframe.hold_s)]
         last_step = step + len(rows) + len(pieces[-1])
         stages.append(Stage(target, speed, lowered, step, last_step))
@@ -157,20 +152,29 @@ def _is_way_home(here: Angles, target: Angles, scene: PlanningScene) -> bool:
     return rules.near_home(calibration, target) and not rules.near_home(calibration, here)
 
 
-def _lifted_home(
-    here: Angles, target: Angles, keyframe: Keyframe, scene: PlanningScene
-) -> tuple[Angles, float] | None:
-    """The rows and the speed of a way home that lifts clear, if one is needed and allowed."""
-    for poses in ways_home(here, target, scene):
-        travel = float(np.abs(np.diff(poses, axis=0)).max(axis=1).sum())
-        wanted = keyframe.speed or rules.DEFAULT_SPEED
-        speed = speed_to_take(travel, keyframe.seconds) if keyframe.seconds else wanted
-        speeds = np.minimum(speed, scene.profile.speeds)
-        with suppress(Refusal):
-            rows = _softly(here, timed(poses, speeds), scene)
-            scene.check(np.vstack([here, rows]))
-            return rows, float(speeds.max())
-    return None
+def _way_home(
+    here: Angles,
+    home: Angles,
+    keyframe: Keyframe,
+    speed: float,
+    scene: PlanningScene,
+    remarks: list[str],
+) -> tuple[Angles, float]:
+    """Its rows and its speed. What is odd about it is added to `remarks`."""
+    if sweeps(here, home, scene):
+        for poses in ways_home(here, home, scene):
+            travel = float(np.abs(np.diff(poses, axis=0)).max(axis=1).sum())
+            wanted = speed_to_take(travel, keyframe.seconds) if keyframe.seconds else speed
+            speeds = np.minimum(wanted, scene.profile.speeds)
+            with suppress(Refusal):
+                rows = _softly(here, timed(poses, speeds), scene)
+                scene.check(np.vstack([here, rows]))
+                return rows, float(speeds.max())
+        remarks.append("The way home could not lift clear of the table first.")
+    way = find_way(here, home, scene) or [home]
+    if len(way) > 1:
+        remarks.append("The straight way home is barred (rules 12 and 13): it goes round.")
+    return _softly(here, _ramps(here, way, speed, scene), scene), speed
 
 
 def _softly(here: Angles, rows: Angles, scene: PlanningScene) -> Angles:

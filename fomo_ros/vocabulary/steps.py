@@ -49,9 +49,11 @@ class Spot:
             object.__setattr__(self, name, tuple(getattr(self, name)))
 
     @classmethod
-    def of(cls, numbers: Sequence[float]) -> "Spot":
+    def of(cls, given: "Spot | Sequence[float]") -> "Spot":
         """[u, v] is a pixel, and [x, y, z] a point."""
-        return cls(pixel=numbers) if len(numbers) == 2 else cls(point=numbers)
+        if isinstance(given, Spot):
+            return given
+        return cls(pixel=given) if len(given) == 2 else cls(point=given)
 
     def check(self, field: str) -> None:
         """Refuse numbers that cannot be meant."""
@@ -108,8 +110,7 @@ class Step:
         for name in _WAYS_TO_SAY_WHERE:  # a script may well give numpy's arrays
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for name in ("start", "end"):
-            if not isinstance(spot := getattr(self, name), Spot):
-                object.__setattr__(self, name, Spot.of(spot))
+            object.__setattr__(self, name, Spot.of(getattr(self, name)))
         self._check_fields()
         for name, spot in (("from", self.start), ("to", self.end)) if self.kind == "push" else ():
             if bool(spot.point) == bool(spot.pixel):

@@ -229,6 +229,7 @@ class PhotoRequest(Request[PhotoResult]):
         limits.check_choice("source", self.source, PhotoSource)
         limits.check_between("quality", self.quality, 0, 100)
         limits.check_count("pixels", self.pixels, MAX_TARGETS)
+        object.__setattr__(self, "pixels", tuple(map(Spot.of, self.pixels)))
         if self.height is not None and not self.pixels:
             raise mistake("height", "it goes with pixels")
         for index, spot in enumerate(self.spots):
@@ -239,8 +240,7 @@ class PhotoRequest(Request[PhotoResult]):
     @property
     def spots(self) -> list[Spot]:
         """The pixels, each with its own height or else the request's."""
-        shared = self.height
-        return [replace(s, height=shared) if s.height is None else s for s in self.pixels]
+        return [replace(s, height=self.height) if s.height is None else s for s in self.pixels]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,12 @@ import shutil
 import pytest
 
 from fomo_ros.camera.devices import Devices
+from fomo_ros.hosts.ros.camera.messages import CameraMessages
+from fomo_ros.model.kinematics import OPTICAL_FRAME, WRIST_OPTICAL_FRAME
+from fomo_ros.sim.nicla.board import SimNicla
+from fomo_ros.sim.servos.robot import folded_servos
 from fomo_ros.store.cameras import CamerasFile
+from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Refusal
 
 LOGITECH, MODULE = "046d:0825:A1B2", "0c45:6366:"
@@ -74,3 +79,17 @@ def test_the_webcams_default_does_not_take_a_lone_wrist_camera(machine):
     with pytest.raises(Refusal, match="the camera of the source wrist"):
         machine.find("local", wrist="0")
     assert machine.find("local", wrist="0", local="rtsp://desk/1") == "rtsp://desk/1"
+
+
+def test_a_photo_names_its_camera_and_has_its_lens(tmp_path, rig):
+    profile = load_profile("so101+wrist_camera")
+    with SimNicla(profile, folded_servos(profile), tmp_path / "nicla") as board:
+        both = {"has_head": False, "has_wrist_camera": True, "wrist_camera": f"{board.url}/wrist"}
+        cameras = rig(**both, webcam=f"{board.url}/stream")
+        fixed, riding = cameras.photo(), cameras.photo("wrist")
+        assert rig(**both).photo().source == "wrist"
+    assert (fixed.source, riding.source) == ("local", "wrist")
+    assert fixed.frame.data != riding.frame.data
+    infos = [CameraMessages(profile, "").info(shot) for shot in (fixed, riding)]
+    assert [info.header.frame_id for info in infos] == [OPTICAL_FRAME, WRIST_OPTICAL_FRAME]
+    assert infos[0].k[0] > infos[1].k[0] > 0

@@ -52,10 +52,13 @@ def test_a_low_gripper_is_not_swung_into_an_unlisted_box(tmp_path, scene, go_hom
     assert not touched_the_box(rig)
 
 
-@pytest.mark.parametrize("robot", ["so101", "fomo"])
-def test_it_rises_straight_and_comes_down_into_the_fold(tmp_path, robot):
+@pytest.mark.parametrize(
+    ("robot", "point"),
+    [("so101", (0.15, -0.22, 0.06)), ("so101", (0.17, 0.17, 0.02)), ("fomo", (0.15, -0.22, 0.06))],
+)
+def test_it_rises_straight_and_comes_down_into_the_fold(tmp_path, robot, point):
     rig = Rig(tmp_path, robot)
-    do(rig, reach(0.15, -0.22, 0.06))
+    do(rig, reach(*point))
     rig.bus.take_writes()
     rig.result(rig.play(Keyframe(home=True, seconds=5)))
     tips = frames(rig, sent(rig))[:, :3, 3]

@@ -10,7 +10,6 @@ from fomo_ros.tools.arm.derived import VerbArguments, derive
 from fomo_ros.tools.arm.fields import FromJson, Number, decoded
 from fomo_ros.tools.arm.results import metres
 from fomo_ros.tools.definition import Graph, Tool, ToolResult, from_outcome
-from fomo_ros.vocabulary.steps import Spot
 from fomo_ros.vocabulary.verbs import PhotoRequest
 
 
@@ -23,12 +22,7 @@ def _listed(value: object) -> object:
 _Pixels = Annotated[list[Annotated[list[Number], FromJson]], BeforeValidator(_listed)]
 
 
-class PhotoArguments(VerbArguments[PhotoRequest]):
-    def request(self) -> PhotoRequest:
-        return self.filled(pixels=[Spot(pixel=each) for each in self.values().get("pixels", ())])
-
-
-def _run(arguments: PhotoArguments, graph: Graph) -> ToolResult:
+def _run(arguments: VerbArguments[PhotoRequest], graph: Graph) -> ToolResult:
     photo = graph.ask(request := arguments.request())
     if not photo.outcome.ok:
         return from_outcome(photo.outcome)
@@ -55,7 +49,7 @@ PHOTO = Tool(
     description="Take one photo and save it. The result names the camera that took it. Use "
     "inline to see it$pixel_use.",
     robot="arm",
-    arguments=derive(PhotoArguments, PhotoRequest, pixels=_Pixels),
+    arguments=derive(VerbArguments[PhotoRequest], PhotoRequest, pixels=_Pixels),
     run=_run,
     only_reads=lambda _: True,
     read_only=True,
