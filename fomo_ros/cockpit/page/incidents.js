@@ -76,8 +76,5 @@ function playBack() {
   const seconds = series.t.at(-1) - first;
   const rows = Array.from({ length: Math.ceil(seconds * ROWS_PER_SECOND) + 1 }, (_, step) => poseAt(series, first + step / ROWS_PER_SECOND));
   bringIntoView("twin-panel");
-  play(rows, seconds, "This is the incident, played back. The arm itself does not move.", (share) => {
-    const cursor = first + share * seconds;
-    if (Math.abs(cursor - tab.incident?.cursor) > 1 / ROWS_PER_SECOND) alter({ cursor });
-  });
+  play(rows, seconds, "This is the incident, played back. The arm itself does not move.", (share) => alter({ cursor: first + share * seconds }));
 }

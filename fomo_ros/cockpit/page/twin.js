@@ -30,15 +30,18 @@ export const sketch = (degrees, caption, links = []) => haunt(() => degrees, SKE
 /** Show a path of such poses, evenly over `seconds`. `onShare` hears how much of it has been shown. */
 export function play(rows, seconds, caption, onShare) {
   const began = performance.now();
+  const share = () => Math.min((performance.now() - began) / 1000 / seconds, 1) || 0;
   function pose() {
-    const share = Math.min((performance.now() - began) / 1000 / seconds, 1) || 0;
-    const place = share * (rows.length - 1);
+    const place = share() * (rows.length - 1);
     const [from, to] = [rows[Math.floor(place)], rows[Math.ceil(place)]];
-    onShare?.(share);
     return from.map((degrees, joint) => (degrees === null ? null : degrees + (place % 1) * ((to[joint] ?? degrees) - degrees)));
   }
   const ghost = haunt(pose, 1000 * seconds + LINGER_MS, caption, []);
-  const playing = setInterval(() => (tab.ghost === ghost ? follow() : clearInterval(playing)), FRAME_MS);
+  const playing = setInterval(() => {
+    if (tab.ghost !== ghost) return clearInterval(playing);
+    onShare?.(share());
+    follow();
+  }, FRAME_MS);
 }
 
 function haunt(pose, lifetime, caption, links) {
