@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import ExitStack, contextmanager, suppress
-from typing import SupportsFloat
+from typing import SupportsFloat, TypeVar
 
 from fomo_ros.client import Client, Code, Refusal, Stream
 from fomo_ros.client.whereabouts import whereabouts
@@ -20,6 +20,7 @@ _VERDICT = 0.008  # seconds for which an action waits to hear whether the guard 
 _HOT_FOLD = 45.0  # seconds
 _MOST_REPEATS = 3  # of an ending, to a program that swallows it
 
+T = TypeVar("T")
 _logger = logging.getLogger(__name__)
 
 
@@ -53,7 +54,7 @@ class Follower:
     def observation(self) -> dict[str, float]:
         """Where each joint is."""
         with self._ended_by_refusals():
-            state = self._live().state if self._stream else self._arm.state()
+            state = self._on_stream(lambda it: it.state) if self._stream else self._arm.state()
             self._warmth.note(readable(state).servos)
         return self._actions.values(state.position)
 
@@ -73,9 +74,8 @@ class Follower:
         if not self._stream:
             self.start()
         with self._ended_by_refusals():
-            stream = self._live()
-            targets = self._actions.within_reach(wanted, stream.state)
-            limits = stream.send(targets, wait=_VERDICT).limits
+            targets = self._actions.within_reach(wanted, self._on_stream(lambda it: it.state))
+            limits = self._on_stream(lambda it: it.send(targets, wait=_VERDICT)).limits
         self._limits.note(limits)
         held = {
             joint: degrees
@@ -119,7 +119,7 @@ class Follower:
 
     def _put_away(self) -> None:
         if not self._ending:
-            self._live().close()
+            self._on_stream(Stream.close)
         if self._ending and self._ending.code is Code.OVERHEATED:
             self._watch_hot_fold()
         elif self._options.fold_at_end and not self._ending:
@@ -141,19 +141,18 @@ class Follower:
         self._stream = self._arm.stream(i_know=i_know, label="lerobot", on_end=on_end)
         return self._stream
 
-    def _live(self) -> Stream:
-        """The stream. One that lapsed while this process stood still is replaced, and no other."""
+    def _on_stream(self, use: Callable[[Stream], T]) -> T:
+        """A stream that lapsed while this process stood still is replaced, and no other."""
         if self._ending:
             raise self._ending
-        stream = self._stream or self._open()
         try:
-            _ = stream.state
+            return use(self._stream or self._open())
         except Refusal as ending:
             if ending.code is not Code.INTERRUPTED:
                 raise
             stream = self._open()
             _logger.warning("%s%s Going on.", self._subject, ending.text)
-        return stream
+        return use(stream)
 
     def _fail(self, refusal: Refusal) -> None:
         self.end(Refusal(refusal.code, self._subject + refusal.text))
