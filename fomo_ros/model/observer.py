@@ -22,7 +22,8 @@ _UNMODELLED = 0.3  # N·m: a cable, a zero that is off. Twice that on a joint th
 _LAGS = 1.5  # times the usual lag
 _TRUSTED = 1.25  # times what has been learnt
 
-_SAME_POSE = 1.0  # degrees
+_ANY = Needs(*[math.inf] * 6)  # for a joint so near its goal that they are not worth working out
+_SAME_POSE = 2.0  # degrees, which change no load by more than 0.03 N·m
 _SPAN = 0.1  # seconds of readings that make one for the estimator
 _UNEVEN = 0.2  # the change of speed, as a share, beyond which inertia would spoil a reading
 _SCATTER = 0.03  # of full duty, in such a reading; and as a share of its trail:
@@ -157,7 +158,9 @@ class JointObserver:
         toward = math.copysign(1.0, error)
         laden = holding and toward * self.per_kilogram < 0
         was_stuck = detector.stuck
-        detector.observe(now, goal, position, self.patience, self.needs(toward, laden), laden)
+        near = abs(error) <= _FRICTION * self.motor.degrees_per_duty
+        needs = _ANY if near else self.needs(toward, laden)
+        detector.observe(now, goal, position, self.patience, needs, laden)
         if detector.stuck and not was_stuck and toward * self.per_kilogram < 0:
             self._estimator.doubt_payload()  # or a load that was hung on it would stall every lift
         self.external_torque = -self.push(error)

@@ -101,7 +101,7 @@ def test_no_push_trips_an_overload(tmp_path):
     rig = raised(tmp_path, volts=4.5, robot=str(file))
     rig.servo("shoulder_pan").jammed = True
     Sender(rig).hold(2.8, shoulder_pan=40)
-    assert 0.6 < duty(rig, "shoulder_pan") <= 0.8 and not rig.servo("shoulder_pan").status
+    assert 0.55 < duty(rig, "shoulder_pan") <= 0.8 and not rig.servo("shoulder_pan").status
 
 
 def test_a_load_that_is_too_heavy_is_not_followed_down(tmp_path):

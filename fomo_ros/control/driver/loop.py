@@ -309,7 +309,7 @@ class Driver:
                 self._hold()
                 self._end(None)
                 return
-            self._push.steer(targets, seconds, command.streamed)
+            self._push.steer(targets, seconds, command)
             if command.arrived and not command.ending and progress.settled(seconds):
                 spent = [s.state() for s in self.servos if s.hot and s.closing and s.held_back]
                 refused = spent and not command.streamed
@@ -339,7 +339,7 @@ class Driver:
         now = self.clock()
         for servo in self.servos:
             servo.rest()
-        self._push.steer([servo.goal for servo in self.servos], seconds)
+        self._push.steer([servo.goal for servo in self.servos], seconds, None)
         powered = [servo for servo in self.servos if servo.may_idle]
         if powered and now >= self._idle_at and self.may_go_limp:
             for servo in powered:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fomo_ros.bus.registers import DEGREES_PER_TICK
+from fomo_ros.control.driver.command import Command
 from fomo_ros.control.driver.servo import GRIP_DUTY, Intent, Servo
 from fomo_ros.model.contact import RUNNING
 from fomo_ros.model.observer import Observer
@@ -143,14 +144,16 @@ class PushLimit:
         self._observer, self._force = observer, force
         self._free_for = math.inf  # seconds
 
-    def steer(self, targets: Sequence[float], seconds: float, streamed: bool = False) -> None:
+    def steer(self, targets: Sequence[float], seconds: float, command: Command | None) -> None:
         """Move each driven joint's goal on. One that missed this cycle keeps its old one."""
         pairs = list(zip(self._limiters, targets, strict=True))
-        if streamed:
+        streamed = bool(command and command.streamed)
+        expected = streamed or bool(command and command.touch)
+        if expected:
             self._notice_force()
         touching = any(each.servo.contact and not each.servo.joint.grips for each, _ in pairs)
         self._free_for = 0.0 if touching else self._free_for + seconds
-        wary = streamed and self._free_for < _WARY_FOR
+        wary = expected and self._free_for < _WARY_FOR
         pushes = self._pushes(pairs) if touching or wary else ()
         for index, (each, target) in enumerate(pairs):
             servo = each.servo
