@@ -1,8 +1,8 @@
 """Rules 12 and 13 as shapes for a planner that knows only whether two links touch.
 
 In the model a real fold crosses itself and the table, and a planner cannot start there. Switching
-those pairs off would let it plan through them. So the table gets a hollow under the fold, and a
-link that crosses another is checked against that one by a copy, trimmed until the fold is free.
+those pairs off would let it plan through them. So the table gets a hollow under the fold, and of
+two links that cross, each is checked against a copy of the other, trimmed until the fold is free.
 """
 
 from collections.abc import Iterator, Mapping
@@ -49,14 +49,14 @@ def planner_shapes(chain: Chain, zones: Zones, fold: Angles) -> PlannerShapes:
     for inner, outer in combinations(links, 2):
         if len(turned[inner] ^ turned[outer]) < 2:
             continue
-        trimmed = [_trimmed(shape, links[inner], frames) for shape in links[outer]]
-        if all(new is old for new, old in zip(trimmed, links[outer], strict=True)):
+        if all(_gap(*both, frames) > PADDING for both in product(links[outer], links[inner])):
             checked.add((inner, outer))
             continue
         crossing.add((inner, outer))
-        if kept := [shape for shape in trimmed if shape]:
-            copies[name := f"{outer}_beside_{inner}"] = kept
-            checked.add((inner, name))
+        for link, other in ((inner, outer), (outer, inner)):
+            if kept := [*filter(None, (_trimmed(s, links[other], frames) for s in links[link]))]:
+                copies[name := f"{link}_beside_{other}"] = kept
+                checked.add((other, name))
     bodies = links | walls | copies
     unchecked = {
         pair: "Default" if pair in crossing else "Adjacent" if {*pair} <= {*links} else "Never"
@@ -86,15 +86,15 @@ def _table(height: float, folded: list[Shape], frames: Mapping[str, Pose]) -> It
 def _trimmed(shape: Shape, others: list[Shape], frames: Mapping[str, Pose]) -> Shape | None:
     """With the least cut off one face that frees it of each of the others; None if nothing does."""
     for other in others:
-        into = np.linalg.inv(frames[other.link] @ other.origin) @ frames[shape.link]
-        for candidate in _trims(shape):
-            box = (into @ candidate.origin)[:3] * [*candidate.half, 1]
-            if depth(box[np.newaxis], other.half[np.newaxis])[0] < -_PLAY:
-                shape = candidate
-                break
-        else:
+        if not (freed := next((s for s in _trims(shape) if _gap(s, other, frames) > _PLAY), None)):
             return None
+        shape = freed
     return shape
+
+
+def _gap(shape: Shape, other: Shape, frames: Mapping[str, Pose]) -> float:
+    seen = np.linalg.inv(frames[other.link] @ other.origin) @ frames[shape.link] @ shape.origin
+    return -float(depth(seen[np.newaxis, :3] * [*shape.half, 1], other.half[np.newaxis])[0])
 
 
 def _trims(shape: Shape) -> Iterator[Shape]:

@@ -88,7 +88,8 @@ def test_a_person_who_follows_the_advice_is_soon_done_and_both_files_are_stored(
     assert re.search(r"8 touches, which lie 0\.\d mm", text) and "fold it" in text
     table = load_zones(rig.folder).table
     assert arm.worst_error(rig.calibration, table) < 0.003
-    assert (rig.folder / "zones.yaml").read_text() == ZONES.replace("0.0 ", f"{table:.4f} ")
+    stored = (rig.folder / "zones.yaml").read_text()
+    assert stored.split() == ZONES.replace("0.0 ", f"{table} ").split()
     assert rig.bus.writes == ()
 
 
