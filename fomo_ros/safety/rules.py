@@ -122,7 +122,8 @@ def check_shapes(profile: Profile, chain: Chain) -> None:
         raise Refusal(
             Code.KEEP_OUT,
             f"Rules 12 and 13 cannot be checked, so nothing moves. In {profile.urdf}, give "
-            f"{links} a <collision> made only of boxes, cylinders or spheres.",
+            f"{links} a <collision> made only of boxes, cylinders or spheres; or have them "
+            "fitted to its meshes with `fomo robot import`.",
         )
 
 
