@@ -161,6 +161,8 @@ def _way_home(
     remarks: list[str],
 ) -> tuple[Angles, float]:
     """Its rows and its speed. What is odd about it is added to `remarks`."""
+    if scene.collision(np.array([here, home])):
+        remarks.append("The straight way home is barred (rules 12 and 13): it goes round.")
     if sweeps(here, home, scene):
         for poses in ways_home(here, home, scene):
             travel = float(np.abs(np.diff(poses, axis=0)).max(axis=1).sum())
@@ -172,8 +174,6 @@ def _way_home(
                 return rows, float(speeds.max())
         remarks.append("The way home could not lift clear of the table first.")
     way = find_way(here, home, scene) or [home]
-    if len(way) > 1:
-        remarks.append("The straight way home is barred (rules 12 and 13): it goes round.")
     return _softly(here, _ramps(here, way, speed, scene), scene), speed
 
 
