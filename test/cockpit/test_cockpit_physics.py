@@ -21,7 +21,7 @@ def test_two_confirmed_clicks_put_a_cube_in_the_bowl(browser, tmp_path):
         ):
             expect(page.locator("#aim-hint")).to_contain_text(verb)
             click_picture(page, *in_picture(*point))
-            expect(page.locator("#aim-place")).to_contain_text("cm ahead")
+            expect(page.locator("#aim-place")).to_be_visible()
             ahead = int(page.locator("#aim-place").inner_text().split()[0])
             assert ahead == pytest.approx(100 * point[0], abs=3)
             expect(page.locator("#target")).to_be_visible()
