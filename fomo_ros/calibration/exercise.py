@@ -1,7 +1,7 @@
 """Measuring an arm's wear: each joint swings a little about a pose in which it bears no weight.
 
 A loaded joint rests on one flank of its gears, and shows no backlash, so the arm stands upright.
-Everything is taken against the commanded angle, whose speed is known, and so needs no clock.
+Times are the driver's own steps along the path, so a caller that is held up spoils nothing.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fomo_ros.model.calibration import Calibration
+from fomo_ros.model.path import STEP
 from fomo_ros.model.profile import Angles
 from fomo_ros.model.statics import Statics
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -55,7 +56,7 @@ class Exercise:
 class _Sweep(NamedTuple):
     """One swing, evenly in time. Each array is signed so that the way it went is positive."""
 
-    speed: float
+    speed: _Reals  # of the goal
     behind: _Reals  # degrees by which the shaft trails its goal
     angle: _Reals  # of the shaft, from the middle of the swing
     volts: _Reals  # on the motor
@@ -105,9 +106,7 @@ def exercise(
         watched(ends[1] + swing / 5, _TRAVEL)
         move(ends[1], _SLOW)  # so that the first swing turns back as the second does
         sweeps = [
-            _sweep(move(end, speed), index, pose[index], speed)
-            for speed in (_SLOW, _FAST)
-            for end in ends
+            _sweep(move(end, speed), index, pose[index]) for speed in (_SLOW, _FAST) for end in ends
         ]
         figures[names[index]] = _figures(sweeps[:2], sweeps[2:], heavy=bool(tipping > _HEAVY))
     half_way = (pose + calibration.home) / 2
@@ -117,40 +116,37 @@ def exercise(
     return Exercise(figures, max(volts), min(volts))
 
 
-def _sweep(states: Sequence[DriverState], index: int, middle: float, speed: float) -> _Sweep:
-    servos = [state.servos[index] for state in states]
-    table = np.array([(s.commanded_deg, s.position_deg, s.load * s.voltage) for s in servos])
-    goals, angles, volts = (table - [middle, middle, 0]).T * np.sign(table[-1, 0] - table[0, 0])
-    # Of the states at either end, where the goal stands, keep those that are nearest the motion.
-    times = (goals - goals[0]) / speed
-    moving = slice(np.flatnonzero(times <= 0)[-1], np.argmax(times) + 1)
-    if not np.diff(times[moving]).max(initial=0) <= _LONGEST_GAP:
+def _sweep(states: Sequence[DriverState], index: int, middle: float) -> _Sweep:
+    seen = {s.command.step * STEP: s.servos[index] for s in states if s.command.running}
+    times = np.array([*seen])
+    if len(times) < 2 or np.diff(times, prepend=0).max() > _LONGEST_GAP:
         raise Refusal(
             Code.TIMEOUT,
-            f"Too few readings of {servos[0]} came to measure it. Try again when this machine is "
-            "less busy.",
+            "Too few readings came to measure a joint. Try again when this machine is less busy.",
         )
-    grid = np.arange(0, times.max(), _GRID)
-    even = (
-        np.interp(grid, times[moving], each[moving]) for each in (goals - angles, angles, volts)
-    )
-    return _Sweep(speed, *even)
+    table = np.array([(s.commanded_deg, s.position_deg, s.load * s.voltage) for s in seen.values()])
+    columns = (table - [middle, middle, 0]).T * np.sign(table[-1, 0] - table[0, 0])
+    # The last state may be from long after the goal arrived.
+    grid = np.arange(0, times[-2], _GRID)
+    goals, angles, volts = (np.interp(grid, times, column) for column in columns)
+    return _Sweep(np.gradient(goals, _GRID), goals - angles, angles, volts)
 
 
 def _figures(slow: Sequence[_Sweep], fast: Sequence[_Sweep], heavy: bool) -> JointFigures:
     """Gravity helps one way as much as it hinders the other, so the mean of both has none."""
-    volts, behind = (
+    speed, volts, behind = (
         [np.mean([each.steady(getattr(each, what)) for each in both]) for both in (slow, fast)]
-        for what in ("volts", "behind")
+        for what in ("speed", "volts", "behind")
     )
-    per_dps = float(volts[1] - volts[0]) / (_FAST - _SLOW)
+    faster = float(speed[1] - speed[0])
+    per_dps = float(volts[1] - volts[0]) / faster
     # Play shows both ways; a knock or a rough spot, only once.
     crossings = np.min([_crossing(sweep, per_dps, heavy) for sweep in slow], axis=0)
     return JointFigures(
         backlash_deg=round(float(crossings[0]), 1),
-        friction_v=round(float(volts[0]) - per_dps * _SLOW, 3),
+        friction_v=round(float(volts[0] - per_dps * speed[0]), 3),
         volts_per_dps=round(per_dps, 4),
-        lag_s=round(float(behind[1] - behind[0]) / (_FAST - _SLOW), 3),
+        lag_s=round(float(behind[1] - behind[0]) / faster, 3),
         horn_play_deg=round(float(crossings[1]), 1) if heavy else None,
     )
 
@@ -176,5 +172,7 @@ def _crossing(sweep: _Sweep, per_dps: float, heavy: bool) -> tuple[float, float]
     terms, plain = np.c_[np.ones(len(idle)), sweep.angle, flopped], ~(setting_off | flopping)
     line = np.linalg.lstsq(terms[plain], idle[plain], rcond=None)[0]
     turned = (idle - terms @ line) * _GRID / per_dps
+    # Until the volts have overcome its friction, the motor stands; it does not turn backward.
+    turned[(np.maximum.accumulate(turned) <= 0) & setting_off] = 0
     backlash = max(turned[setting_off].sum(), -turned[flopping].sum(), 0.0)
     return backlash, max(line[2] / line[1], 0.0) if flopped.any() else 0.0

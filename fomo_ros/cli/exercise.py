@@ -21,6 +21,7 @@ from fomo_ros.store.files import locked, read_json, timestamp, write_json
 from fomo_ros.store.preferences import chosen_robot
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.urdf import load_chain
+from fomo_ros.vocabulary.commands import Keyframe, PlayRequest, Target
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import DriverState, ServoState
 
@@ -83,6 +84,13 @@ def examine_wear(
         write_json(path, {"t": timestamp(), **asdict(now)})
 
 
+def ramp_to(profile: Profile, degrees: Angles, speed: float, i_know: bool) -> PlayRequest:
+    """It may touch, or the wait of a joint for its worn gears would be taken for a stall."""
+    targets = [Target(*each) for each in zip(profile.names, degrees.tolist(), strict=True)]
+    keyframe = Keyframe(targets, speed=speed, touches=True)
+    return PlayRequest([keyframe], label="exercise", i_know=i_know)
+
+
 def _last_run(path: Path) -> Exercise | None:
     if not (run := read_json(path, _RUN)):
         return None
@@ -109,15 +117,12 @@ def _move(
         while not done.is_set():
             states.append(arm.state().driver)
             time.sleep(_POLL)
-        return [state for state in (*states, arm.state().driver) if state]
+        return [state for state in states if state]
 
-    if not (before := arm.state().driver):
-        raise Refusal(Code.NO_ARM, "The driver does not answer.")
     with ThreadPoolExecutor(1) as watcher:
         seen = watcher.submit(watch)
         try:
-            to = dict(zip(profile.names, degrees.tolist(), strict=True))
-            arm.move(to=to, speed_dps=speed, i_know=i_know)
+            arm.request(ramp_to(profile, degrees, speed, i_know)).checked()
         finally:
             done.set()
-    return [before, *seen.result()]
+    return seen.result()

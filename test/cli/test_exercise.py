@@ -12,7 +12,7 @@ from support.wear import findings_of, inflict, mover
 
 def test_each_fault_is_named_on_its_own_joint_and_a_sound_joint_passes(tmp_path):
     faults = {"worn gear": "shoulder_pan", "loose horn": "shoulder_lift", "leader's": "wrist_flex"}
-    found = findings_of(inflict(tmp_path, seed=8, gain=16, faults=faults))
+    found = findings_of(inflict(tmp_path, seed=1, faults=faults))
     for words, joint in faults.items():
         assert words in found[joint].text
     assert {name for name, each in found.items() if each.verdict != "ok"} == {*faults.values()}

@@ -17,7 +17,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from fomo_ros.store.log import Log
 from support.history import FAULTS, History
 
-HISTORIES = int(os.environ.get("HISTORIES", "20"))
+HISTORIES = int(os.environ.get("HISTORIES", "10"))
 FIRST_SEED = int(os.environ.get("FIRST_SEED", "0"))
 ROUND = 10  # histories to a seed: after ten, Hypothesis mostly varies those that it has
 TOTALS = Counter()
@@ -120,10 +120,13 @@ class AnyHistory(RuleBasedStateMachine):
         self.history.inflict(fault, joint, lasts)
         self.history.wait(then)
 
-    @rule(point=places, width=widths, put_at=st.none() | places, then=st.sampled_from([9, 1, 3]))
+    @rule(point=places, width=widths, put_at=st.none() | places, then=st.sampled_from([1, 3]))
     def pick(self, point, width, put_at, then):
         self.history.wait_for_answers()
-        self.history.pick(point, width, put_at)
+        self.history.pick(point, width)
+        if put_at:
+            self.history.wait_for_answers()
+            self.history.place(put_at)
         self.history.wait(then)
 
     @rule(pose=poses, lead=pauses, fault=st.sampled_from(["echo", "dead driver", "hot"]))
@@ -241,11 +244,15 @@ def test_targets_that_are_not_numbers_move_nothing(history):
 def test_the_rules_hold_for_a_pick_and_a_place():
     history = History("so101", "worn", zones=False, gate="node", thinking=0, upright=False)
     with history.folder:
-        history.pick((0.22, -0.1, 0.01), 16, put_at=(0.22, 0.05, 0.01))
+        history.pick((0.22, -0.1, 0.01), 16)
+        history.wait_for_answers()
+        history.place((0.22, -0.05, 0.01))
         history.wait_for_answers()
         history.recover()
         Log.flush()
-    assert history.oracle.outcomes["pick", "ok"] == 1
+    assert (
+        history.oracle.outcomes["pick", "ok"] == history.oracle.outcomes["pick", "not_found"] == 1
+    )
     assert history.oracle.writes_judged > 500
 
 

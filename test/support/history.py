@@ -119,16 +119,15 @@ class History:
         request.touches = not all(pose for pose, _, _ in frames)  # it folds
         return self._call(request, i_know, lambda: self.rig.play(*keyframes, i_know=i_know))
 
-    def pick(self, point, width, put_at):
-        """Pick a thing that stops the jaw `width` degrees from shut, and perhaps put it down."""
+    def pick(self, point, width):
+        """Pick a thing that stops the jaw `width` degrees from shut."""
         jaw = self.traces[5]
         if not jaw.grips or "obstacle" in self._faults:
             return
-        steps = [pick(*point), *([place(*put_at)] if put_at else [])]
         held = jaw.low + width
 
         def claim(trace):
-            return trace is not jaw or (jaw.shaft > held + 1 if put_at else jaw.shaft < held + 1)
+            return trace is not jaw or abs(jaw.shaft - held) < 1
 
         def put_between_the_fingers():
             while jaw.shaft < held + 1 and not request.answered:
@@ -137,8 +136,13 @@ class History:
                 jaw.servo.obstacle = held
 
         request = Request("pick", claim=claim, touches=True)
-        self._call(request, True, lambda: self.rig.play(steps=steps, i_know=True))
+        self._call(request, True, lambda: self.rig.play(steps=[pick(*point)], i_know=True))
         self._senders.append(put_between_the_fingers())
+
+    def place(self, point):
+        """There is no table to feel on this bus, so it goes as deep as it may, and gives up."""
+        request = Request("pick", touches=True)
+        self._call(request, True, lambda: self.rig.play(steps=[place(*point)], i_know=True))
 
     def follow(self, points, joints, order, stamp):
         if not self.rig.calibration_file.path.exists():

@@ -1,6 +1,6 @@
 """An arm under physics with something wrong with it, and what the doctor's exercise finds."""
 
-from fomo_ros.cli.exercise import examine_wear
+from fomo_ros.cli.exercise import examine_wear, ramp_to
 from support.physics import physics_rig
 
 # For each fault, the field of Deviations that it sets for a joint.
@@ -21,9 +21,9 @@ def mover(rig):
     """It sees every other cycle, as a caller that polls might."""
 
     def move(degrees, speed):
-        seen, offsets = [rig.state], (degrees - rig.calibration.home).tolist()
+        seen = [rig.state]
         rig.after_cycle = lambda: round(rig.now * 100) % 2 or seen.append(rig.state)
-        rig.result(rig.move(speed, **dict(zip(rig.profile.names, offsets, strict=True))))
+        rig.result(rig.guard.play(ramp_to(rig.profile, degrees, speed, False)))
         return seen
 
     return move
