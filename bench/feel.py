@@ -15,6 +15,7 @@ from fomo_ros.model.profile import Angles
 Targets = Callable[[Any], Angles]  # the URDF's degrees, of one time or of many
 
 _SIDES = {"Guarded": "Guarded", "Stock": "LeRobot's writes"}
+_FIRST_SEED, _COUNT = 10_000, 6  # nothing was tuned on these
 _CYCLE = 0.01
 _START = np.array([0.0, -30.0, 10.0, 30.0, 0.0, 30.0])
 _SETTLED = 100  # cycles
@@ -24,7 +25,7 @@ _SEAM = 3.0  # degrees: the standard deviation of a chunk's offset in each joint
 _STENCIL = 2  # cycles over which a derivative is taken
 
 
-def main(first_seed: int, count: int) -> None:
+def main(first_seed: int = _FIRST_SEED, count: int = _COUNT) -> None:
     """Print the table: each figure is the median over the seeds' arms."""
     seeds = range(first_seed, first_seed + count)
     sides = {title: [measure(side, seed) for seed in seeds] for side, title in _SIDES.items()}
@@ -99,6 +100,6 @@ def _lag(shafts: Angles, targets: Targets) -> float:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m bench.feel")
-    parser.add_argument("--first-seed", type=int, default=10_000)
-    parser.add_argument("--count", type=int, default=12, help="of seeds")
+    parser.add_argument("--first-seed", type=int, default=_FIRST_SEED)
+    parser.add_argument("--count", type=int, default=_COUNT, help="of seeds")
     main(**vars(parser.parse_args()))

@@ -6,9 +6,10 @@ import numpy as np
 
 from fomo_ros.model.path import MAX_ACCELERATION, STEP, accelerations
 from fomo_ros.model.profile import Angles
-from fomo_ros.safety.proximity import STRIDE
+from fomo_ros.safety.proximity import STRIDE, Sweep, closing_speed
 from fomo_ros.safety.validator import PlanningScene
 
+_LEEWAY = 0.95  # of the speed allowed: the validator will look at other rows
 _SPARE = 0.8  # of the acceleration that the path leaves over, which changes of pace may use
 
 
@@ -16,7 +17,7 @@ def slowed(rows: Angles, scene: PlanningScene) -> Angles:
     """The same way from rest to rest, slow enough in the bands for a touch."""
     if len(rows) < 2:
         return rows
-    haste = np.concatenate([sweep.haste for sweep in scene.sweeps(rows)])
+    haste = np.concatenate([_haste(sweep) for sweep in scene.sweeps(rows)])
     if haste.max() <= 1:
         return rows
     # Once it is slower, the validator's strides fall elsewhere: each heeds its neighbours too.
@@ -26,6 +27,13 @@ def slowed(rows: Angles, scene: PlanningScene) -> Angles:
     times = np.append(0.0, np.cumsum(1 / paces))
     steps = np.linspace(0, times[-1], math.ceil(times[-1]) + 1)
     return np.column_stack([np.interp(steps, times, joint) for joint in rows.T])
+
+
+def _haste(sweep: Sweep) -> Angles:
+    """For each stride, how many times too fast it is."""
+    shares = sweep.closing / (closing_speed(sweep.before_band) * _LEEWAY)
+    haste: Angles = shares.max(axis=1, initial=0.0)
+    return haste
 
 
 def _eased(limits: Angles, rows: Angles) -> Angles:

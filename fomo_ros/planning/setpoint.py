@@ -82,7 +82,7 @@ class Setpoint:
         regular = abs(interval - self._period) < _JITTER * self._period
         self._stamp = now + regular * (self._stamp + self._period - now) * _STEADYING
         seconds = self._period if regular else max(interval, self._period) * (interval < _SLOWEST)
-        step = self.target.clip(0, MAX_DEGREES) - before.clip(0, MAX_DEGREES)
+        step = _on_encoder(self.target) - _on_encoder(before)
         if unnamed := np.isnan(step).any():
             step = np.nan_to_num(step)
         jumped = self.jumps.take(step, self._speeds * seconds, seconds, now)
@@ -133,6 +133,12 @@ class Setpoint:
     def _along(self, times: Angles) -> Angles:
         stamps, targets = zip(*self._trail, strict=True)
         return np.array([np.interp(times, stamps, joint) for joint in np.array(targets).T]).T
+
+
+def _on_encoder(angles: Angles) -> Angles:
+    """A target may be any finite number, but no step is longer than a turn."""
+    cut: Angles = np.minimum(np.maximum(angles, 0), MAX_DEGREES)
+    return cut
 
 
 def _foreseen(speed: float, earlier: float) -> float:

@@ -9,7 +9,8 @@ from fomo_ros.model.profile import Angles
 from fomo_ros.safety.proximity import Shafts
 from fomo_ros.safety.validator import PlanningScene
 
-_SAG_LASTS = 0.1  # seconds
+_SAG_LASTS = 0.5  # seconds
+_SAG_HOLDS_FOR = 10.0  # degrees
 _SWING_FADES = 0.3  # seconds
 _SERVO_RAMP = 2230.0  # °/s²: the sharpest that a servo's own ramp can be set to
 _FLUNG = (150.0, 240.0)  # °/s over which even a smooth stream comes to shake the arm
@@ -21,18 +22,22 @@ class ShaftModel:
 
     def __init__(self, joints: int) -> None:
         self._sag: Angles = np.zeros(joints)
+        self._sag_pose: Angles = np.zeros(joints)
+        self._lowered = True
         self._swing: Angles = np.zeros(joints)  # °/s: how fast each joint has lately been
         self._sag_at = self._swing_at = -math.inf
 
     def foreseen(self, scene: PlanningScene, recent: Angles, rough: float, now: float) -> Shafts:
         """When the goals are at the second of two `recent` rows, in a stream so `rough`."""
-        if now - self._sag_at > _SAG_LASTS:
-            # Friction holds up a load that is lowered, until that is shaken.
-            self._sag = scene.arm_model.sag(recent[1:], scene.state, lowered=rough < 0.5)[0]
-            self._sag_at = now
+        lowered = rough < 0.5  # friction holds up a load that is lowered, until that is shaken
+        moved = np.abs(recent[1] - self._sag_pose).max() > _SAG_HOLDS_FOR
+        if moved or now - self._sag_at > _SAG_LASTS or lowered != self._lowered:
+            self._sag = scene.arm_model.sag(recent[1:], scene.state, lowered)[0]
+            self._sag_at, self._sag_pose, self._lowered = now, recent[1], lowered
         faded = self._swing * math.exp((self._swing_at - now) / _SWING_FADES)
         self._swing, self._swing_at = np.maximum(faded, np.abs(recent[1] - recent[0]) / STEP), now
-        rough = max(rough, float(np.interp(self._swing[scene.profile.folds].max(), _FLUNG, (0, 1))))
+        flung = (self._swing[scene.profile.folds].max() - _FLUNG[0]) / (_FLUNG[1] - _FLUNG[0])
+        rough = min(max(rough, float(flung)), 1.0)
         astray = np.radians(self._swing * (self._swing / (2 * _SERVO_RAMP) + _OVERSHOOT))
         poses = scene.units.radians(np.array([recent[1] + self._sag, scene.state.measured]))
         return Shafts(poses, astray, rough)

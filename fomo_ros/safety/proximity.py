@@ -5,6 +5,7 @@ bounds it for a while, and only the pairs that a path might close too fast are m
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,21 +55,19 @@ class Sweep:
     clear: bool  # no pair can have gone deeper than it may, at any row or between two
 
     @property
-    def slowly(self) -> Depths:
-        """The m/s at which each pair may close, so as to be slow in its band."""
-        return closing_speed(self.before_band) + self.slack
-
-    @property
     def allowed(self) -> Depths:
-        """The m/s at which each pair may close, so as to stop in time too."""
-        allowed: Depths = np.minimum(self.slowly, self.room.clip(min=0) / self.to_stop)
+        """The m/s at which each pair may close, so as to be slow in its band and stop in time."""
+        slowly = closing_speed(self.before_band) + self.slack
+        allowed: Depths = np.minimum(slowly, np.maximum(self.room, 0) / self.to_stop)
         return allowed
 
-    @property
-    def haste(self) -> Depths:
-        """For each stride, how many times too fast it is for the bands."""
-        haste: Depths = (self.closing / self.slowly).max(axis=1, initial=0.0)
-        return haste
+
+class _Surfaces(NamedTuple):
+    """What each pair's depth is held to, near the fold or away from it."""
+
+    allowed: Depths
+    walls: Mask  # past any other surface the goals press, and the shafts do not follow
+    to_stop: Depths
 
 
 class Proximity:
@@ -78,59 +77,73 @@ class Proximity:
         self.model = model
         self._poses = np.zeros_like(model.levers)  # a column for each pair: where it was measured
         self._depths = np.full(len(model), _UNKNOWN)
-        self._box_doubt = model.doubt @ model.levers * model.on_box
+        self._widest_margin = model.doubt @ model.levers * model.on_box + _MARGIN
+        self._surfaces = cache(self._surfaces_at)
 
     def sweep(self, rows: Angles, shafts: Shafts | None = None) -> Sweep:
         """What two or more rows come near."""
-        shafts = shafts or Shafts(rows[:0], np.zeros(rows.shape[1]))
-        model, knots = self.model, [*range(0, len(rows) - 1, STRIDE), len(rows) - 1]
-        seconds = np.diff(knots)[:, np.newaxis] * STEP
-        moves = np.add.reduceat(np.abs(rows[1:] - rows[:-1]), knots[:-1]) @ model.levers
-        allowed = model.allowed(np.logical_or.reduce(model.unfolded(rows)))
-        deepest = self._deepest(np.concatenate([rows, shafts.poses]))
-        # Past a surface that may be touched, the goals press and the shafts do not follow.
-        walls = allowed < model.pressing
-        astray = shafts.astray @ model.levers * _USUAL_LEVER
-        astray = np.where(walls, astray, (astray + _SHAKEN) * shafts.rough)
-        deepest += astray
-        to_stop = np.where(walls, _TO_WALL, _TO_BANDS_END)
-        stopping = (allowed - deepest - self._box_doubt - _MARGIN).clip(min=0) / to_stop
-        safe = np.minimum(closing_speed(-deepest - model.reach), stopping)
-        pairs = np.flatnonzero((moves > safe * seconds).any(axis=0))
+        model, shafts = self.model, shafts or Shafts(rows[:0], np.zeros(rows.shape[1]))
+        surfaces = self._surfaces(model.unfolded(rows).any(axis=0).tobytes())
+        astray = (shafts.astray * _USUAL_LEVER) @ model.levers
+        astray = np.where(surfaces.walls, astray, (astray + _SHAKEN) * shafts.rough)
+        turns = np.abs(rows[1:] - rows[:-1])
+        deepest = self._deepest(np.concatenate([rows, shafts.poses])) + astray
+        room = np.maximum(surfaces.allowed - deepest - self._widest_margin, 0)
+        safe = np.minimum(closing_speed(-deepest - model.reach), room / surfaces.to_stop)
+        pairs = (turns.max(axis=0) @ model.levers > safe * STEP).nonzero()[0]
+        knots, seconds = _strides(len(rows))
         if not len(pairs):
-            nothing = moves[:, :0]
-            return Sweep(
-                pairs, nothing, nothing, nothing, nothing, to_stop[:0], nothing > 0, clear=True
-            )
+            nothing = seconds[:, :0]
+            return Sweep(pairs, nothing, nothing, nothing, nothing, nothing[0], nothing > 0, True)
 
         measured = model.measure(np.concatenate([rows[knots], shafts.poses]), pairs)
         self._poses[:, pairs], self._depths[pairs] = rows[0, :, np.newaxis], measured[0]
         before, after = measured[: len(knots) - 1], measured[1 : len(knots)]
-        sag = measured[len(knots) :].max(axis=0, initial=-np.inf).clip(min=measured[0]) - before[0]
-        allowed, reach, closing = allowed[pairs], model.reach[pairs], (after - before) / seconds
-        sag += astray[pairs]
-        margin = _MARGIN + sag * walls[pairs]
+        lower = measured[len(knots) :] - measured[0]
+        sag = lower.max(axis=0, initial=0.0) + astray[pairs]
+        margin = _MARGIN + sag * surfaces.walls[pairs]
         if (boxes := model.on_box[pairs]).any():
             margin[boxes] += model.doubt @ np.abs(model.slopes(rows[0], pairs[boxes]))
-        same = model.contacts[pairs] == model.contacts[pairs, np.newaxis]
-        nearest = np.where(same, before[:, np.newaxis], -np.inf).max(axis=2)
-        slack = (nearest - before) / _PEERS
+        allowed, into_band = surfaces.allowed[pairs], before + model.reach[pairs]
+        closing = (after - before) / seconds
+        slack = (_nearest(before, model.contacts[pairs]) - before) / _PEERS
+        moves = np.add.reduceat(turns, knots[:-1]) @ model.levers[:, pairs]
         return Sweep(
             pairs,
             closing,
-            before_band=-(before + sag + reach),
+            before_band=-into_band - sag,
             slack=slack - _QUIVER * shafts.rough,
             room=allowed - before - margin * model.keeps_clear[pairs],
-            to_stop=to_stop[pairs],
-            rushed=(closing > SLOWLY * _ROUNDING + slack) & (before + reach > 0),
-            clear=bool((before + after + moves[:, pairs] < 2 * allowed).all()),
+            to_stop=surfaces.to_stop[pairs],
+            rushed=(closing > SLOWLY * _ROUNDING + slack) & (into_band > 0),
+            clear=bool((before + after + moves < 2 * allowed).all()),
         )
+
+    def _surfaces_at(self, unfolded: bytes) -> _Surfaces:
+        allowed = self.model.allowed(np.frombuffer(unfolded, bool))
+        walls = allowed < self.model.pressing
+        return _Surfaces(allowed, walls, np.where(walls, _TO_WALL, _TO_BANDS_END))
 
     def _deepest(self, poses: Angles) -> Depths:
         low, high = poses.min(axis=0)[:, np.newaxis], poses.max(axis=0)[:, np.newaxis]
         turns = np.maximum(high - self._poses, self._poses - low)
-        deepest: Depths = self._depths + (turns * self.model.levers).sum(axis=0)
+        deepest: Depths = self._depths + np.einsum("jp,jp->p", turns, self.model.levers)
         return deepest
+
+
+@cache
+def _strides(rows: int) -> tuple[Indices, Depths]:
+    """The rows that are measured, and a column of the seconds from each to the next."""
+    knots = np.array([*range(0, rows - 1, STRIDE), rows - 1])
+    return knots, np.diff(knots)[:, np.newaxis] * STEP
+
+
+def _nearest(depths: Depths, contacts: Indices) -> Depths:
+    """In each row, the depth of the deepest pair between the same two links, or link and zone."""
+    same = contacts == contacts[:, np.newaxis]
+    deepest = np.where(same, depths[0] + depths[-1], -np.inf).argmax(axis=1)
+    nearest: Depths = np.maximum(depths[:, deepest], depths)
+    return nearest
 
 
 def closing_speed(before_band: Depths) -> Depths:

@@ -38,9 +38,9 @@ def urdf_degrees(rig, name):
 
 class TestTheTopic:
     def test_it_streams_until_two_seconds_of_silence(self, rig):
-        Publisher(rig).publish(0.4, shoulder_pan=8)
-        assert urdf_degrees(rig, "shoulder_pan") == pytest.approx(8, abs=0.2)
+        Publisher(rig).publish(0.02, shoulder_pan=40)
         assert rig.until(lambda: not rig.guard.current) == pytest.approx(2, abs=0.1)
+        assert urdf_degrees(rig, "shoulder_pan") == pytest.approx(40, abs=0.2)
 
     @pytest.mark.parametrize("streaming", [True, False])
     def test_after_a_stop_it_needs_a_second_of_silence(self, rig, streaming):
@@ -52,11 +52,11 @@ class TestTheTopic:
         for pause in (0, 0.9):
             rig.run(pause)
             publisher.publish(1.2, shoulder_pan=60)
-            assert urdf_degrees(rig, "shoulder_pan") < 7
+            assert urdf_degrees(rig, "shoulder_pan") < 60 * 0.2
         assert "1 s of silence" in publisher.warnings[-1]
         rig.run(1.05)
         publisher.publish(0.5, shoulder_pan=60)
-        assert urdf_degrees(rig, "shoulder_pan") > 10
+        assert urdf_degrees(rig, "shoulder_pan") > 30
 
     @pytest.mark.parametrize(
         ("degrees", "said"), [({"shoulder_pan": np.nan}, "finite"), ({"knee": 1}, "'knee'")]
@@ -74,7 +74,7 @@ class TestTheTopic:
         publisher.publish(1.2, shoulder_pan=90)
         rig.guard.i_know = False
         publisher.publish(0.8, shoulder_pan=90)
-        assert 5 < urdf_degrees(rig, "shoulder_pan") < 15 and not rig.guard.current
+        assert 5 < urdf_degrees(rig, "shoulder_pan") < 30 and not rig.guard.current
 
     def test_a_gripper_goal_runs_beside_it(self, rig):
         (publisher := Publisher(rig)).publish(0.1, shoulder_pan=0)

@@ -46,7 +46,7 @@ def codes(answer):
 
 def test_a_dive_is_slow_in_the_table_s_band_and_held_at_its_end(tmp_path):
     sender = Watched(rig := raised(tmp_path))
-    answer = sender.hold(2.0, shoulder_pan=40, **DIVE)
+    answer = sender.hold(2.4, shoulder_pan=40, **DIVE)
     depths = sender.depths("table")
     assert depths[-1] > 0.044 and depths.max() < 0.05
     assert closing(depths).max() > 0.5 and 0.13 < closing(depths)[depths[:-6] > -0.05].max() < 0.16

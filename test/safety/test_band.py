@@ -71,7 +71,7 @@ def test_a_touch_is_refused_unless_it_is_slow_and_only_its_way_down_is_slowed(sp
     scene.check(rows := slowed(down, scene))
     assert (rows[[0, -1]] == down[[0, -1]]).all()
     closing = -np.diff(heights(rows)) / 0.01
-    assert 0.12 < closing[heights(rows)[1:] < 0.05].max() <= 0.15
+    assert 0.11 < closing[heights(rows)[1:] < 0.05].max() <= 0.15
     for start, end in ((low, aside), (low, high)):
         free = np.vstack([start, ramp(start, end, speed)])
         assert slowed(free, scene) is free

@@ -10,10 +10,10 @@ from fomo_ros.control.guard import following, playing, teaching
 from fomo_ros.control.guard.activity import ActivityReporter
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import TrajectoryGoal
-from fomo_ros.control.guard.gripping import Gripping
 from fomo_ros.control.guard.heat import COOLING_SPEED, Cooling
 from fomo_ros.control.guard.remote import STALE_AFTER, RemoteArm
 from fomo_ros.control.guard.run import TAKE_LIMIT, Run
+from fomo_ros.control.guard.side_goal import SideGoal
 from fomo_ros.control.guard.stream import Stream
 from fomo_ros.control.tasks import Job, Task, until
 from fomo_ros.model.calibration import Units
@@ -45,7 +45,7 @@ class Guard:
         self.on_epoch: list[Callable[[], None]] = []  # told of each stop, and restart of the driver
         self._epoch: int | None = None
         self._streams: list[Stream] = []
-        self._gripping: Run | None = None
+        self._side_goal: Run | None = None
         self._log = Log(arm.folder)
         self.activity = ActivityReporter()
         self._jobs: list[tuple[Run, Job[object]]] = []
@@ -139,8 +139,8 @@ class Guard:
                 if not self.current.foreign:
                     raise self.busy()
                 self.current.cancel(_preempted(), rest_step if self.current is running else 0)
-            if self._gripping and self.gripper in goal.trajectory.joints:
-                self._gripping.cancel(_preempted())
+            if self._side_goal and self.gripper in goal.trajectory.joints:
+                self._side_goal.cancel(_preempted())
             self.current = run
 
         task = following.follow(run, goal, feedback, running, take_over)
@@ -156,7 +156,7 @@ class Guard:
         run = Run(self.arm, "gripper", origin)
 
         def displace() -> Run | None:
-            earlier, self._gripping = self._gripping, run
+            earlier, self._side_goal = self._side_goal, run
             if earlier:
                 earlier.cancel(_preempted())
             return earlier
@@ -166,7 +166,7 @@ class Guard:
                 raise Refusal(Code.NOT_ALLOWED, f"{self.arm.profile.name} has no gripper.")
             if not isinstance(goal, TrajectoryGoal):
                 check_between("position", goal, -math.inf, math.inf)
-            return (yield from Gripping(run, self.gripper, goal, self, feedback).task(displace))
+            return (yield from SideGoal(run, self.gripper, goal, self, feedback).task(displace))
 
         turn = self._in_turn(run, self._cooling.make_way(run, task()), False, queued=True)
         return self._start(run, turn)
@@ -185,14 +185,14 @@ class Guard:
         label: str,
         patience: float,
         i_know: bool = False,
-        lends: bool = False,
+        shared: bool = False,
         origin: Origin = NOW,
     ) -> Stream:
         """Open a stream, which ends after `patience` seconds without a word from its sender."""
-        stream = Stream(Run(self.arm, label[:80] or "stream", origin), patience, lends)
+        stream = Stream(Run(self.arm, label[:80] or "stream", origin), patience, shared)
         turn = self._in_turn(stream.run, stream.task(), i_know)
         grasps = self.arm.heard and any(servo.grasping for servo in self.arm.state.servos)
-        lets_go = grasps and not lends and (i_know or self.gate_open)
+        lets_go = grasps and not shared and (i_know or self.gate_open)
         self._start(stream.run, self._cooling.make_way(stream.run, turn) if lets_go else turn)
         self._streams = [each for each in (*self._streams, stream) if not each.run.future.done()]
         return stream

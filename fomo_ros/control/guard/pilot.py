@@ -92,7 +92,7 @@ class Pilot:
         if self.setpoint.jumps.pending(now):
             self.due_at = now + _AGAIN_AFTER
         elif slope.any() and not self._late:
-            self.due_at = now + (AHEAD - REACTION) * STEP
+            self.due_at = now + (AHEAD - 1.5) * STEP
         self.due_at = min(self.due_at, max(self.setpoint.overdue_at, now + STEP))
         return rows
 

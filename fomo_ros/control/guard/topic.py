@@ -45,7 +45,7 @@ class TopicStream:
                 "Send a whole trajectory to the action follow_joint_trajectory."
             )
         if self._stream is None and now >= self._retry_at:
-            stream = self._stream = self._guard.stream("stream (topic)", ENDS_AFTER, lends=True)
+            stream = self._stream = self._guard.stream("stream (topic)", ENDS_AFTER, shared=True)
             stream.run.future.add_done_callback(lambda _: self._ended(stream))
         if self._stream:
             units, joints = Units.of(arm.profile, arm.files.calibration), trajectory.joints

@@ -1,8 +1,8 @@
-"""A goal for the gripper alone, which neither ends the arm's goal nor is ended by it.
+"""A goal for one joint beside the arm's, as ROS has for a gripper. Neither ends the other.
 
-The driver follows one path at a time. While the arm is free the gripper has a path of its own;
-otherwise it rides along in the arm's trajectory, or in the topic's stream. Whenever what carries
-it ends, it goes on from where it is.
+The driver follows one path at a time. While the arm is free the goal is played like any other;
+otherwise its joint is woven into the arm's trajectory, or lent by the topic's stream. Whenever what
+carries it ends, it goes on from where it is.
 """
 
 import math
@@ -13,19 +13,20 @@ from typing import Protocol
 
 import numpy as np
 
-from fomo_ros.control.guard import following, goals
+from fomo_ros.control.guard import following, goals, playing
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.stream import Stream
 from fomo_ros.control.tasks import Job, Task
-from fomo_ros.model.path import LEG_STEPS, MAX_ACCELERATION, STEP, ramp
+from fomo_ros.model.path import LEG_STEPS, STEP, ramp
 from fomo_ros.model.profile import Angles
 from fomo_ros.model.state import ArmState
 from fomo_ros.planning.trajectory import inside_windows, plan_trajectory
+from fomo_ros.planning.weave import woven
 from fomo_ros.safety.validator import PlanningScene
+from fomo_ros.vocabulary.commands import Keyframe, PlayRequest, Target
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _THERE = 0.01  # degrees
-_LONGEST_CATCH_UP = 30.0  # seconds
 _HARMLESS = (Code.PREEMPTED, Code.CANCELLED, Code.OFF_PATH)  # to the gripper, as the arm's ending
 
 
@@ -57,7 +58,7 @@ class _Track:
         return self.angles[min(max(steps, 0), len(self.angles) - 1) :]
 
 
-class Gripping:
+class SideGoal:
     """`goal` is a trajectory of the gripper alone, or degrees as the URDF counts them."""
 
     def __init__(
@@ -128,7 +129,7 @@ class Gripping:
             return (yield from self._in_stream(stream))
         if carrier := self._turns.current:
             return (yield from self._ride(carrier))
-        return bool((yield from self._alone(self._own_path)))
+        return bool((yield from self._alone(self._rest_of_it)))
 
     def _alone(self, work: Callable[[Run], Task[str]]) -> Task[str]:
         """Take a turn. The result is empty if the arm's goal has taken it over."""
@@ -146,21 +147,20 @@ class Gripping:
             return ""
         return str(job.future.result())
 
-    def _own_path(self, own: Run) -> Task[str]:
-        yield from own.at_rest()
-        scene, track = own.scene(), self._track.after(self._clock())
-        still = np.tile(scene.state.commanded, (len(track) + round(_LONGEST_CATCH_UP / STEP), 1))
-        rows, last = yield from own.arm.compute(partial(self._woven, still, 0, track, scene, True))
-        yield from own.feed(rows[: max(last, 1) + 1], self._tell)
-        return "Played."
+    def _rest_of_it(self, own: Run) -> Task[str]:
+        """An ordinary move, at the pace that is left of the track."""
+        track = self._track.after(self._clock())
+        target = Target(own.arm.profile.names[self._joint], float(track[-1]))
+        frame = Keyframe([target], seconds=len(track) * STEP)
+        return playing.play(own, PlayRequest([frame]), lambda *_: self._tell(own.arm.state))
 
     def _ride(self, carrier: Run) -> Task[bool]:
         """Go along in the part of the arm's path that the driver has not been sent yet."""
         run, turns = self._run, self._turns
         yield from run.until(lambda _: turns.current is not carrier or carrier.feeding, math.inf)
-        woven = yield from self._weave_into(carrier, self._track.after)
-        played = woven is not None and abs(woven[1] - self._track.angles[-1]) < _THERE
-        while turns.current is carrier and not (played and woven and carrier.step >= woven[0]):
+        rest = yield from self._weave_into(carrier, self._track.after)
+        played = rest is not None and abs(rest[1] - self._track.angles[-1]) < _THERE
+        while turns.current is carrier and not (played and rest and carrier.step >= rest[0]):
             self._tell(run.unless_stopped())
             if run.ending:
                 yield from self._weave_into(carrier, lambda _: np.array([math.nan]))
@@ -168,7 +168,7 @@ class Gripping:
             yield
         if turns.current is carrier:
             return True
-        error = carrier.future.exception() if woven and carrier.future.done() else None
+        error = carrier.future.exception() if rest and carrier.future.done() else None
         if isinstance(error, Refusal) and error.code not in _HARMLESS:
             raise Refusal(error.code, error.text)
         return False
@@ -181,32 +181,12 @@ class Gripping:
         while unsent := carrier.unsent(ahead):
             step, rows = unsent
             track = track_after(self._clock() + (step - carrier.step) * STEP)
-            work = partial(self._woven, rows, step, track, self._run.scene())
-            woven, last = yield from self._run.arm.compute(work)
-            if carrier.amend(rows, woven, step, self._joint):
-                return last, float(woven[-1, self._joint])
+            work = partial(woven, rows, step, self._joint, track, self._run.scene())
+            amended, last = yield from self._run.arm.compute(work)
+            if carrier.amend(rows, amended, step, self._joint):
+                return last, float(amended[-1, self._joint])
             ahead *= 2
         return None
-
-    def _woven(
-        self, rows: Angles, step: int, track: Angles, scene: PlanningScene, cut: bool = False
-    ) -> tuple[Angles, int]:
-        """Rows whose jaw chases a track from `step` on, and the step at which it is at rest."""
-        rows, top = rows.copy(), scene.profile.speeds[self._joint] * STEP
-        jaw, change = rows[:, self._joint], MAX_ACCELERATION * STEP**2
-        here, speed = float(jaw[step]), float(jaw[step] - jaw[max(step - 1, 0)])
-        for index in range(len(rows) - 1 - step):
-            over, goal = index >= len(track) - 1, float(track[min(index, len(track) - 1)])
-            distance = 0.0 if math.isnan(goal) else goal - here
-            # It has to be at rest when the arm's path ends.
-            speed = next_speed(speed, distance, min(top, change * (len(rows) - 1 - step)), change)
-            if over and abs(speed) < 1e-9 and abs(distance) < 1e-9:
-                break
-            step, here = step + 1, here + speed
-            jaw[step] = here
-        jaw[step:] = here
-        scene.check(rows[: step + 2] if cut else rows)
-        return rows, step
 
     def _in_stream(self, stream: Stream) -> Task[bool]:
         run, joint, final = self._run, self._joint, self._track.angles[-1]
@@ -242,11 +222,3 @@ class Gripping:
         desired[self._joint] = self._track.after(now)[0]
         radians = self._units.radians
         self._feedback(now - self._track.began, radians(desired), radians(state.measured))
-
-
-def next_speed(speed: float, distance: float, top: float, change: float) -> float:
-    """The speed of the next step: the highest from which it can still stop within `distance`."""
-    slowing = math.floor((math.sqrt(1 + 8 * abs(distance) / change) - 1) / 2)  # steps
-    stoppable = abs(distance) / (slowing + 1) + change * slowing / 2
-    wanted = math.copysign(min(stoppable, top), distance)
-    return max(speed - change, min(wanted, speed + change))
