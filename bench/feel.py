@@ -15,7 +15,7 @@ from fomo_ros.model.profile import Angles
 Targets = Callable[[Any], Angles]  # the URDF's degrees, of one time or of many
 
 _SIDES = {"Guarded": "Guarded", "Stock": "LeRobot's writes"}
-_FIRST_SEED, _COUNT = 10_000, 6  # nothing was tuned on these
+_FIRST_SEED, _COUNT = 20_000, 6  # nothing was tuned on these
 _CYCLE = 0.01
 _START = np.array([0.0, -30.0, 10.0, 30.0, 0.0, 30.0])
 _SETTLED = 100  # cycles

@@ -9,7 +9,7 @@ import numpy as np
 
 from fomo_ros.model.profile import Angles
 
-SPREAD = 0.45  # seconds
+SPREAD = 0.5  # seconds
 
 # Degrees by which a target may surprise, and be no jump: a multiple of the stream's usual surprise.
 _TOLERANCE = (0.8, 2.5)

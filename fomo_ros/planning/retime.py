@@ -10,16 +10,22 @@ from fomo_ros.safety.proximity import STRIDE, Sweep, closing_speed
 from fomo_ros.safety.validator import PlanningScene
 
 _LEEWAY = 0.95  # of the speed allowed: the validator will look at other rows
+# A slower path shows what its strides passed over before, so it is looked at again.
+_LEEWAYS = (1.0, 0.97, 0.97, 0.97)
 _SPARE = 0.8  # of the acceleration that the path leaves over, which changes of pace may use
 
 
 def slowed(rows: Angles, scene: PlanningScene) -> Angles:
     """The same way from rest to rest, slow enough in the bands for a touch."""
-    if len(rows) < 2:
-        return rows
-    haste = np.concatenate([_haste(sweep) for sweep in scene.sweeps(rows)])
-    if haste.max() <= 1:
-        return rows
+    for leeway in _LEEWAYS if len(rows) > 1 else ():
+        haste = np.concatenate([_haste(sweep) for sweep in scene.sweeps(rows)])
+        if haste.max() * leeway <= 1:
+            break
+        rows = _stretched(rows, haste)
+    return rows
+
+
+def _stretched(rows: Angles, haste: Angles) -> Angles:
     # Once it is slower, the validator's strides fall elsewhere: each heeds its neighbours too.
     around = np.pad(haste, 1, constant_values=1.0)
     haste = np.max([around[:-2], haste, around[2:]], axis=0).clip(min=1.0)

@@ -56,7 +56,7 @@ class TestTheTopic:
         assert "1 s of silence" in publisher.warnings[-1]
         rig.run(1.05)
         publisher.publish(0.5, shoulder_pan=60)
-        assert urdf_degrees(rig, "shoulder_pan") > 30
+        assert urdf_degrees(rig, "shoulder_pan") > 20
 
     @pytest.mark.parametrize(
         ("degrees", "said"), [({"shoulder_pan": np.nan}, "finite"), ({"knee": 1}, "'knee'")]
