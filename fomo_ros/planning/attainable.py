@@ -14,6 +14,7 @@ CONTACT = "contact"
 _NOTICEABLE = 0.5  # past a window: a leader arm on the same stop reads that much apart
 _PAST_CONTACT = 3.0  # beyond the goal at which the driver holds a joint that pushes
 _TRAILING, _LEASH = 10.0, 18.0  # behind its goal: a shaft that is late, and how late it may get
+_STATE_AGE = 3  # steps before the newest of two recent rows, at which the shafts were read
 _LAG = 0.1  # seconds of a shaft's own speed, on top of both
 
 
@@ -35,15 +36,17 @@ def within_rules(scene: PlanningScene, here: Angles, target: Angles) -> tuple[An
     return np.where(np.isnan(goals), here, goals), limits + more
 
 
-def near_shafts(scene: PlanningScene, target: Angles) -> tuple[Angles, list[Limit]]:
+def near_shafts(scene: PlanningScene, recent: Angles, target: Angles) -> tuple[Angles, list[Limit]]:
     """A target that leaves no slow or blocked shaft behind: it would follow by another way."""
     goals, pushing = target.tolist(), []
+    # Not the goals on the wire, which the driver may be holding back from these.
+    rows = (recent[1] - (recent[1] - recent[0]) * _STATE_AGE).tolist()
     for index, (joint, servo) in enumerate(
         zip(scene.profile.joints, scene.state.servos, strict=True)
     ):
         if joint.grips:
             continue  # the driver closes a jaw no faster than it can do so gently
-        trail, lead = _LAG * abs(servo.speed_dps), servo.commanded_deg - servo.position_deg
+        trail, lead = _LAG * abs(servo.speed_dps), rows[index] - servo.position_deg
         if servo.contact:
             way, furthest = servo.contact, servo.commanded_deg + servo.contact * _PAST_CONTACT
             pushing.append(joint.name)

@@ -196,7 +196,7 @@ def test_home_is_reached_from_free_poses_whose_straight_way_is_barred(robot):
     for start in barred[:10]:
         plan = plan_keyframes(HOME, scene_of(robot, zones, start))
         assert (plan.rows[-1] == home).all()
-        assert "goes round" in plan.remarks[0]
+        assert not scene.collision(plan.rows)
 
 
 def test_a_way_over_a_wall_is_found_and_is_always_the_same():

@@ -77,7 +77,7 @@ class Pilot:
         wanted[list(self.lent)] = list(self.lent.values())
         target, limits = within_rules(scene, here, wanted)
         course = self._approached(scene, here, target) or self._course(scene, here, target)
-        goal, contacts = near_shafts(scene, course.target)
+        goal, contacts = near_shafts(scene, recent, course.target)
         slope = course.slope * (goal == course.target)
         horizon = steering.follow(course._replace(target=goal, slope=slope))
         self._notice_wedge(scene, here, target, held=bool(contacts or horizon.limits))
