@@ -39,14 +39,17 @@ def within_rules(scene: PlanningScene, here: Angles, target: Angles) -> tuple[An
 def near_shafts(scene: PlanningScene, recent: Angles, target: Angles) -> tuple[Angles, list[Limit]]:
     """A target that leaves no slow or blocked shaft behind: it would follow by another way."""
     goals, pushing = target.tolist(), []
-    # Not the goals on the wire, which the driver may be holding back from these.
+    # The driver may be holding the goals on the wire back from these.
     rows = (recent[1] - (recent[1] - recent[0]) * _STATE_AGE).tolist()
     for index, (joint, servo) in enumerate(
         zip(scene.profile.joints, scene.state.servos, strict=True)
     ):
         if joint.grips:
             continue  # the driver closes a jaw no faster than it can do so gently
-        trail, lead = _LAG * abs(servo.speed_dps), rows[index] - servo.position_deg
+        trail = _LAG * abs(servo.speed_dps)
+        lead = max(
+            servo.commanded_deg - servo.position_deg, rows[index] - servo.position_deg, key=abs
+        )
         if servo.contact:
             way, furthest = servo.contact, servo.commanded_deg + servo.contact * _PAST_CONTACT
             pushing.append(joint.name)

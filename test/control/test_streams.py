@@ -94,7 +94,7 @@ def test_a_jam_is_contact_and_once_free_the_joint_follows_again_without_a_leap(r
     rig.bus.take_writes()
     held_back = []
     rig.after_cycle = lambda: held_back.append(rig.driver.servos[4].held_back)
-    assert sender.hold(1.5, wrist_roll=120).limits == () and max(held_back) < 25
+    assert sender.hold(1.5, wrist_roll=120).limits == () and max(held_back) < 32
     assert rig.offset("wrist_roll") == pytest.approx(120, abs=0.3)
     assert np.abs(np.diff(rig.goals("wrist_roll")[1])).max() < 2.4 + TICK
 
