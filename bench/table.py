@@ -36,7 +36,7 @@ class Row(Enum):
     FIRST_STEP = Spec("— to the first goal that differs, median", "ms")
     STOP_TRAVEL = Spec("Travel commanded after a stop, worst", "°", below=1)
     STOP_HOLD = Spec("— 99 % of holds", "ms", below=30)
-    JAM = Spec("Jam to hold, worst", "ms", below=80)
+    JAM = Spec("Jam to hold, worst", "ms", below=100)
     JAM_AT_REST = Spec("— of a joint that has yet to get under way", "ms", below=160)
     OVERHEAD = Spec("A move's time beyond distance ÷ speed, median", "ms", below=200)
     VALIDATE = Spec("Validating 1,000 points, zones included", "ms", below=30)

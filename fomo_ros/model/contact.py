@@ -16,7 +16,7 @@ NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either si
 
 RUNNING = 45.0  # °/s: a shaft that is faster is not held back, however far off its goal is
 _HALTED = (0.045, 0.15)  # seconds after which, and until which, a stand is a sudden one
-_BACKLASH = 1.5  # degrees at most
+_BACKLASH = 2.0  # degrees that a goal may go as a load changes sides, and the gears cross over
 _SLIPS = 20.0  # °/s above which a shaft no longer sticks and slips
 _SETS_OFF = 0.8  # of the patience
 _UNEVEN = 2.0  # times its goal's speed
@@ -58,6 +58,7 @@ class ContactDetector:
         self._stand = self._recent[0]  # when it last moved
         self._began_at = self._advanced_at = now
         self._approach = 0.0  # °/s at which it, and its goal, moved until it stood
+        self._enough = 0.0  # the greatest error that it had on its way there
         self._pace = {1.0: 0.0, -1.0: 0.0}  # °/s: its fastest of late, each way
 
     def observe(
@@ -107,6 +108,7 @@ class ContactDetector:
             return
         self._stand, way = reading, math.copysign(1.0, moved)
         self._approach = way * self._led_speed(way) if elapsed < _LONGEST_GAP else 0.0
+        self._enough = max((each.goal - each.position) * way for each in recent)
         if way == toward:
             self.heading, self._advanced_at = toward, now
 
@@ -130,8 +132,9 @@ class ContactDetector:
     def _halted(self, now: float, toward: float, needs: Needs) -> bool:
         """Whether it was under way, and stopped dead. Its error was enough until then."""
         stood = now - self._stand.time
-        missed = min(self.drawn, _GATHERING * self._approach * toward * stood)
-        slack = min(needs.slack, _BACKLASH) if abs(self._approach) > _SLIPS else needs.slack
+        grown = (self._recent[-1].goal - self._recent[-1].position) * toward - self._enough
+        missed = min(self.drawn, grown + NOISE, _GATHERING * self._approach * toward * stood)
+        slack = _BACKLASH if abs(self._approach) > _SLIPS else max(needs.slack, _BACKLASH)
         return _HALTED[0] <= stood <= _HALTED[1] and missed > slack
 
     def _left_behind(self, since: float, toward: float, needs: Needs) -> bool:

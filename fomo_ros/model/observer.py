@@ -19,6 +19,7 @@ _SLACK = 0.135  # of full duty: stick and slip, and the backlash
 _RAISING = 2.0  # times its load
 _PAYLOAD = 0.2  # kg
 _UNMODELLED = 0.3  # N·m: a cable, a zero that is off. Twice that on a joint that lifts
+_BALANCED = 0.15  # N·m: a lighter load may change sides at any moment
 _LAGS = 1.5  # times the usual lag
 _TRUSTED = 1.25  # times what has been learnt
 
@@ -48,6 +49,7 @@ class JointObserver:
     def __init__(self, joint: Joint, estimator: Estimator) -> None:
         self.joint = joint
         self.motor = Motor()
+        self.unmodelled = _UNMODELLED * (1 + joint.lifts)  # that a free joint may meet
         self.weight = self.per_kilogram = 0.0  # of the arm, and of a payload
         self.lever = 0.0  # metres from its axis to the tip
         self.external_torque = 0.0
@@ -135,13 +137,16 @@ class JointObserver:
             max(weight, 0.0) + (known.payload_kg + self._estimator.payload_doubt) * per_kilogram
         )
         onward = heaviest if laden else min(doubted * known.raising * _TRUSTED, heaviest)
-        unmodelled = _UNMODELLED * (1 + self.joint.lifts)
+        unmodelled = self.unmodelled
         # Which way a lightly loaded joint sags is not known until it has moved.
         reversing = max(onward, unmodelled + _RAISING * weight) if self.joint.lifts else onward
+        reversing = min(reversing, max(onward, unmodelled))
+        if self.joint.lifts and abs(weight) < _BALANCED:
+            onward = reversing
         return Needs(
             self.usual_error(toward),
             friction + onward * compliance,
-            friction + min(reversing, max(onward, unmodelled)) * compliance,
+            friction + reversing * compliance,
             friction + (heaviest + unmodelled) * compliance,
             friction,
             _SLACK * motor.degrees_per_duty,

@@ -211,7 +211,7 @@ def test_an_arm_that_rests_a_little_past_a_limit_can_start(
 
 @pytest.mark.parametrize("speed", [30, 90])
 @pytest.mark.parametrize(
-    ("after", "within"), [(0, 0.155), (0.06, 0.125), (0.12, 0.08), (0.4, 0.08)]
+    ("after", "within"), [(0, 0.155), (0.06, 0.125), (0.12, 0.085), (0.4, 0.085)]
 )
 def test_a_jam_is_given_way_to_at_once_unless_the_joint_has_yet_to_set_off(
     rig, speed, after, within

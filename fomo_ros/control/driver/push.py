@@ -17,6 +17,7 @@ from fomo_ros.model.observer import Observer
 from fomo_ros.safety.rules import HOT
 
 _CATCH_UP = 60.0  # °/s
+_EASING = 400.0  # °/s²
 _WARMING = ((50.0, 60.0, HOT), (1.0, 0.5, 0.3))  # °C, and the share of its force that is left
 _LEAST_PUSH = 0.2  # N·m: with less, a joint that has been freed might not set off
 _ON_THE_HAND = 0.85  # of the way to the tip: only a load is sure to be at the very end
@@ -39,6 +40,7 @@ class _Limiter:
         self.servo = servo
         self._toward = 0.0
         self._reached = 0.0  # the furthest that the shaft has got that way
+        self._catching_up = 0.0  # °/s
         self._gripped_for = 0.0  # seconds
         self._spent = False  # a hot gripper has met something
 
@@ -104,9 +106,8 @@ class _Limiter:
             self._toward, self._reached = toward, here
         self._reached = max(self._reached, here)
         limit = min(self._reached + lead, here + max(lead, self._unharmed) * bool(lead))
-        speed = servo.top_speed if servo.joint.grips else min(_CATCH_UP, servo.top_speed)
         # What was held back is given up by degrees, and at once as the target comes back to it.
-        owed = max(abs(servo.held_back) - speed * seconds, 0.0)
+        owed = max(abs(servo.held_back) - self._catch_up(seconds) * seconds, 0.0)
         goal = sorted((target, target - math.copysign(owed, servo.held_back), servo.goal))[1]
         if owed:
             step = servo.top_speed * seconds
@@ -119,14 +120,24 @@ class _Limiter:
             upward = math.copysign(1.0, -servo.model.load)
             # Never under what bears its load, in case the driver dies before it can lift the cap.
             servo.cap_error(max(lead, servo.model.needs(upward).ever))
+        gained = abs(servo.held_back) - abs(target - goal)
+        self._catching_up = max(gained / seconds, 0.0) if seconds else 0.0
         servo.held_back = target - goal
         servo.steer(goal)
         if servo.intent is Intent.NOTHING and servo.held_back:  # it was found pushing
             servo.intent = Intent.HOLD
 
+    def _catch_up(self, seconds: float) -> float:
+        """The °/s at which a goal may now gain on its target: it sets off and arrives smoothly."""
+        servo = self.servo
+        if servo.joint.grips:
+            return servo.top_speed
+        arriving = math.sqrt(2 * _EASING * abs(servo.held_back))
+        return min(_CATCH_UP, self._catching_up + _EASING * seconds, arriving)
+
     def forget(self) -> None:
         """Say that it is free, or limp."""
-        self._toward = 0.0
+        self._toward = self._catching_up = 0.0
 
     @property
     def _unharmed(self) -> float:
@@ -176,7 +187,8 @@ class PushLimit:
         """On short levers the force may reach its limit before any one joint is in contact."""
         servos = [each.servo for each in self._limiters]
         pushes = [0.0 if servo.joint.grips else servo.model.least_push for servo in servos]
-        if any(pushes) and self._newtons(pushes) > self._force:
+        telling = any(abs(p) > s.model.unmodelled for s, p in zip(servos, pushes, strict=True))
+        if telling and self._newtons(pushes) > self._force:
             for servo, push in zip(servos, pushes, strict=True):
                 if abs(push) > _LEAST_PUSH:
                     servo.pressing = math.copysign(1.0, push)
