@@ -241,7 +241,9 @@ class Oracle:
             most, sharpest = trace.stream_limits if streamed else (trace.top_speed, 1050)
             assert abs(last - first) <= min(most, asked) * 0.1002 + 2 * TICK, "rule 5: too fast"
             bend = abs(first - 2 * middle + last)
-            assert bend <= sharpest * 0.05**2 + 3 * TICK, "rule 5 or 14: too sharp"
+            # Rule 9 holds the goal of a hindered joint back at once.
+            smooth = bend <= sharpest * 0.05**2 + 3 * TICK
+            assert smooth or self.hindered, "rule 5 or 14: too sharp"
 
     def _extend_path(self, movers, goals):
         """Collect each write from a motion's first to its last. One that only holds is no path."""
