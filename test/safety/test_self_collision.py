@@ -14,7 +14,8 @@ from fomo_ros.safety.collision_pairs import HELD
 from fomo_ros.store.builtins import load_builtins
 from fomo_ros.vocabulary.commands import Keyframe
 from fomo_ros.vocabulary.errors import Code, Refusal
-from support.clearance import crossings, trespass
+from support.band import trespass
+from support.clearance import crossings
 from support.robots import ROBOTS, model
 from support.scenes import scene_of
 
@@ -81,8 +82,8 @@ def test_random_lines_agree_with_the_oracle(robot):
         rows = np.linspace(scene.units.zero, goal, 200)
         hit = scene.collision(rows)
         assert bool(scene.collision(rows[[0, -1]])) == bool(hit)
-        for row in rows[hit.row - 1 if hit else -1 :: -25]:
-            assert not trespass(urdf, by_name(scene, row), by_name(scene, rows[0]), fold)
+        before = scene.units.radians(rows[: hit.row if hit else None]).T
+        assert not trespass(urdf, dict(zip(scene.profile.names, before, strict=True)), fold, {})
         if hit:
             hits += 1
             assert scene.gaps(rows[hit.row][None]).min() < 0.003
@@ -91,9 +92,11 @@ def test_random_lines_agree_with_the_oracle(robot):
 
 def test_the_oracle_sees_a_crossing():
     scene = scene_of()
-    inside, zero, fold = (by_name(scene, pose(*each)) for each in (INTO_THE_SHOULDER, [0], [0]))
-    assert trespass(scene.profile.urdf, inside, zero, fold).startswith("rule 13")
-    assert not trespass(scene.profile.urdf, inside, inside, fold)
+    inside, zero = by_name(scene, pose(*INTO_THE_SHOULDER)), by_name(scene, pose(0))
+    going_in = {name: np.array([zero[name], inside[name]]) for name in zero}
+    coming_out = {name: rows[::-1] for name, rows in going_in.items()}
+    assert trespass(scene.profile.urdf, going_in, zero, {}).startswith("rule 13")
+    assert not trespass(scene.profile.urdf, coming_out, zero, {})
 
 
 def test_an_arm_that_is_inside_itself_may_come_out_but_neither_sink_nor_return():

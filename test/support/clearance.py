@@ -5,7 +5,7 @@ boxes' Minkowski difference, which Qhull finds. Angles are radians by joint name
 """
 
 import itertools
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 import yourdfpy
@@ -13,9 +13,6 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-_TOLERANCE = 0.003  # a servo's tick, and the padding that the rule measures its allowances with
-_FOLD_GIVE = 0.005
-_HEAD = {"pan": 160, "tilt": 80}  # degrees that Fomo's head may turn, folded or not
 
 
 @cache
@@ -65,35 +62,3 @@ def crossings(urdf, radians, zones=None):
             hull = ConvexHull((points[one][:, None] - points[other]).reshape(-1, 3))
             found.append(((link, name), -hull.equations[:, 3].max()))
     return {pair: depth for pair, depth in sorted(found, key=lambda each: each[1]) if depth > 0}
-
-
-def trespass(urdf, now, start, fold, zones=None):
-    """What is wrong with being at `now` in a command that began at `start`, if anything."""
-    links = robot(urdf)[2]
-    for (link, other), depth in crossings(urdf, now, zones).items():
-        table = zones["table"]["z"] if other == "table" else None
-        folded = _in_the_fold(urdf, tuple(fold.items()), table)
-        excusable = other in links or other == "table"
-        allowed = folded.get(other if other == "table" else (link, other), 0) + _FOLD_GIVE
-        if depth <= excusable * allowed + _TOLERANCE:
-            continue
-        if depth > crossings(urdf, start, zones).get((link, other), 0) + _TOLERANCE:
-            return f"rule {13 if other in links else 12}: {link} is {depth:.3f} m into {other}"
-    return ""
-
-
-@lru_cache(maxsize=32)
-def _in_the_fold(urdf, fold, table):
-    """The deepest crossing of each two links in the fold, and that of any link with the table."""
-    fold, deepest = dict(fold), {}
-    poses = [
-        {**fold, joint: fold[joint] + np.radians(degrees)}
-        for joint in _HEAD.keys() & fold.keys()
-        for degrees in range(-_HEAD[joint], _HEAD[joint] + 1, 10)
-    ]
-    zones = None if table is None else {"table": {"z": table}}
-    for pose in [fold, *poses]:
-        for pair, depth in crossings(urdf, pose, zones).items():
-            key = "table" if pair[1] == "table" else pair
-            deepest[key] = max(depth, deepest.get(key, 0))
-    return deepest
