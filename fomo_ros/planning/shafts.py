@@ -15,6 +15,9 @@ _SWING_FADES = 0.3  # seconds
 _SERVO_RAMP = 2230.0  # °/s²: the sharpest that a servo's own ramp can be set to
 _FLUNG = (150.0, 240.0)  # °/s over which even a smooth stream comes to shake the arm
 _OVERSHOOT = 0.04  # seconds of its speed by which a shaft passes a goal that stops
+_CALM_SWING = 0.5  # of a shaken arm's
+_SAGS = 0.3  # degrees from its goal at which a joint that rests shows the arm not to be rigid
+_RESTING = 3.0  # °/s
 
 
 class ShaftModel:
@@ -23,7 +26,7 @@ class ShaftModel:
     def __init__(self, joints: int) -> None:
         self._sag: Angles = np.zeros(joints)
         self._sag_pose: Angles = np.zeros(joints)
-        self._lowered = True
+        self._lowered, self._compliant = True, False
         self._swing: Angles = np.zeros(joints)  # °/s: how fast each joint has lately been
         self._sag_at = self._swing_at = -math.inf
 
@@ -36,8 +39,11 @@ class ShaftModel:
             self._sag_at, self._sag_pose, self._lowered = now, recent[1], lowered
         faded = self._swing * math.exp((self._swing_at - now) / _SWING_FADES)
         self._swing, self._swing_at = np.maximum(faded, np.abs(recent[1] - recent[0]) / STEP), now
+        if not self._compliant:
+            errors = np.abs(scene.state.commanded - scene.state.measured) * scene.profile.folds
+            self._compliant = bool(((errors > _SAGS) & (self._swing < _RESTING)).any())
         flung = (self._swing[scene.profile.folds].max() - _FLUNG[0]) / (_FLUNG[1] - _FLUNG[0])
         rough = min(max(rough, float(flung)), 1.0)
         astray = np.radians(self._swing * (self._swing / (2 * _SERVO_RAMP) + _OVERSHOOT))
         poses = scene.units.radians(np.array([recent[1] + self._sag, scene.state.measured]))
-        return Shafts(poses, astray, rough)
+        return Shafts(poses, astray, max(rough, _CALM_SWING * self._compliant), rough)

@@ -38,7 +38,8 @@ class Shafts(NamedTuple):
 
     poses: Angles  # that it may have instead
     astray: Angles  # how far each joint may swing off the path besides
-    rough: float = 0.0  # the share of that which counts before a band: a hand's way swings little
+    swings: float = 0.0  # the share of that which counts before a band
+    rough: float = 0.0  # from 0 to 1, how much the stream has shaken the arm
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Proximity:
         model, shafts = self.model, shafts or Shafts(rows[:0], np.zeros(rows.shape[1]))
         surfaces = self._surfaces(model.unfolded(rows).any(axis=0).tobytes())
         astray = (shafts.astray * _USUAL_LEVER) @ model.levers
-        astray = np.where(surfaces.walls, astray, (astray + _SHAKEN) * shafts.rough)
+        astray = np.where(surfaces.walls, astray, astray * shafts.swings + _SHAKEN * shafts.rough)
         turns = np.abs(rows[1:] - rows[:-1])
         deepest = self._deepest(np.concatenate([rows, shafts.poses])) + astray
         room = np.maximum(surfaces.allowed - deepest - self._widest_margin, 0)

@@ -8,7 +8,7 @@ import pytest
 
 from fomo_ros.bus.registers import Register
 from fomo_ros.model.path import Leg
-from fomo_ros.vocabulary.errors import Code, Refusal
+from fomo_ros.vocabulary.errors import Code
 from fomo_ros.vocabulary.stream import OpenStream, StreamTarget
 from support.rig import Rig
 from support.streams import RAISED, Sender, lag, raised
@@ -146,6 +146,8 @@ def test_a_loop_at_3_hz_reaches_each_of_its_targets(rig, sender):
 
 def test_a_gripper_reaches_targets_that_are_a_second_apart(rig):
     sender = Sender(rig)
+    sender.send(shoulder_pan=20)  # an approach that is over must not slow what follows
+    sender.hold(1.01)
     for opening in (77, 11, 77):
         sender.send(gripper=opening)
         sender.hold(1.01)
@@ -218,8 +220,9 @@ def test_closing_brakes_holds_and_frees_the_turn(rig, sender):
 
 def test_a_bad_target_moves_nothing_and_the_stream_goes_on(rig, sender):
     for bad in (math.nan, math.inf):
-        with pytest.raises(Refusal, match="finite"):
-            sender.send(shoulder_pan=5, wrist_roll=bad)
+        target = StreamTarget(sender.id, position := {"shoulder_pan": 185})
+        position["wrist_roll"] = bad  # past the request's own check
+        assert "finite" in sender.ask(target).outcome.text
     assert "Unknown joint 'knee'" in sender.send(shoulder_pan=5, knee=1).outcome.text
     twice = StreamTarget(sender.id, {"shoulder_pan": 185, "1": 190})
     assert "two targets" in sender.ask(twice).outcome.text

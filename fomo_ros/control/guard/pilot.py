@@ -88,6 +88,7 @@ class Pilot:
         self._late = (course.late or not horizon.joins) and not (self.limits or self._approach)
         rows = horizon.rows
         arrives = rows is not None and np.abs(rows[-1] - target).max() < _THERE
+        self._approach = None if arrives else self._approach
         self.due_at = math.inf if arrives and not contacts else now + _AGAIN_AFTER
         if self.setpoint.jumps.pending(now):
             self.due_at = now + _AGAIN_AFTER
