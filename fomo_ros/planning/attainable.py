@@ -40,19 +40,21 @@ def near_shafts(scene: PlanningScene, recent: Angles, target: Angles) -> tuple[A
     """A target that leaves no slow or blocked shaft behind: it would follow by another way."""
     goals, pushing = target.tolist(), []
     # The driver may be holding the goals on the wire back from these.
-    rows = (recent[1] - (recent[1] - recent[0]) * _STATE_AGE).tolist()
+    speeds = recent[1] - recent[0]
+    rows = (recent[1] - speeds * _STATE_AGE).tolist()
     for index, (joint, servo) in enumerate(
         zip(scene.profile.joints, scene.state.servos, strict=True)
     ):
         if joint.grips:
             continue  # the driver closes a jaw no faster than it can do so gently
-        trail = _LAG * abs(servo.speed_dps)
-        lead = max(
-            servo.commanded_deg - servo.position_deg, rows[index] - servo.position_deg, key=abs
-        )
+        trail, lead = _LAG * abs(servo.speed_dps), servo.commanded_deg - servo.position_deg
+        owed, doubt = rows[index] - servo.commanded_deg, abs(speeds[index]) * _STATE_AGE
         if servo.contact:
             way, furthest = servo.contact, servo.commanded_deg + servo.contact * _PAST_CONTACT
             pushing.append(joint.name)
+        elif abs(owed) > _PAST_CONTACT / 2 + doubt:
+            way = 1 if owed > 0 else -1
+            furthest = servo.commanded_deg + way * (_PAST_CONTACT + 2 * doubt)
         elif abs(lead) > _TRAILING + trail:
             way = 1 if lead > 0 else -1
             furthest = servo.position_deg + way * (_LEASH + trail)
