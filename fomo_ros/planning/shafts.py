@@ -6,7 +6,7 @@ import numpy as np
 
 from fomo_ros.model.path import STEP
 from fomo_ros.model.profile import Angles
-from fomo_ros.safety.proximity import Shafts
+from fomo_ros.safety.proximity import COASTING, Shafts
 from fomo_ros.safety.validator import PlanningScene
 
 _SAG_LASTS = 0.5  # seconds
@@ -45,5 +45,13 @@ class ShaftModel:
         flung = (self._swing[scene.profile.folds].max() - _FLUNG[0]) / (_FLUNG[1] - _FLUNG[0])
         rough = min(max(rough, float(flung)), 1.0)
         astray = np.radians(self._swing * (self._swing / (2 * _SERVO_RAMP) + _OVERSHOOT))
-        poses = scene.units.radians(np.array([recent[1] + self._sag, scene.state.measured]))
-        return Shafts(poses, astray, max(rough, _CALM_SWING * self._compliant), rough)
+        poses = [recent[1] + self._sag, scene.state.measured]
+        if self._compliant:
+            speeds = np.array([servo.speed_dps for servo in scene.state.servos])
+            poses.append(poses[-1] + speeds * COASTING)
+        return Shafts(
+            scene.units.radians(np.array(poses)),
+            astray,
+            max(rough, _CALM_SWING * self._compliant),
+            rough,
+        )

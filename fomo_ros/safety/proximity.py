@@ -16,6 +16,7 @@ from fomo_ros.model.profile import Angles, Mask
 from fomo_ros.safety.band import SLOWLY
 from fomo_ros.safety.collision_pairs import CollisionModel, Indices
 
+COASTING = 0.12  # seconds for which a shaft goes on as it does, whatever its goal
 STRIDE = 3  # steps between the rows that are measured
 
 # Seconds over which speed falls with the room that is left. A shaft trails its goal by a tenth of a
@@ -29,6 +30,7 @@ _PEERS = 0.03  # seconds in which a link's other boxes may catch up with its nea
 _USUAL_LEVER = 0.5  # of the longest: a joint seldom drives a link straight at a surface
 _SHAKEN = 0.015  # metres, over which a shaken arm calms down before a band
 _QUIVER = 0.025  # m/s by which its shafts may yet be faster than their goals
+_MOST_TAKEN = 0.1  # m/s
 _MARGIN = 0.002  # metres
 _UNKNOWN = 1000.0  # metres deep
 
@@ -36,7 +38,7 @@ _UNKNOWN = 1000.0  # metres deep
 class Shafts(NamedTuple):
     """How the real arm may differ from a path's first row, in radians."""
 
-    poses: Angles  # that it may have instead
+    poses: Angles  # that it may have instead: sagged, as measured, and perhaps once it has coasted
     astray: Angles  # how far each joint may swing off the path besides
     swings: float = 0.0  # the share of that which counts before a band
     rough: float = 0.0  # from 0 to 1, how much the stream has shaken the arm
@@ -108,12 +110,17 @@ class Proximity:
         allowed, into_band = surfaces.allowed[pairs], before + model.reach[pairs]
         closing = (after - before) / seconds
         slack = (_nearest(before, model.contacts[pairs]) - before) / _PEERS
+        # What the real link closes too fast by is taken from its goals.
+        excess = np.zeros(len(pairs))
+        if len(lower) == 3:
+            limit = closing_speed(-(into_band[0] + lower[2]))
+            excess = np.clip((lower[2] - lower[1]) / COASTING - limit, 0, _MOST_TAKEN)
         moves = np.add.reduceat(turns, knots[:-1]) @ model.levers[:, pairs]
         return Sweep(
             pairs,
             closing,
             before_band=-into_band - sag,
-            slack=slack - _QUIVER * shafts.rough,
+            slack=slack - _QUIVER * shafts.rough - excess,
             room=allowed - before - margin * model.keeps_clear[pairs],
             to_stop=surfaces.to_stop[pairs],
             rushed=(closing > SLOWLY * _ROUNDING + slack) & (into_band > 0),

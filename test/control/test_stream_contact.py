@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from fomo_ros.model.calibration import Units
-from support import band
+from support import band, hostile
+from support.followers import Guarded
 from support.rig import Rig
 from support.streams import RAISED, Sender, raised
 
@@ -132,3 +133,9 @@ def test_from_a_tight_fold_a_working_pose_is_reached_without_pressing_harder(tmp
     assert [rig.offset(joint) for joint in work] == pytest.approx([*work.values()], abs=0.2)
     for surface in ("link", "table"):
         assert (depths := sender.depths(surface)).max() < max(depths[0], 0) + 0.007
+
+
+@pytest.mark.parametrize("seed", [42, 50047, 50058], ids=["a high table", "itself", "at 5 V"])
+def test_under_physics_a_first_touch_is_slow_though_the_shafts_leave_the_way(tmp_path, seed):
+    harm = hostile.endure(Guarded, tmp_path, seed, seconds=2)
+    assert harm.speed and max(harm.speed.values()) <= 0.2 and not harm.ending
