@@ -132,7 +132,8 @@ def test_the_demo_plays_and_leaves_a_real_arm_alone(tmp_path):
             assert demo.wait() == 0
             assert demo.orphans() == []
         assert goals(real.bus) == []
-        assert set(real.home.rglob("*")) == files
+        new = set(real.home.rglob("*")) - files
+        assert {file.name for file in new} <= {"health.json", ".health.json.lock"}  # its own
     assert demo.output.count("[simulated]") == 4
     pan, tilt = (re.search(rf"{j} \S+ \((\S+)°", demo.output)[1] for j in ("pan", "tilt"))
     assert (float(pan), float(tilt)) == pytest.approx((40, 15), abs=1.5)

@@ -82,7 +82,7 @@ def test_the_gripper_grasps_while_the_arm_goes_on(graph):
     graph.bus[6].obstacle = None
     assert closed.status == arm.result().status == GoalStatus.STATUS_SUCCEEDED
     assert closed.result.stalled and not closed.result.reached_goal
-    assert 0.2 < closed.result.effort < 0.7
+    assert 0.2 < closed.result.effort < 0.93  # LeRobot's half of the stall torque
     assert grip(graph, math.nan).result().status == GoalStatus.STATUS_ABORTED
 
 

@@ -105,7 +105,7 @@ class Controller:
         return Result(error_code=_error_code(ending), error_string=self._label + str(ending))
 
     async def _grip(self, handle: Any, origin: Origin) -> Any:
-        """The effort that is asked for is ignored: the squeeze is always the gentle one."""
+        """The effort that is asked for is ignored: the driver sets the squeeze."""
         degrees, due = math.degrees(handle.request.command.position), _Throttle()
 
         def feedback(*_: object) -> None:
