@@ -30,6 +30,7 @@ fi
 cat >"$prefix/python" <<EOF
 #!/bin/bash
 set -o pipefail
+unset PYTHONDONTWRITEBYTECODE # compiling at every start would take most of a test
 export WINEPREFIX="$prefix/wine" WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml,winedbg.exe="
 : | wine "$prefix/env/python.exe" "\$@" 2>&1 | cat
 EOF

@@ -54,7 +54,7 @@ else:
 def prepare_process() -> None:
     """For each of our programs: any text can be printed, and a wait can last a millisecond."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     if sys.platform == "win32":
         kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()

@@ -24,7 +24,7 @@ from fomo_ros.sim.servos.robot import seed_calibration
 from fomo_ros.sim.servos.servo import SimServo
 from fomo_ros.sim.servos.supply import STEADY, Supply
 from fomo_ros.store.profiles import load_profile
-from fomo_ros.system import prepare_process
+from fomo_ros.system import WINDOWS, prepare_process
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
@@ -73,7 +73,9 @@ def _serve(options: argparse.Namespace, life: Lifetime) -> None:
         seed_calibration(folder, profile)
     simulate = _with_physics if options.physics else _plain
     bus, view, save_things = simulate(profile, servos, Supply.rated(options.volts), folder)
-    nicla = SimNicla(profile, servos, options.camera_port, options.http_port, view=view, warm=False)
+    # Where a process can take many seconds to start, the first photo must not wait for the painter.
+    camera = options.camera_port, options.http_port
+    nicla = SimNicla(profile, servos, *camera, view=view, warm=WINDOWS)
     with ExitStack() as devices:
         devices.enter_context(nicla)
         # Last, so that the servos' link means that everything is ready.

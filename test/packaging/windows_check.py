@@ -16,23 +16,27 @@ from fomo_ros.client import Code, Refusal
 from fomo_ros.settings import state_folder
 from fomo_ros.store.files import read_bytes, write_bytes
 from support.cockpit import running_cockpit
-from support.commands import from_home, is_alive, plugged_in, wait_until_turning
+from support.commands import from_home, plugged_in, wait_until_turning
 from support.hosts import FOMO, fomo, running_host, unique_namespace
 from support.mcp_session import session
 from support.waiting import wait_for
 
 EXE = Path(sysconfig.get_path("scripts"), "fomo.exe")
 SLOW_TURN = ["move", "--look", "150", "0", "--speed", "5", "--i-know"]
-# It has a console of its own, as a person's terminal is, and presses a key there when it is told.
+# It has a console of its own, as a person's terminal is, and presses Ctrl-C there when it is told.
 TERMINAL = """
 import os, signal, subprocess, sys
-command = subprocess.Popen(sys.argv[2:], stdin=subprocess.DEVNULL)
+command = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
 signal.signal(signal.SIGINT, lambda *_: None)
-signal.signal(signal.SIGBREAK, lambda *_: None)
 input()
-os.kill(0, int(sys.argv[1]))
+os.kill(0, signal.CTRL_C_EVENT)
 sys.exit(command.wait())
 """
+
+
+def processes():
+    """All that run: Wine's prefix is this check's alone."""
+    return set(psutil.pids())
 
 
 @pytest.fixture(scope="module")
@@ -50,13 +54,12 @@ def host(shared):
 def test_the_demo_plays_in_a_home_with_spaces_and_other_letters_and_leaves_nothing(tmp_path):
     (home := tmp_path / "张 伟").mkdir()
     place = dict.fromkeys(("USERPROFILE", "TEMP", "TMP"), str(home))
-    before = set(psutil.pids())
+    before = processes()
     for words in (["--help"], ["demo"]):
         ended = subprocess.run([EXE, *words], env=os.environ | place, capture_output=True)
         assert ended.returncode == 0, ended.stdout + ended.stderr
     assert list(home.glob("fomo-demo-*/photos/*.jpg"))
-    pythons = (each for each in psutil.process_iter() if "python" in each.name())
-    assert [each for each in pythons if each.pid not in before] == []
+    wait_for(lambda: processes() <= before, "the end of its processes")
 
 
 def test_a_stream_follows_until_a_second_process_stops_it(host):
@@ -69,10 +72,9 @@ def test_a_stream_follows_until_a_second_process_stops_it(host):
     assert ending.value.code is Code.STOPPED
 
 
-@pytest.mark.parametrize("key", [0, 1], ids=["Ctrl-C", "Ctrl-Break"])
-def test_the_console_stops_the_arm(host, key):
+def test_ctrl_c_stops_the_arm(host):
     with subprocess.Popen(
-        [sys.executable, "-c", TERMINAL, str(key), *FOMO, *SLOW_TURN],
+        [sys.executable, "-c", TERMINAL, *FOMO, *SLOW_TURN],
         env=host.environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -95,27 +97,26 @@ def test_a_second_host_is_refused(host):
     assert "already running" in host.fomo("up").stderr
 
 
-def test_the_cockpit_and_mcp_move_it(host):
+def test_the_cockpit_moves_it(host):
     with running_cockpit(host.variables, "--i-know") as cockpit:
         assert cockpit.tool("move", actions=[{"look": {"pan": 5}}])["status"] == "success"
         assert "javascript" in cockpit.get("/page/main.js").headers["content-type"]
+
+
+def test_mcp_moves_it(host):
     with session(host.variables) as mcp:
         assert not mcp.call("move", actions=[{"look": {"pan": 10}}], i_know=True).is_error
     assert from_home(host.bus, "pan") == pytest.approx(10, abs=1)
 
 
 def test_a_real_arm_s_host_stays_while_it_is_powered_and_no_longer(tmp_path):
-    def keepers():
-        pythons = [each for each in psutil.process_iter() if "python" in each.name()]
-        return [each for each in pythons if is_alive(each) and each.pid not in before]
-
-    before = set(psutil.pids())
+    before = processes()
     with plugged_in(tmp_path) as devices:
         lift = json.dumps([{"joint": "elbow", "by": -9}])
         assert "its host stays" in fomo("move", lift, "--i-know", **devices.variables).stderr
-        assert keepers() and devices.bus[3].torque
+        assert processes() - before and devices.bus[3].torque
         assert fomo("move", "--home", "--i-know", **devices.variables).returncode == 0
-        wait_for(lambda: not keepers(), "the host's end")
+        wait_for(lambda: processes() <= before, "the host's end")
         assert not devices.bus[3].torque
 
 

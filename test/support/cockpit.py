@@ -14,6 +14,7 @@ from contextlib import contextmanager
 import httpx
 from websockets.sync.client import connect
 
+from fomo_ros.system import WINDOWS
 from support.hosts import FOMO
 from support.waiting import PATIENCE, wait_for
 
@@ -61,7 +62,7 @@ class Cockpit:
         address = self.url.replace("http", "ws", 1) + path
         return connect(address, proxy=None, open_timeout=PATIENCE, max_size=None, **options)
 
-    def end(self, number=signal.SIGINT):
+    def end(self, number=signal.SIGTERM if WINDOWS else signal.SIGINT):
         """Returns its exit status."""
         self.process.send_signal(number)
         try:
