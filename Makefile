@@ -8,6 +8,8 @@ WINE_ENV ?= .venv-wine
 LEROBOT_ENV ?= .venv-lerobot
 
 export FOMO_ROS_WHEELS := $(ROS_WHEELS)
+# The contract suite, but for a test that needs rlimits and one that needs a pseudo-terminal.
+CONTRACT = test/client/test_client.py test/verbs/test_stopping.py $(wildcard test/verbs/test_verb_*.py)
 BIN := $(VENV)/bin
 
 .PHONY: setup runtime test lint types types-darwin types-win32 demo bench install-check
@@ -54,7 +56,7 @@ lerobot-check: setup
 windows-check: setup
 	@build_support/setup_wine.sh "$(BIN)/python" "$(WINE_ENV)"
 	"$(WINE_ENV)/python" -P -m pytest -v test/packaging/windows_check.py
-	"$(WINE_ENV)/python" -P -m pytest -k local test/verbs test/client/test_client.py
+	"$(WINE_ENV)/python" -P -m pytest $(CONTRACT) -k 'local and not full_disk and not usb'
 
 # The tests open the cockpit in Chromium and give the URDF to check_urdf.
 test-tools:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from fomo_ros.g1 import queries
@@ -48,10 +49,13 @@ async def execute(
 ) -> Report:
     """Run a command to its end. Whatever happens, there is a report."""
     report = COMMANDS[name].report()
+    fields = dict(request)
+    if isinstance(epoch := fields.pop("epoch", 0), int) and epoch:  # its caller knew the count
+        origin = replace(origin, epoch=epoch)
     try:
         if COMMANDS[name].numbered:
             origin.check(gate.epoch, f"g1_{name}")
-        await COMMANDS[name].run(gate, report, **request)
+        await COMMANDS[name].run(gate, report, **fields)
     except Refusal as refusal:
         report.fail(refusal)
     except Exception as error:  # the gate must live to take the next stop

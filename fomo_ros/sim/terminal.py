@@ -33,7 +33,8 @@ class Terminal:
 
     def plug(self) -> None:
         """Put a new terminal behind the path, in place of a link that a killed process left."""
-        assert sys.platform != "win32"
+        if sys.platform == "win32":
+            raise OSError("Windows has no pseudo-terminals")
         import tty
 
         self.unplug()

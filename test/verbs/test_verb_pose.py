@@ -1,8 +1,8 @@
 """Every action of `pose`, on the files that fomo-the-arm wrote."""
 
 import json
-import resource
 
+import psutil
 import pytest
 
 from fomo.tools import calibrate, move, pose
@@ -126,13 +126,13 @@ def test_twenty_saves_at_once_keep_twenty(arm):
 
 @pytest.mark.hosts("local")
 def test_a_full_disk_loses_nothing(arm):
-    bridge = arm.graph.pid()
-    usual = resource.prlimit(bridge, resource.RLIMIT_FSIZE)
-    resource.prlimit(bridge, resource.RLIMIT_FSIZE, (200, usual[1]))
+    bridge = psutil.Process(arm.graph.pid())
+    usual = bridge.rlimit(psutil.RLIMIT_FSIZE)
+    bridge.rlimit(psutil.RLIMIT_FSIZE, (200, usual[1]))
     try:
         assert "poses.json" in refused(pose("save", "new"), "storage")
     finally:
-        resource.prlimit(bridge, resource.RLIMIT_FSIZE, usual)
+        bridge.rlimit(psutil.RLIMIT_FSIZE, usual)
     assert stored(arm) == EARLIER
     done(pose("save", "new"))
 

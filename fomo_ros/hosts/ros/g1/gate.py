@@ -5,7 +5,6 @@ import secrets
 import threading
 import time
 from concurrent import futures
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -150,7 +149,6 @@ class G1Gate(NodeProgram):
 
     def _respond(self, name: str, kind: Any, request: Any) -> "futures.Future[Any]":
         fields, origin = plain(request), self._arrivals.origin(f"g1/{name}")
-        origin = replace(origin, epoch=fields.pop("epoch", 0) or origin.epoch)
         self._gate.barred = self._rival()
         work = asyncio.run_coroutine_threadsafe(self._execute(name, fields, origin), self._loop)
         return then(work, lambda ended: as_response(kind, ended.result(), self._simulated))
