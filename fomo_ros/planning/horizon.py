@@ -28,6 +28,7 @@ _ROUNDS = 6  # of holding joints back: each may take room that an earlier one co
 _AT_THE_WALL = 0.07  # m/s: with less allowed, the joints that close on it give way, and not all
 _ON_THE_WALL = 0.003  # metres
 _HEEDED = 0.3  # of its allowed speed: a pair that closes slower will not matter in this horizon
+_LOOKS = 32  # poses on the way to a target that is past a wall
 _SAME = 0.02  # degrees
 
 
@@ -75,6 +76,19 @@ class Steering:
         """To rest at once."""
         rows = brake(self.recent, self._change)
         return Horizon(None if len(rows) > 1 and self._refusal(rows) else rows, rows[-1])
+
+    def wall_before(self, target: Angles) -> tuple[tuple[Limit, ...], Angles]:
+        """The wall that a target is past, if any, and how far the straight way to it is free."""
+        scene, here = self.scene, self.recent[1]
+        now, then = scene.gaps(np.array([here, target]))
+        least = np.minimum(now, 0) - _ON_THE_WALL  # what is inside already may stay
+        if not (then < least).any():
+            return (), target
+        way = np.linspace(here, target, _LOOKS)
+        past = scene.gaps(way) < least
+        first = int(past.any(axis=1).argmax())
+        held = (np.abs(target - here) > _SAME) & [not joint.grips for joint in scene.profile.joints]
+        return (self._limit(scene.pairs[int(past[first].argmax())], held),), way[first - 1]
 
     def _head_for(self, target: Angles, top: Angles) -> Horizon:
         here, way = self.recent[1], target - self.recent[1]

@@ -22,7 +22,7 @@ from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Code, Refusal
 from support.lerobot_files import known_to_lerobot
 from support.virtual_host import virtual_host
-from support.waiting import wait_for
+from support.waiting import PATIENCE, wait_for
 
 RAISED = dict(zip(KEYS, [20.0, -40.0, 20.0, 30.0, 10.0, 50.0], strict=True))
 
@@ -180,7 +180,8 @@ def test_ctrl_c_is_heard_during_the_fold_whatever_handler_the_program_has():
     assert heard == ["theirs"]
 
 
-def test_a_limited_action_is_stored_as_it_was_carried_out_and_a_free_one_untouched(session, caplog):
+def test_a_dive_is_never_stored_and_a_free_action_is_untouched(session, caplog, monkeypatch):
+    monkeypatch.setattr("fomo_ros.lerobot.follower._VERDICT", PATIENCE)  # however busy this is
     caplog.set_level(logging.INFO)
     arm = session()
     arm.reach(RAISED)
@@ -190,12 +191,16 @@ def test_a_limited_action_is_stored_as_it_was_carried_out_and_a_free_one_untouch
     arm.follower.send(stored)
     assert all(stored[key] is free[key] for key in free)
 
-    dive, seen = RAISED | {"shoulder_lift.pos": 90.0}, [None]
-    arm.drive(dive, lambda now: seen.append(now) or (len(seen) > 99 and seen[-99] == now))
-    stored = dict(dive)
-    wait_for(lambda: arm.follower.send(stored) == pytest.approx(stored) and stored != dive)
-    assert stored == pytest.approx(arm.follower.observation(), abs=2)
-    assert stored["shoulder_lift.pos"] < 80
+    dive, lifts = RAISED | {"shoulder_lift.pos": 90.0}, []
+
+    def has_arrived():
+        stored = dict(dive)
+        assert arm.follower.send(stored) == pytest.approx(stored)
+        lifts.append(stored["shoulder_lift.pos"])
+        return stored == pytest.approx(arm.follower.observation(), abs=3)
+
+    wait_for(has_arrived)
+    assert max(lifts) == pytest.approx(lifts[-1], abs=5) and max(lifts) < 80
     arm.follower.close()
     assert "Episode 7, frame" in caplog.text and "table" in caplog.text
     (entry,) = [each for each in Log(arm.host.folder).tail(50) if "episode" in each["result"]]

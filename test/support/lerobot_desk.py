@@ -6,6 +6,7 @@ The plugin starts the local host itself, in LeRobot's interpreter.
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 from functools import partial
@@ -29,6 +30,7 @@ SWING = 25  # degrees of pan
 CAMERA = "--robot.cameras=" + json.dumps(
     {"top": {"type": "fomo", "width": 64, "height": 48, "fps": 30}}
 )
+_WITHOUT_FFMPEG = re.compile(r"\[start of libtorchcodec.*?\[end of libtorchcodec", re.DOTALL)
 _READ_DATA_SET = """
 import json, sys
 from lerobot.datasets.lerobot_dataset import LeRobotDataset
@@ -127,7 +129,10 @@ class Desk:
 
     def start(self, program, *arguments):
         words = [*map(str, self.words(program, *arguments))]
-        return self._stack.enter_context(running(words, self.variables))
+        run = self._stack.enter_context(running(words, self.variables))
+        # Where FFmpeg is missing, LeRobot prints tracebacks of its own and goes on.
+        self._stack.callback(lambda: setattr(run, "output", _WITHOUT_FFMPEG.sub("", run.output)))
+        return run
 
     def interrupt_the_fold(self, run):
         """Ctrl-C leaves the arm holding, and watched. It is then put away."""
