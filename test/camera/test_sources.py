@@ -8,7 +8,7 @@ import pytest
 import serial
 
 from fomo_ros.bus.ports import ADAPTER_USB_ID
-from fomo_ros.camera import cameras, jpeg, usb
+from fomo_ros.camera import jpeg, usb
 from fomo_ros.camera.webcam import device_frames
 from fomo_ros.sim.terminal import Terminal
 from fomo_ros.vocabulary.errors import Refusal
@@ -276,7 +276,7 @@ class TestChoosing:
     def test_auto_leaves_usb_alone_when_there_is_a_url_and_lists_every_source(self, rig, nicla):
         nicla.faults.status = 500
         found = reasons(rig(camera_url=nicla.url, camera_port=nicla.path))
-        assert tuple(found) == cameras.SOURCES
+        assert tuple(found) == ("lan", "usb", "dash", "local")
         assert "skipped" in found["usb"]
         assert "FOMO_DASH" in found["dash"]
         assert (nicla.lan.running, nicla.usb.resets) == (True, 0)

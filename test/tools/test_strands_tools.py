@@ -94,7 +94,7 @@ def test_a_tool_is_a_function_and_an_agent_s_method(graph):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda: photo("auto", 60, False, 1), "3 arguments at most"),
+        (lambda: photo("auto", 60, False, None, None, 1), "5 arguments at most"),
         (lambda: move(LOOK, actions=LOOK), "actions was given twice"),
         (lambda: move(LOOK, i_know="false"), "i_know"),
         (lambda: move(object()), "actions"),
