@@ -23,10 +23,11 @@ Mover = Callable[[Angles, float], Sequence[DriverState]]
 _Reals = NDArray[np.float64]
 
 SWING = 22.0  # degrees to either side: a link must lean well past its balance to flop over
-_LEAN = 45.0  # degrees
-_SLOW, _FAST, _TRAVEL, _LIFT = 10.0, 35.0, 45.0, 90.0  # °/s
+_LEAN, _TAKE_UP = 45.0, 5.0  # degrees
+_SLOW, _FAST, _TRAVEL, _LIFT = 10.0, 25.0, 45.0, 90.0  # °/s
 _CROSSING = 0.7  # seconds in which a motor crosses its backlash
-_SETTLED = 0.3  # seconds after which a joint has come up to speed
+_RUN_UP = 12.0  # degrees after which a joint has come up to speed
+_STANDING = 0.3  # degrees
 _BEARS = 0.02  # N·m
 _HEAVY = 0.15  # N·m over a swing, from which a link's flopping on its horn shows
 _GRID = 0.02  # seconds
@@ -62,7 +63,10 @@ class _Sweep(NamedTuple):
     volts: _Reals  # on the motor
 
     def steady(self, values: _Reals) -> float:
-        return float(np.median(values[round(_SETTLED / _GRID) : -2]))
+        """Over the same angles at any speed, and evenly about the middle where there is room."""
+        begin = _RUN_UP - self.angle[-1]
+        among = (self.angle > begin) & (self.angle < (-begin if begin < 0 else np.inf))
+        return float(np.median(values[among if among.any() else -1]))
 
 
 def balanced_poses(calibration: Calibration, statics: Statics) -> Angles:
@@ -105,10 +109,13 @@ def exercise(
         ends = np.clip([pose + swing, pose - swing], calibration.low, calibration.high)
         watched(ends[1] + swing / 5, _TRAVEL)
         move(ends[1], _SLOW)  # so that the first swing turns back as the second does
-        sweeps = [
-            _sweep(move(end, speed), index, pose[index]) for speed in (_SLOW, _FAST) for end in ends
-        ]
-        figures[names[index]] = _figures(sweeps[:2], sweeps[2:], heavy=bool(tipping > _HEAVY))
+        slow = [_sweep(move(end, _SLOW), index, pose[index]) for end in ends]
+        fast = []
+        for start, end in (ends[::-1], ends):
+            # Worn gears that turn back at speed rattle, so their play is taken up first.
+            move(start + np.sign(end - start) * _TAKE_UP, _SLOW)
+            fast.append(_sweep(move(end, _FAST), index, pose[index]))
+        figures[names[index]] = _figures(slow, fast, heavy=bool(tipping > _HEAVY))
     half_way = (pose + calibration.home) / 2
     for end in (half_way, pose, half_way):
         watched(end, _LIFT)
@@ -172,7 +179,6 @@ def _crossing(sweep: _Sweep, per_dps: float, heavy: bool) -> tuple[float, float]
     terms, plain = np.c_[np.ones(len(idle)), sweep.angle, flopped], ~(setting_off | flopping)
     line = np.linalg.lstsq(terms[plain], idle[plain], rcond=None)[0]
     turned = (idle - terms @ line) * _GRID / per_dps
-    # Until the volts have overcome its friction, the motor stands; it does not turn backward.
-    turned[(np.maximum.accumulate(turned) <= 0) & setting_off] = 0
-    backlash = max(turned[setting_off].sum(), -turned[flopping].sum(), 0.0)
+    standing = np.maximum.accumulate(sweep.angle) < sweep.angle[0] + _STANDING
+    backlash = max(turned[standing].clip(min=0).sum(), -turned[flopping].sum(), 0.0)
     return backlash, max(line[2] / line[1], 0.0) if flopped.any() else 0.0
