@@ -3,6 +3,7 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.store.log import Log
+from fomo_ros.system import when_free
 from fomo_ros.tools.results import text_of
 from fomo_ros.vocabulary.stop import ReleaseRequest
 from fomo_ros.vocabulary.verbs import MoveRequest
@@ -174,7 +176,7 @@ class Bench:
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)  # the recorder may be writing
             elif not (path in self._files or path.name.startswith(".")):
-                path.unlink(missing_ok=True)
+                when_free(partial(path.unlink, missing_ok=True))
         for path, content in self._files.items():
             if not path.exists() or path.read_bytes() != content:
                 path.write_bytes(content)

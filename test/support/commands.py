@@ -136,7 +136,7 @@ def plugged_in(scratch):
     """An arm and a Nicla with no nodes, and the files that fomo-the-arm left its owner."""
     profile, place = load_profile("fomo"), new_place(scratch, FOMO_HOME=str(scratch / "home"))
     folder = scratch / "home" / "robots" / place["FOMO_NAMESPACE"].strip("/")
-    shutil.copytree(OLD_HOME, folder)
+    shutil.copytree(OLD_HOME, folder, copy_function=shutil.copy)  # Wine 8 lacks the default
     bus = SimBus(folded_servos(profile))
     with (
         ServoPort(bus, scratch / "servos") as port,

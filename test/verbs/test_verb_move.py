@@ -295,7 +295,8 @@ def test_every_command_and_refusal_is_one_line_of_the_log(arm):
 
     wait_for(lambda: "stop" in [line["route"] for line in lines()], "the stop's line")
     logged = [(line["route"], line["result"]["ok"]) for line in lines()]
-    assert [entry for entry in logged if entry[0] != "release"] == [
+    earlier = ("release", "incident")  # of the test before, and of tidying up after it
+    assert [entry for entry in logged if not entry[0].startswith(earlier)] == [
         ("look", False),
         ("move", False),
         ("torque on", True),
