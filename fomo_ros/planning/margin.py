@@ -46,6 +46,7 @@ def with_margin(plan: Plan, scene: PlanningScene) -> Plan:
     """A plan that keeps every rule too, and is shifted and slowed no more than it has to be."""
     rows, steps = plan.rows, np.diff(plan.rows, axis=0, prepend=plan.rows[:1])
     travel = np.abs(steps).max(axis=1).cumsum()
+    scene = _sagging(scene)
     compliance = np.interp(scene.state.estimate.raising, _COMPLIANT, (0.0, 1.0))
     if not (compliance and travel[-1]):
         return plan
@@ -89,6 +90,15 @@ def closer(plan: Plan, end: Angles, scene: PlanningScene) -> Plan | None:
     except Refusal:
         return None
     return rest
+
+
+def _sagging(scene: PlanningScene) -> PlanningScene:
+    """An arm that is seen to sag does so by its whole weight, whatever contact has taught."""
+    state = scene.state
+    if not (np.abs(state.commanded - state.measured)[scene.profile.folds] > _PLAY).any():
+        return scene
+    estimate = replace(state.estimate, raising=max(state.estimate.raising, 1.0))
+    return replace(scene, state=replace(state, estimate=estimate))
 
 
 def _lowest(rows: Angles, scene: PlanningScene) -> Angles:
