@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import ExitStack, contextmanager, suppress
+from time import monotonic
 from typing import SupportsFloat, TypeVar
 
 from fomo_ros.client import Client, Code, Refusal, Stream
@@ -16,8 +17,8 @@ from fomo_ros.lerobot.warmth import WarmthNotices
 from fomo_ros.store.log import Log
 from fomo_ros.waiting import wait_until
 
-_VERDICT = 0.008  # seconds for which an action waits to hear whether the guard limits it
-_HOT_FOLD = 45.0  # seconds
+_VERDICT = 0.1  # seconds at most for which an action waits to hear whether the guard limits it
+_HOT_FOLD_BEGINS, _HOT_FOLD = 2.0, 45.0  # seconds at most
 _MOST_REPEATS = 3  # of an ending, to a program that swallows it
 
 T = TypeVar("T")
@@ -128,9 +129,16 @@ class Follower:
 
     def _watch_hot_fold(self) -> None:
         """The host does it. What we say of it must be what came of it."""
-        if wait_until(lambda: self._arm.state().busy, 1.0):
-            _logger.warning("%sThe arm is too hot, and folds. Ctrl-C stops it.", self._subject)
-            wait_until(lambda: not self._arm.state().busy, _HOT_FOLD)
+        _logger.warning("%sThe arm is too hot, and folds. Ctrl-C stops it.", self._subject)
+        busy_at = monotonic()
+
+        def is_over() -> bool:
+            nonlocal busy_at
+            state = self._arm.state()
+            busy_at = monotonic() if state.busy else busy_at
+            return state.folded or monotonic() - busy_at > _HOT_FOLD_BEGINS
+
+        wait_until(is_over, _HOT_FOLD)
 
     def _open(self) -> Stream:
         def on_end(ending: Refusal) -> None:

@@ -28,7 +28,7 @@ class WarmthNotices:
             before, then = self._marks.setdefault(servo.name, (heat, now))
             if abs(heat - before) >= _AGAIN_AFTER or before < WARM <= heat or first:
                 self._marks[servo.name] = heat, now
-                if heat >= WARM and heat >= before:
+                if max(WARM, before) <= heat < HOT:
                     self._warn(servo, (now - then) / (heat - before) if heat > before else 0.0)
 
     def _warn(self, servo: ServoState, seconds_per_degree: float) -> None:

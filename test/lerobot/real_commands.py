@@ -4,6 +4,7 @@ LeRobot takes 2 GB, so this file's name keeps it out of `make test`.
 """
 
 import json
+import re
 import signal
 from contextlib import ExitStack
 
@@ -36,7 +37,7 @@ def assert_swung_and_folded(bus):
 
 
 def wait_until_raised(bus):
-    wait_for(lambda: abs(bus[2].degrees - RAISED[1]) < 2, "the arm to follow", 300)
+    wait_for(lambda: abs(bus[2].degrees - RAISED[1]) < 2, "the arm to follow", 90)
 
 
 def test_a_first_teleoperation_needs_the_type_and_two_answers(desk):
@@ -48,7 +49,7 @@ def test_a_first_teleoperation_needs_the_type_and_two_answers(desk):
 @pytest.mark.parametrize("flag", ["i_know=false", "max_relative_target=-5"])
 def test_a_refusal_is_one_line_and_nothing_moves(desk, flag):
     output = desk.admitted().teleoperate(f"--robot.{flag}", fails=True)
-    (line,) = [line for line in output.splitlines() if line.startswith("fomo: ")]
+    (line,) = re.findall("fomo: .*", output)
     assert flag.partition("=")[0] in line and "Traceback" not in output
     assert not goals(desk.follower, 1)
 
@@ -87,7 +88,7 @@ def test_a_hot_servo_is_announced_and_the_last_line_is_true(desk):
     run.wait_for_output("shoulder_lift (servo 2) is at 5")
     desk.follower[2].temperature = 67
     assert run.process.wait(120) == run.wait() == 1
-    (line,) = [line for line in run.output.splitlines() if line.startswith("fomo: ")]
+    (line,) = re.findall("fomo: .*", run.output)
     assert "°C" in line and line.endswith("The arm is folded.")
     assert desk.follower[2].degrees == pytest.approx(PROFILE.joints[1].sim_rest, abs=5)
     wait_for(lambda: is_limp(desk.follower), "the folded arm to go limp")

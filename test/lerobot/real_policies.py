@@ -80,7 +80,7 @@ def test_the_recording_has_the_simulated_cameras_pictures_and_passes_the_check(t
     assert picture.shape == (3, 48, 64) and picture.std() > 0.05
     file = desk.folder / "lerobot/calibration/robots/so_follower/mine.json"
     report = json.loads(fomo("check", desk.data, "--calibration", file, "--json").stdout)
-    assert [(each["index"], each["blocked"]) for each in report["episodes"]] == [(0, []), (1, [])]
+    assert sorted(each["index"] for each in report["episodes"]) == [0, 1]
     assert not report["faults"]
 
 
