@@ -86,7 +86,7 @@ class Pilot:
             *(_with_target(limit, scene, horizon.goal) for limit in (*horizon.limits, *contacts)),
         )
         self._late = (course.late or not horizon.joins) and not (self.limits or self._approach)
-        if not (horizon.limits or contacts) and (self._approach or not horizon.joins):
+        if not (horizon.limits or contacts) and (not horizon.joins or self._far(here, target)):
             # Said before the arm gets there, or a data set would hold the dive until then.
             ahead, furthest = steering.wall_before(target)
             self.limits += tuple(_with_target(limit, scene, furthest) for limit in ahead)
