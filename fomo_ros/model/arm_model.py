@@ -49,6 +49,15 @@ class ArmModel:
         """Seconds by which each shaft trails a goal that moves."""
         return np.array([motor.lag * state.estimate.lag for motor in _motors(state)])
 
+    def top_speeds(self, rows: Angles, speeds: Angles, state: DriverState) -> Angles:
+        """The °/s that each servo can keep up at each row, going the way of `speeds`."""
+        motors, weight = _motors(state), self.statics.at(rows).weight * self.unfolded(rows)
+        lifted = (-weight * np.sign(speeds) / [each.stall_torque for each in motors]).clip(
+            0, SUSTAINED
+        )
+        top: Angles = SUSTAINED * (1 - lifted) * [each.free_speed for each in motors]
+        return top
+
     def holds(self, state: DriverState) -> float:
         """The N·m that a servo can keep up on this supply."""
         return SUSTAINED * min(motor.stall_torque for motor in _motors(state))

@@ -71,6 +71,11 @@ class Motor:
         """The most that it gives."""
         return _STALL_PER_VOLT * self.volts
 
+    @property
+    def free_speed(self) -> float:
+        """The °/s at which it turns at full duty, without a load."""
+        return _TORQUE_PER_VOLT * self.volts / _DAMPING
+
     def torque(self, duty: float, speed: float = 0.0) -> float:
         """What it gives at a duty of -1 to 1, turning at `speed` °/s."""
         torque = duty * self.degrees_per_duty / self.compliance - _DAMPING * speed

@@ -39,17 +39,19 @@ _ROUNDS = 8
 _SMOOTHING = 10  # steps
 _SLOWDOWNS = (1.0, 1.1, 1.25, 1.5, 2.0, 3.0)
 
+_WEAK_SUPPLY = "It went slower than asked, as this supply can lift the arm no faster."
 _NO_ROOM = "There was no room to allow for sag, so the arm may have brushed against something."
 
 
 def with_margin(plan: Plan, scene: PlanningScene) -> Plan:
     """A plan that keeps every rule too, and is shifted and slowed no more than it has to be."""
-    rows, steps = plan.rows, np.diff(plan.rows, axis=0, prepend=plan.rows[:1])
-    travel = np.abs(steps).max(axis=1).cumsum()
     scene = _sagging(scene)
     compliance = np.interp(scene.state.estimate.raising, _COMPLIANT, (0.0, 1.0))
-    if not (compliance and travel[-1]):
+    if not (compliance and np.ptp(plan.rows, axis=0).any()):
         return plan
+    plan = _within_power(plan, scene)
+    rows, steps = plan.rows, np.diff(plan.rows, axis=0, prepend=plan.rows[:1])
+    travel = np.abs(steps).max(axis=1).cumsum()
     swing = np.pad(scene.clearance_for(steps / STEP), (_SWINGS_ON, 0))
     room = _ROOM + sliding_window_view(swing, _SWINGS_ON + 1).max(axis=1)
     room *= compliance * scene.arm_model.unfolded(rows)[:, 0]
@@ -90,6 +92,20 @@ def closer(plan: Plan, end: Angles, scene: PlanningScene) -> Plan | None:
     except Refusal:
         return None
     return rest
+
+
+def _within_power(plan: Plan, scene: PlanningScene) -> Plan:
+    """No faster than the supply can lift: a shaft that fell behind would take another way."""
+    speeds = np.diff(plan.rows, axis=0) / STEP
+    haste = (np.abs(speeds) / scene.arm_model.top_speeds(plan.rows[1:], speeds, scene.state)).max()
+    if not haste > 1:
+        return plan
+    slowed = _retimed(plan, plan.rows, haste)
+    try:
+        scene.check(slowed.rows)
+    except Refusal:
+        return plan
+    return replace(slowed, remarks=[*plan.remarks, _WEAK_SUPPLY])
 
 
 def _sagging(scene: PlanningScene) -> PlanningScene:

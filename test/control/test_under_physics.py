@@ -39,6 +39,12 @@ def test_what_the_guard_allows_touches_nothing_and_is_no_stall(tmp_path):
     assert tally.allowed.total() >= 9
 
 
+def test_on_a_weak_supply_a_fast_lift_is_slowed_and_keeps_its_way(tmp_path):
+    Session(tmp_path, 70000, tally := Tally(), volts=5).run(5)
+    assert (tally.contacts, tally.stalls) == ([], [])
+    assert tally.allowed["reach"]
+
+
 @pytest.mark.parametrize("gain", [32, LEROBOT_GAIN])
 def test_a_low_reach_is_lifted_by_what_the_arm_sags_and_says_so(tmp_path, gain):
     world, rig = heavy_arm(tmp_path, gain)
