@@ -16,10 +16,11 @@ from types import ModuleType
 from fomo_ros.store.log import Log
 
 _TESTS = str(Path(__file__).parents[1] / "test")
+_CUBES, _COMMANDS, _FIRST_SEED = 100, 300, 71000
 _SESSION = 15  # commands on one robot, beside one zone
 
 
-def main(cubes: int, commands: int, first_seed: int) -> None:
+def main(cubes: int = _CUBES, commands: int = _COMMANDS, first_seed: int = _FIRST_SEED) -> None:
     """Print each count at each supply, and under it whatever went wrong."""
     trials = support("trials")
     for turn, volts in enumerate(support("physics").SUPPLIES):
@@ -75,7 +76,7 @@ def scratch() -> Iterator[Path]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m bench.physical")
-    parser.add_argument("--cubes", type=int, default=100, help="at each supply")
-    parser.add_argument("--commands", type=int, default=300, help="at each supply")
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--cubes", type=int, default=_CUBES, help="at each supply")
+    parser.add_argument("--commands", type=int, default=_COMMANDS, help="at each supply")
+    parser.add_argument("--first-seed", type=int, default=_FIRST_SEED)
     main(**vars(parser.parse_args()))

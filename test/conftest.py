@@ -13,6 +13,20 @@ from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_lost_to_a_deadlock = []
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_handlecrashitem(crashitem, report, sched):
+    """A worker ends itself if Fast DDS deadlocks as a node is destroyed (eProsima/Fast-DDS#6502).
+
+    The test that it was in gets one more run. A test that fails is never run again.
+    """
+    if crashitem not in _lost_to_a_deadlock:
+        _lost_to_a_deadlock.append(crashitem)
+        sched.mark_test_pending(crashitem)
+        report.outcome = "rerun"
+
 
 @pytest.fixture(scope="session", autouse=True)
 def sealed_environment(tmp_path_factory):

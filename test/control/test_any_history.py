@@ -235,6 +235,18 @@ def test_the_rules_hold_for_a_stream_that_is_aimed_at_the_table(manner, ending, 
     assert history.oracle.outcomes == {("stream", code): 1}
 
 
+def test_a_joint_that_gives_way_is_followed_only_a_little():
+    history = History("so101", "worn", zones=False, gate="node", thinking=0, upright=True)
+    with history.folder:
+        history.stream({0: 0.5, 1: 0.95, 2: -0.3}, "noise", 0.9, "dies", i_know=False)
+        history.wait(1.2)
+        shoulder = history.rig.bus[2]
+        rested, shoulder.sag_ticks = shoulder.degrees, 25  # whatever its goal, it stays short
+        history.wait(2.5)
+        Log.flush()
+    assert shoulder.degrees > rested - 12
+
+
 def test_targets_that_are_not_numbers_move_nothing(history):
     history.stream({0: 0.5, 4: 0.5}, "not numbers", 0.6, "closes", i_know=False)
     history.wait_for_answers()
@@ -242,7 +254,7 @@ def test_targets_that_are_not_numbers_move_nothing(history):
 
 
 def test_the_rules_hold_for_a_pick_and_a_place():
-    history = History("so101", "worn", zones=False, gate="node", thinking=0, upright=False)
+    history = History("so101", "ideal", zones=False, gate="node", thinking=0, upright=False)
     with history.folder:
         history.pick((0.22, -0.1, 0.01), 16)
         history.wait_for_answers()

@@ -82,7 +82,7 @@ def test_the_gripper_grasps_while_the_arm_goes_on(graph):
     graph.bus[6].obstacle = None
     assert closed.status == arm.result().status == GoalStatus.STATUS_SUCCEEDED
     assert closed.result.stalled and not closed.result.reached_goal
-    assert 0.2 < closed.result.effort < 0.93  # LeRobot's half of the stall torque
+    assert closed.result.effort == pytest.approx(0.73, abs=0.15)  # the model's, at 22 % of its duty
     assert grip(graph, math.nan).result().status == GoalStatus.STATUS_ABORTED
 
 

@@ -6,6 +6,8 @@ with running_graph(tmp_path, ["driver", "guard"]) as graph:
     assert graph.bus.writes == ()
 """
 
+import faulthandler
+import sys
 import threading
 
 import rclpy
@@ -16,7 +18,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from fomo_ros.hosts.bringup.plan import ARM_NODES
 from fomo_ros.hosts.ros.messages import build, interface
 from support.hosts import FOMO, Host, fomo, running_host, unique_namespace
-from support.waiting import wait_for
+from support.waiting import PATIENCE, wait_for
 
 __all__ = ["FOMO", "Client", "finished", "fomo", "running_graph", "unique_namespace"]
 
@@ -45,11 +47,16 @@ class Client:
         self._closing = True
         self._executor.wake()
         self._thread.join()
-        for client in self._clients.values():
-            if isinstance(client, ActionClient):
-                client.destroy()
-        self.node.destroy_node()
-        self._context.try_shutdown()
+        # Fast DDS can deadlock here, past the reach of pytest's time-out. See conftest.py.
+        faulthandler.dump_traceback_later(PATIENCE, exit=True, file=sys.__stderr__)
+        try:
+            for client in self._clients.values():
+                if isinstance(client, ActionClient):
+                    client.destroy()
+            self.node.destroy_node()
+            self._context.try_shutdown()
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
     def call_async(self, service, kind, request=None):
         """The future of a response; pass it to `finished`."""

@@ -333,7 +333,9 @@ class History:
         request.future, request.allowed = run.future, i_know or self.gate != "closed"
         if not request.allowed:
             request.refused_as = {"gate_closed", "locked", "interrupted"}
-        if set(rivals) - {"follow"} and not waits:
+        grasps = self.rig.driver and any(servo.grasping for servo in self.rig.state.servos)
+        lets_go = request.kind == "stream" and grasps  # the fold of a hot arm waits for that
+        if set(rivals) - {"follow", "cool" if lets_go else ""} and not waits:
             assert run.future.done() and run.future.exception(), f"rule 11: busy with {rivals}"
         return self.oracle.note(request).future
 

@@ -132,7 +132,9 @@ class Oracle:
         self.outcomes[request.kind, code] += 1
         assert code != "internal", error.text
         assert code in (request.refused_as or {code}), f"rule 1: {request.kind} ended as {code}"
-        assert code != "preempted" or request.kind == "follow", "rule 11: a verb was pre-empted"
+        assert code != "preempted" or request.kind in ("follow", "cool"), (
+            "rule 11: a verb was pre-empted"
+        )
         assert not (request.moved and code in _BEFORE_THE_FIRST_WRITE), f"rule 2: {error}"
         if code == "stalled":
             assert request.hindered or self.hindered, f"rule 9: nothing was in the way: {error}"

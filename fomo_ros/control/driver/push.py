@@ -97,15 +97,17 @@ class _Limiter:
         """Move the goal to the target, as far as `lead` allows.
 
         Unless it `follows`, the goal stays where it is when the shaft gives way: following a
-        load that is too heavy would let it down to the table.
+        load that is too heavy would let it down to the table. Even then it follows only a little,
+        since nothing has validated the way back.
         """
         servo = self.servo
         toward = math.copysign(1.0, target - servo.position)
         here = servo.position * toward
-        if follows or toward != self._toward or lead == math.inf:
+        if toward != self._toward or lead == math.inf:
             self._toward, self._reached = toward, here
         self._reached = max(self._reached, here)
-        limit = min(self._reached + lead, here + max(lead, self._unharmed) * bool(lead))
+        anchor = max(here, self._reached - _FAR_BACK) if follows else self._reached
+        limit = min(anchor + lead, here + max(lead, self._unharmed) * bool(lead))
         # What was held back is given up by degrees, and at once as the target comes back to it.
         owed = max(abs(servo.held_back) - self._catch_up(seconds) * seconds, 0.0)
         goal = sorted((target, target - math.copysign(owed, servo.held_back), servo.goal))[1]

@@ -22,7 +22,7 @@ from fomo_ros.store.urdf import frame_prefix
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 MAX_CAPTURES = 32  # that wait at once
-_LAST_WORDS = 0.5  # seconds for open requests to be answered at shutdown
+_LAST_WORDS = 1.2  # seconds for open requests to be answered at shutdown
 
 
 class CameraNode(NodeProgram):
