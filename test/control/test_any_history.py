@@ -17,7 +17,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from fomo_ros.store.log import Log
 from support.history import FAULTS, History
 
-HISTORIES = int(os.environ.get("HISTORIES", "10"))
+HISTORIES = int(os.environ.get("HISTORIES", "20"))
 FIRST_SEED = int(os.environ.get("FIRST_SEED", "0"))
 ROUND = 10  # histories to a seed: after ten, Hypothesis mostly varies those that it has
 TOTALS = Counter()
