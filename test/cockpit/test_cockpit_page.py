@@ -322,7 +322,8 @@ def test_a_slider_the_pad_and_the_picture_move_the_arm(page, cockpit, arm):
     pad = page.locator("#pad").bounding_box()
     page.locator("#pad").click(position={"x": 0.45 * pad["width"], "y": 0.45 * pad["height"]})
     settles(page, arm, 5, home["5"] + 16)
-    settles(page, arm, 6, home["6"] + 8)
+    pixel = 160 / pad["height"]  # degrees of tilt: a click is rounded to one
+    assert arm.bus[6].degrees == pytest.approx(home["6"] + 8, abs=1 + pixel)
 
     before = arm.bus[5].degrees
     click_picture(page, 0.8, 0.5)

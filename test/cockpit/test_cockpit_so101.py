@@ -83,6 +83,8 @@ def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit
     host.bus[2].move_by_hand(host.profile.joints[1].sim_rest)
     host.bus.take_writes()
 
+    # A release counts as a stop, so the page must have heard of it.
+    expect(page.locator("header")).to_contain_text("Not calibrated, limp")
     press(page, "Measure")
     expect(page.locator("#time-left")).to_contain_text("s left")
     expect(page.locator("#time-left")).to_be_in_viewport()
