@@ -2,8 +2,10 @@
 
 import gc
 import sys
+from collections import deque
 from collections.abc import Callable
 from concurrent import futures
+from functools import partial
 from typing import Any
 
 import rclpy
@@ -20,6 +22,8 @@ from fomo_ros.lifetime import Lifetime
 from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
+
+_waiting: dict[Node, deque[Callable[[], object]]] = {}
 
 
 class NodeProgram:
@@ -56,8 +60,17 @@ def quiet_publisher(node: Node, kind: Any, topic: str, qos: Any) -> Any:
 
 
 def soon(node: Node, callback: Callable[..., object], *arguments: object) -> None:
-    """Have the node's executor run a callback. For use from any thread."""
-    node.executor.create_task(callback, *arguments)
+    """Have the node's executor run a callback. For use from any thread.
+
+    Callbacks keep their order, though Humble's executor takes its newest task first.
+    """
+    waiting = _waiting.setdefault(node, deque())
+    waiting.append(partial(callback, *arguments))
+
+    def run_oldest() -> None:
+        waiting.popleft()()
+
+    node.executor.create_task(run_oldest)
 
 
 def awaitable(node: Node, work: "futures.Future[Any]") -> Future:
