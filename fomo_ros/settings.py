@@ -79,6 +79,11 @@ def side_namespace(side: str, name: str = "") -> str:
     return ros_namespace(f"{ros_namespace(name)}/{side}")
 
 
+def side_subject(side: str) -> str:
+    """How a line about one arm of a pair begins. A single arm has no side, and needs none."""
+    return f"{side.title()} arm: " if side else ""
+
+
 def ros_domain() -> int:
     """ROS_DOMAIN_ID. It keeps robots apart on the local host too."""
     domain = variable("ROS_DOMAIN_ID", "0")

@@ -39,7 +39,7 @@ class _Pairing(NamedTuple):
     @property
     def subject(self) -> str:
         """How a line about it begins."""
-        return f"{self.side.title()} arm: " if self.side else ""
+        return settings.side_subject(self.side)
 
 
 class _Mirror(NamedTuple):

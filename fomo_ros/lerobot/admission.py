@@ -10,7 +10,7 @@ from fomo_ros.bus.ports import same_port
 from fomo_ros.client import Client, Code, Refusal, RobotState, connect
 from fomo_ros.lerobot.actions import RelativeLimit
 from fomo_ros.lerobot.units import MOTORS, Scale, file_scales, measured_scales
-from fomo_ros.settings import ros_namespace, variable
+from fomo_ros.settings import ros_namespace, side_subject, variable
 from fomo_ros.store.preferences import load_preferences
 from fomo_ros.vocabulary.state import DriverState
 
@@ -34,7 +34,7 @@ class Options:
     @property
     def subject(self) -> str:
         """How a line about this arm begins."""
-        return f"{self.side.title()} arm: " if self.side else ""
+        return side_subject(self.side)
 
 
 class Admission:
