@@ -19,8 +19,9 @@ from fomo_ros.bus.ports import open_port, same_port
 from fomo_ros.cli.options import IKnowOption, aimed
 from fomo_ros.cli.output import on_interrupt
 from fomo_ros.client import Client, Stream, connect
+from fomo_ros.client.limit_spans import LimitSpans
 from fomo_ros.client.whereabouts import whereabouts
-from fomo_ros.control.teleop import Leader, LimitNotices
+from fomo_ros.control.teleop import Leader
 from fomo_ros.store.lerobot import check_role, fingerprint
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.waiting import wait_until
@@ -46,7 +47,7 @@ class _Mirror(NamedTuple):
     subject: str
     leader: Leader
     stream: Stream
-    notices: LimitNotices
+    spans: LimitSpans
 
 
 def _ports(description: str) -> object:
@@ -145,7 +146,7 @@ def _mirroring(pairing: _Pairing, arm: Client, hand: Leader, i_know: bool) -> It
     print(f"{begins}{stream.state.robot} follows {whom}. Ctrl-C ends it.", flush=True)
     try:
         with stream:
-            yield _Mirror(pairing.subject, hand, stream, LimitNotices())
+            yield _Mirror(pairing.subject, hand, stream, LimitSpans())
     finally:
         print(f"{begins}Teleoperation has ended. {whereabouts(arm)}", flush=True)
 
@@ -154,12 +155,12 @@ def _follow(mirrors: Sequence[_Mirror], seconds: float) -> None:
     ending, began = threading.Event(), perf_counter()
     with on_interrupt(ending.set):
         while not ending.is_set() and (now := perf_counter() - began) < seconds:
-            for subject, leader, stream, notices in mirrors:
+            for subject, leader, stream, spans in mirrors:
                 try:
                     limits = stream.send(leader.targets()).limits
                 except Refusal as refusal:
                     raise Refusal(refusal.code, subject + refusal.text) from refusal
-                for notice in notices.update(limits, now):
+                for notice in spans.note(limits, now):
                     print(f"{now:6.1f} s  {subject}{notice}", flush=True)
             sleep(_PERIOD - (perf_counter() - began) % _PERIOD)
 

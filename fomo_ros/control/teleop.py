@@ -1,6 +1,6 @@
 """Teleoperation: a leader arm's angles as a follower's targets. The leader is only ever read."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -11,15 +11,12 @@ from fomo_ros.model.turns import TurnCounter
 from fomo_ros.store.lerobot import check_role, surveyed_fingerprint
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import JointDescription
-from fomo_ros.vocabulary.state import Limit
 
 SILENT_AFTER = 0.5  # seconds
 
 _ROLL_ID = 5  # it turns freely, so LeRobot stores a zero for it and no range
 _LEAST_TRIGGER = 30.0  # degrees; a real one travels over 100
 _LEAST_SHARE = 0.6  # of the follower's window. With less, the middle is far from the joint's
-_WORTH_TELLING = 0.2  # seconds for which a limit has held
-_OVER_AFTER = 0.5  # seconds without it
 
 
 @dataclass
@@ -157,25 +154,3 @@ def _named(joints: Sequence[JointDescription]) -> str:
 
 def _lost(error: LinkError) -> Refusal:
     return Refusal(Code.NO_ARM, f"The leader is gone. {error}")
-
-
-class LimitNotices:
-    """Tells a person once when a rule begins to hold the follower back, and when all have ended."""
-
-    def __init__(self) -> None:
-        self._spans: dict[tuple[str, tuple[str, ...]], tuple[float, float]] = {}  # first, last
-        self._told: set[tuple[str, tuple[str, ...]]] = set()
-
-    def update(self, limits: Sequence[Limit], now: float) -> Iterator[str]:
-        """What is new, given the limits that hold now."""
-        for limit in limits:
-            key = limit.code, tuple(limit.joints)
-            since = self._spans.get(key, (now, now))[0]
-            self._spans[key] = since, now
-            if now - since >= _WORTH_TELLING and key not in self._told:
-                self._told.add(key)
-                yield limit.text
-        self._spans = {k: span for k, span in self._spans.items() if now - span[1] < _OVER_AFTER}
-        if self._told and not self._told & self._spans.keys():
-            yield "Following freely again."
-        self._told &= self._spans.keys()

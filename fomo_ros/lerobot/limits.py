@@ -2,46 +2,35 @@
 
 import logging
 import time
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 
+from fomo_ros.client.limit_spans import LimitSpans
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.state import Limit
-
-QUIET = 30  # free actions after which a limit is over; an arm on its edge flickers in and out
-_MOST_SPANS = 100  # that one line of the log lists
 
 _logger = logging.getLogger(__name__)
 
 
-@dataclass
-class _Span:
-    """One rule, for as long as it held the arm back."""
-
-    code: str
-    joints: tuple[str, ...]
-    text: str
-    time: float  # of day
-    first_frame: int
-    last_frame: int
-
-
-@dataclass
-class _Take:
+class _Take(LimitSpans):
     """An episode, or the actions outside any."""
 
-    episode: int | None = None
-    frames: int = 0
-    limited: int = 0
-    spans: list[_Span] = field(default_factory=list)
-    newest: dict[str, _Span] = field(default_factory=dict)  # by code
+    def __init__(self, episode: int | None = None) -> None:
+        super().__init__()
+        self.episode = episode
 
 
 class LimitLog:
     """`subject` is how its lines begin, such as "Left arm: ". It is an `episodes.Listener`."""
 
-    def __init__(self, log: Log, subject: str = "", dataset: str = "") -> None:
-        self._log, self._subject, self._dataset = log, subject, dataset
+    def __init__(
+        self,
+        log: Log,
+        subject: str = "",
+        dataset: str = "",
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._log, self._subject, self._dataset, self._clock = log, subject, dataset, clock
         self._take = self._outside = _Take()
         self._unsaved: _Take | None = None
         self._limited_episodes: list[int] = []
@@ -49,18 +38,9 @@ class LimitLog:
     def note(self, limits: Sequence[Limit]) -> None:
         """Count one action, and what held the arm back at it."""
         take, frame = self._take, self._take.frames
-        take.frames += 1
-        take.limited += bool(limits)
-        for limit in limits:
-            span = take.newest.get(limit.code)
-            if span is None or frame - span.last_frame > QUIET:
-                span = _Span(limit.code, limit.joints, limit.text, time.time(), frame, frame)
-                take.newest[limit.code] = span
-                if len(take.spans) < _MOST_SPANS:
-                    take.spans.append(span)
-                where = "Action" if take.episode is None else f"Episode {take.episode}, frame"
-                _logger.warning("%s%s %d: %s", self._subject, where, frame, limit.text)
-            span.last_frame = frame
+        where = "Action" if take.episode is None else f"Episode {take.episode}, frame"
+        for news in take.note(limits, self._clock()):
+            _logger.warning("%s%s %d: %s", self._subject, where, frame, news)
 
     def begin_episode(self, index: int) -> None:
         """The last one has been saved, and this one begins."""

@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 
 from fomo_ros.bus.registers import Register
-from fomo_ros.control.teleop import SILENT_AFTER, Leader, LimitNotices
+from fomo_ros.control.teleop import SILENT_AFTER, Leader
 from fomo_ros.sim.leader import PERIOD, LeaderBus, waving
 from fomo_ros.sim.servos.bus import MemoryWire, SimBus
 from fomo_ros.sim.servos.robot import folded_servos, true_calibration
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import JointDescription
-from fomo_ros.vocabulary.state import Limit
 from support.lerobot_files import known_to_lerobot
 
 SO101 = load_profile("so101")
@@ -109,17 +108,6 @@ def test_a_servo_that_misses_is_left_out_until_it_has_been_silent_too_long():
     with pytest.raises(Refusal, match="The leader is gone") as lost:
         hand.at(1)
     assert lost.value.code is Code.NO_ARM
-
-
-def test_a_limit_is_told_once_however_it_flickers_and_a_brush_not_at_all():
-    table, notices = Limit("keep_out", ("shoulder_lift",), "The table."), LimitNotices()
-    holds = [True] * 5 + [False] * 100 + [True, False] * 100 + [False] * 100
-    told = [
-        text
-        for cycle, held in enumerate(holds)
-        for text in notices.update([table] if held else [], cycle / 100)
-    ]
-    assert told == ["The table.", "Following freely again."]
 
 
 @pytest.mark.parametrize(

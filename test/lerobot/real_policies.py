@@ -5,6 +5,7 @@ POLICY_SECONDS and RECORDING_MINUTES shorten the two long runs.
 
 import json
 import os
+import re
 import signal
 import socket
 import time
@@ -109,7 +110,8 @@ def test_after_a_stop_the_asynchronous_client_ends(trained, physical):
     wait_for(lambda: desk.follower[2].degrees > 140, "the policy to raise the arm", 300)
     assert fomo("stop", **desk.variables).returncode == 0
     assert client.process.wait(60) == client.wait() == 1
-    assert "Stopped" in client.output.splitlines()[-1] and client.output.count("Stopped") < 6
+    (line,) = re.findall("fomo: .*", client.output)
+    assert "Stopped" in line and "The arm holds" in line and client.output.count("Stopped") < 6
     server.end(signal.SIGTERM)
     desk.put_away()
 
@@ -147,9 +149,17 @@ def test_in_a_long_recording_nothing_ends_or_grows(tmp_path):
             assert np.ptp(goals(desk.follower, 1)) > 10
             processes = psutil.Process(run.process.pid), *run.descendants()
             sizes.append(
-                [(p.memory_info().rss / 1e6, p.num_threads(), p.num_fds()) for p in processes]
+                [
+                    (p.memory_info().rss // 10**5 / 10, p.num_threads(), p.num_fds())
+                    for p in processes
+                ]
             )
         assert run.process.wait(400) == 0 and is_limp(desk.follower)
+    info = json.loads((desk.data / "meta/info.json").read_text())
+    print(f"{info['total_frames']} frames. MB, threads and files of LeRobot and its children:")
+    for minute, size in enumerate(sizes, start=1):
+        print(minute, *size)
+    assert info["total_episodes"] == RECORDING_MINUTES
+    assert "The guard limited" not in run.output
     growth = np.array(sizes[-1]) - sizes[len(sizes) // 4]
-    print("MB, threads and files that LeRobot and each of its children gained:", growth)
     assert (growth[1:] <= (5, 1, 1)).all() and (growth[0] <= (50, 1, 1)).all()

@@ -1,9 +1,10 @@
 """What LeRobot's terminal, and the log, are told of limits and of heat."""
 
 import logging
+from itertools import count
 
 from fomo_ros.lerobot.episodes import following_episodes
-from fomo_ros.lerobot.limits import QUIET, LimitLog
+from fomo_ros.lerobot.limits import LimitLog
 from fomo_ros.lerobot.warmth import WarmthNotices
 from fomo_ros.store.log import Log
 from fomo_ros.vocabulary.state import Limit, ServoState
@@ -11,11 +12,19 @@ from fomo_ros.vocabulary.state import Limit, ServoState
 TABLE = [Limit("keep_out", ("elbow_flex",), "The table.")]
 
 
-def test_a_limit_that_flickers_is_told_once_and_one_that_returns_again(tmp_path, caplog):
-    limits = LimitLog(Log(tmp_path))
-    for each in [TABLE, [], TABLE, *[[]] * QUIET, TABLE]:
+def test_a_limit_is_told_once_however_it_flickers_and_a_brush_is_only_logged(tmp_path, caplog):
+    limits = LimitLog(Log(tmp_path), clock=count(step=1 / 32).__next__)
+    free = [[]] * 30
+    for each in [TABLE, *free, *[TABLE, []] * 30, *free, *[TABLE] * 8]:
         limits.note(each)
-    assert caplog.messages == ["Action 0: The table.", f"Action {QUIET + 3}: The table."]
+    assert caplog.messages == [
+        "Action 39: The table.",
+        "Action 105: Following freely again.",
+        "Action 128: The table.",
+    ]
+    limits.close()
+    spans = Log(tmp_path).tail(1)[0]["result"]["spans"]
+    assert [(s["first_frame"], s["last_frame"]) for s in spans] == [(0, 0), (31, 89), (121, 128)]
 
 
 def test_the_log_has_the_saved_episodes_that_were_limited_and_no_others(tmp_path, caplog):

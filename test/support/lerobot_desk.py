@@ -79,6 +79,9 @@ class Desk:
         self.leader, self.follower = self.leaders[0], self.followers[0]
         two = len(sides) == 2
         self.teleop = self._flags("teleop", "bi_so_leader" if two else "so101_leader", sides)
+        # Unlike a real one, this leader waits for a core, and LeRobot gives it 50 ms a try.
+        for side in sides:
+            self.teleop.append(f"--teleop.{side and f'{side}_arm_config.'}num_read_retries=40")
         self.robot = self._flags("robot", "bi_fomo_follower" if two else "fomo_follower", sides)
         self._sides = sides
         if world:
