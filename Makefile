@@ -22,14 +22,15 @@ setup:
 runtime:
 	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" interfaces
 
+# Many tests wait for an arm that moves in real time, so there are more workers than cores.
 test: lint test-tools
-	"$(BIN)/pytest" -n 2
+	"$(BIN)/pytest" -n 4 --dist worksteal
 
 lint: setup
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/lint-imports"
-	@$(MAKE) --no-print-directory -j 2 types types-darwin types-win32
+	@$(MAKE) --no-print-directory -j 3 types types-darwin types-win32
 
 types:
 	"$(BIN)/mypy"
@@ -61,7 +62,7 @@ windows-check: setup
 # The tests open the cockpit in Chromium and give the URDF to check_urdf.
 test-tools:
 	@missing=; \
-	command -v chromium >/dev/null || missing="chromium"; \
+	command -v chromium-headless-shell >/dev/null || missing="chromium-headless-shell"; \
 	command -v check_urdf >/dev/null || missing="$$missing liburdfdom-tools"; \
 	if [ -z "$$missing" ]; then :; \
 	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \

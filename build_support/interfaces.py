@@ -4,6 +4,7 @@ Each package is installed into a staging prefix of its own. The build backend pa
 wheel; `python -m build_support.interfaces` copies them into the running environment instead.
 """
 
+import compileall
 import filecmp
 import hashlib
 import importlib.metadata
@@ -112,6 +113,7 @@ def update_environment(prefix: Path, sources: list[Path]) -> None:
         files = staged_files(stage)
         for file in files:
             _replace(stage / file, prefix / file)
+            compileall.compile_file(prefix / file, quiet=2)  # or every node's start might
         for leftover in set(map(Path, before)) - set(files):
             (prefix / leftover).unlink(missing_ok=True)
         manifest.write_text("\n".join(map(str, files)))
