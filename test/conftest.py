@@ -4,11 +4,14 @@ import gc
 import os
 import signal
 import sys
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import settings
 
 from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
+from fomo_ros.system import LINUX
+from support.forks import forking
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -49,4 +52,5 @@ def sealed_environment(tmp_path_factory):
         gc.freeze()
         # A background job ignores Ctrl-C, and the programs under test would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        yield
+        with forking() if LINUX else nullcontext():
+            yield
