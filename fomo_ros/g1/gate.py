@@ -160,8 +160,8 @@ class Gate:
 
     async def resume(self, report: Report) -> None:
         """Lift the lock. Nothing moves."""
-        was_locked = self.lock.engaged
-        await self.lock.lift()
+        was_locked, epoch = self.lock.engaged, self.epoch
+        await self.lock.lift(lambda: self.epoch != epoch)
         report.add("The G1 may move again." if was_locked else "The G1 was not locked.")
 
     async def close(self, report: Report) -> None:

@@ -18,7 +18,6 @@ class MotionLock:
     def __init__(self, save: Callable[[bool], Awaitable[None]], *, engaged: bool = False) -> None:
         self.engaged = engaged
         self._save = save
-        self._times_engaged = 0
 
     def check(self) -> None:
         """Refuse while it is engaged."""
@@ -28,15 +27,15 @@ class MotionLock:
     def engage(self) -> Awaitable[None]:
         """Lock at once. What is returned waits for the disk, and raises Refusal if that fails."""
         self.engaged = True
-        self._times_engaged += 1
         return _stored(self._save(True), "The lock may not outlast a restart of the gate.")
 
-    async def lift(self) -> None:
-        """Unlock, unless it is locked again meanwhile."""
-        before = self._times_engaged
+    async def lift(self, is_overtaken: Callable[[], bool]) -> None:
+        """Unlock, unless a stop has come by the time that is stored."""
         await _stored(self._save(False), "The G1 stays locked." if self.engaged else "")
-        self.engaged = self._times_engaged != before
-        self.check()
+        if self.engaged and is_overtaken():
+            await self.engage()
+            raise Refusal(Code.LOCKED, "A stop came meanwhile, so the G1 stays locked.")
+        self.engaged = False
 
 
 async def _stored(saving: Awaitable[None], otherwise: str) -> None:

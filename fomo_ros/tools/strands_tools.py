@@ -94,7 +94,8 @@ class StrandsTool(AgentTool):
         """Run a model's call.
 
         Strands starts all the calls of one turn at once, but "look, take a photo, nod" has an
-        order. So each waits for those before it, except a stop, which ends them.
+        order. So each waits for those before it, except a stop, which gives them up. The stop
+        count would not do for that: a host that the first call has yet to start counts no stop.
         """
         arguments, asked = tool_use.get("input") or {}, Asked()
         open_calls: list[_OpenCall] = invocation_state.setdefault(_OPEN_CALLS, [])

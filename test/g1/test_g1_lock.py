@@ -53,10 +53,11 @@ def test_a_disk_that_hangs_delays_no_stop_and_lifts_no_lock(world):
     assert code(world.call("walk_forward", **METRE)) == "locked"
 
 
-def test_a_lock_that_overtakes_a_resume_holds(world):
+@pytest.mark.parametrize("stop", ["lock", "stop"])
+def test_a_resume_that_a_stop_overtakes_lifts_nothing(world, stop):
     world.call("lock")
     resuming = world.start("resume")
-    world.call("lock", after=0.001)
+    world.call(stop, after=0.001)
     assert (code(world.finish(resuming)), world.saved[-1]) == ("locked", True)
     assert code(world.call("walk_forward", **METRE)) == "locked"
 
