@@ -3,12 +3,10 @@
 Control reads `time.perf_counter`: it is the monotonic clock elsewhere, and on Windows the fine one.
 """
 
-import ctypes
 import errno
 import io
 import os
 import re
-import secrets
 import signal
 import socket
 import subprocess
@@ -38,6 +36,8 @@ _FILE_IN_USE = 2.0  # seconds for which another process may have a file open
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 if sys.platform == "win32":
+    import ctypes
+
     # For subprocess.Popen: a child that neither Ctrl-C nor a closed terminal reaches.
     DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW}
     PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError)  # what pyserial raises
@@ -119,7 +119,7 @@ def private_folder(folder: Path) -> Path:
 
 def new_address(folder: Path) -> str:
     """Where this user alone can connect: a socket in a private folder, or a named pipe."""
-    name = secrets.token_hex(6)
+    name = os.urandom(6).hex()
     return rf"\\.\pipe\fomo-{name}" if WINDOWS else str(folder / f"{name}.sock")
 
 

@@ -79,9 +79,10 @@ class Latest(Generic[T]):
         at, value = self._newest
         return value if monotonic() - at < seconds else None
 
-    def next(self, patience: float) -> T | None:
-        """The first that comes from now on, within that many seconds."""
+    def next(self, patience: float, ask: Callable[[], object] = lambda: None) -> T | None:
+        """The first that comes from now on, within that many seconds. `ask` may hasten it."""
         with self._changed:
             earlier = self._newest
+            ask()
             came = self._changed.wait_for(lambda: self._newest is not earlier, patience)
             return self._newest[1] if came else None

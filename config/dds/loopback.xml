@@ -20,7 +20,7 @@
           <!-- A newcomer, such as `fomo stop`, finds a node only at its next announcement: by
                default up to 3 s later. -->
           <discovery_config>
-            <leaseAnnouncement><sec>0</sec><nanosec>150000000</nanosec></leaseAnnouncement>
+            <leaseAnnouncement><sec>0</sec><nanosec>300000000</nanosec></leaseAnnouncement>
           </discovery_config>
           <metatrafficUnicastLocatorList>
             <locator><udpv4><address>127.0.0.1</address></udpv4></locator>

@@ -67,7 +67,7 @@ class Cameras:
         self._setup, self._memory = setup, memory
         self._usb = UsbCamera(setup.camera_port.strip(), setup.port.strip())
         self._on_shot = on_shot
-        self._closed = False
+        self._closed = self._watched = False
         sources = self._sources()
         self.streamed = _choice("stream", setup.stream, ("auto", *SOURCES, "off"))
         if self.streamed == "auto":  # never a webcam in the head's place
@@ -91,6 +91,7 @@ class Cameras:
 
     def watched(self, watched: bool) -> None:
         """Say whether anybody wants the stream. Only the LAN's is held open regardless."""
+        self._watched = watched
         if feed := self._feeds.get(self.streamed):
             feed.stream(watched or self.streamed == "lan")
 
@@ -124,7 +125,8 @@ class Cameras:
         setup = self._setup
         sources: dict[str, Source] = {}
         if url := setup.nicla_url:
-            sources["lan"] = lambda _: web.mjpeg_frames(f"{url}/stream", nicla=True)
+            frames = partial(web.mjpeg_frames, f"{url}/stream", nicla=True)
+            sources["lan"] = lambda _: frames(wanted=self._wants_lan_frames)
         if setup.camera_port.strip().lower() != "off":
             sources["usb"] = self._usb.frames
         if dash_url := _unless_off(setup.dash_url):
@@ -135,6 +137,9 @@ class Cameras:
         settings = {name: setting for name, setting in settings.items() if setting}
         find = Devices(settings, self._memory).find if wrist else settings.__getitem__
         return sources | {name: partial(_found_frames, find, name) for name in settings}
+
+    def _wants_lan_frames(self) -> bool:
+        return self._watched or self._closed or self._feeds["lan"].awaited
 
     def _check_harmless(self, name: str) -> None:
         """The Nicla serves the LAN or USB, never both; `auto` does not switch it over."""

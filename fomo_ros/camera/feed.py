@@ -38,6 +38,11 @@ class Feed:
         self._thread = threading.Thread(target=self._serve, name="camera feed", daemon=True)
         self._thread.start()
 
+    @property
+    def awaited(self) -> bool:
+        """Whether a photo waits for a frame."""
+        return bool(self._requests)
+
     def stream(self, wanted: bool) -> None:
         """Stay connected, and reconnect after a failure; or stop doing so."""
         with self._changed:

@@ -2,7 +2,7 @@
 
 import json
 import select
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse
@@ -17,6 +17,7 @@ from fomo_ros.vocabulary.errors import Refusal
 
 _CHUNK = 65536
 _MAX_BEHIND = 0.5  # seconds of reading without once catching up
+_UNWANTED_PERIOD = 0.5  # seconds
 _MAX_DAMAGED = 10  # frames in a row
 
 
@@ -70,8 +71,11 @@ def read_body(reply: HTTPResponse, limit: int) -> bytes:
     raise failed(f"the reply is larger than the limit of {limit:,} bytes")
 
 
-def mjpeg_frames(url: str, nicla: bool) -> Frames:
-    """The frames of one MJPEG connection. They end if we fall behind: a new one has no backlog."""
+def mjpeg_frames(url: str, nicla: bool, wanted: Callable[[], bool] = lambda: True) -> Frames:
+    """The frames of one MJPEG connection. They end if we fall behind: a new one has no backlog.
+
+    While none is `wanted`, only so many are decoded as show that the camera works.
+    """
     # A frame that queued up while we were busy may be old. One that began to arrive after the
     # socket was seen empty was at least sent after that.
     last_frame = caught_up = drained = begun = monotonic()
@@ -88,6 +92,9 @@ def mjpeg_frames(url: str, nicla: bool) -> Frames:
             if empty:
                 caught_up = monotonic()
             for part in splitter.feed(data):
+                if not (wanted() or damaged or monotonic() - last_frame > _UNWANTED_PERIOD):
+                    begun = drained
+                    continue
                 try:
                     frame = Frame(part, begun, nicla)
                 except Refusal as refusal:

@@ -56,7 +56,7 @@ class RosClient:
     def close(self) -> None:
         """Leave the graph."""
         self._closing = True
-        self._executor.wake()
+        self._executor.create_task(lambda: None)  # a mere wake would not end its wait
         self._thread.join()
         self.node.destroy_node()
         self._context.try_shutdown()
@@ -107,7 +107,7 @@ class RosClient:
 
     def _spin(self) -> None:
         while not self._closing:
-            self._executor.spin_once(1.0)
+            self._executor.spin_once()
 
 
 class Question:

@@ -1,12 +1,12 @@
 """A stream of targets, sent from a thread so that the caller never waits for the host."""
 
-import secrets
 import threading
 from collections.abc import Callable, Mapping
 from typing import SupportsFloat
 
 from fomo_ros.client.calls import Call
 from fomo_ros.client.connection import GLANCE
+from fomo_ros.link.channel import new_number
 from fomo_ros.vocabulary import limits
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.state import RobotState
@@ -22,7 +22,7 @@ class Stream:
     def __init__(
         self, call: Call, i_know: bool, label: str, on_end: Callable[[Refusal], None]
     ) -> None:
-        self._link, self._id, self._on_end = call.link, secrets.randbits(53), on_end
+        self._link, self._id, self._on_end = call.link, new_number(53), on_end
         self._state = call.ask(OpenStream(self._id, i_know, label)).checked()
         self._names = {str(servo.id): servo.name for servo in self._state.servos}
         self._names |= {name: name for name in self._names.values()}

@@ -15,8 +15,7 @@ from fomo_ros.cockpit.parts import cockpit_of
 from fomo_ros.cockpit.replies import JSON, Rejection, reply
 from fomo_ros.cockpit.stored import Kind, Listing
 from fomo_ros.tools.calls import call_tool
-from fomo_ros.vocabulary.reads import MAX_LISTED
-from fomo_ros.vocabulary.verbs import PhotoSource
+from fomo_ros.vocabulary.reads import MAX_LISTED, PhotoSource
 
 Limit = Annotated[int, Query(ge=1, le=MAX_LISTED)]
 

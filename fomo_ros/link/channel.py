@@ -1,10 +1,10 @@
 """A caller's one connection to a host's process. All its threads, calls and streams share it."""
 
 import os
-import secrets
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from pathlib import Path
+from random import SystemRandom
 from typing import TYPE_CHECKING
 
 from fomo_ros import system
@@ -35,9 +35,9 @@ def lost(what: str) -> Refusal:
     )
 
 
-def new_number() -> int:
-    """For a call."""
-    return secrets.randbits(63)
+def new_number(bits: int = 63) -> int:
+    """For a call, a stream or a node's run. `secrets` takes long to load, for a stop."""
+    return SystemRandom().getrandbits(bits)
 
 
 def dial(address_file: Path) -> "Channel | None":

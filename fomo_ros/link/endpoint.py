@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from fomo_ros.link.envelope import Envelope, Identity
+from fomo_ros.link.envelope import Envelope, Identity, requests
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.codec import encode
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -23,6 +23,7 @@ class Endpoint:
     def __init__(self, identity: Identity, place: str, submit: Submit) -> None:
         self._identity, self._place, self._submit = identity, place, submit
         self._withdrawn: deque[int] = deque(maxlen=_REMEMBERED)
+        requests()  # now, or the first stop would wait for them
 
     def begin(self, number: int, message: bytes, gone: Callable[[], bool]) -> "Future[Result]":
         """Begin an encoded request. `gone` says whether the way by which it came has closed."""

@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
-from fomo_ros.vocabulary import approvals, commands, reads, records, stop, stream, verbs
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.codec import encode, structured
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -12,12 +12,18 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 MAX_REQUEST_BYTES = 1_000_000
 _LONGEST_CALLER = 60
 
-_REQUESTS: dict[str, type[Request[Result]]] = {
-    name: kind
-    for module in (approvals, commands, reads, records, stop, stream, verbs)
-    for name, kind in vars(module).items()
-    if isinstance(kind, type) and Request in kind.__bases__
-}
+
+@cache
+def requests() -> dict[str, type[Request[Result]]]:
+    """Every kind, by name. They take long to load, and who sends a stop needs none of the rest."""
+    from fomo_ros.vocabulary import approvals, commands, reads, records, stop, stream, verbs
+
+    return {
+        name: kind
+        for module in (approvals, commands, reads, records, stop, stream, verbs)
+        for name, kind in vars(module).items()
+        if isinstance(kind, type) and Request in kind.__bases__
+    }
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ class Envelope(NamedTuple):
         """As it was sent, checked again; or a refusal."""
         try:
             document = json.loads(message)
-            request = structured(_REQUESTS[document["kind"]], document["request"])
+            request = structured(requests()[document["kind"]], document["request"])
             origin = (
                 str(document.get("caller", ""))[:_LONGEST_CALLER],
                 int(document.get("epoch", 0)),

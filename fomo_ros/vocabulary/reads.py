@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import nan
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from fomo_ros.vocabulary import limits
 from fomo_ros.vocabulary.base import Request, Result, Role
 from fomo_ros.vocabulary.state import RobotState
-from fomo_ros.vocabulary.verbs import PhotoSource
+
+PhotoSource = Literal["auto", "lan", "usb", "dash", "local", "wrist"]
 
 MAX_LISTED = 1000
 

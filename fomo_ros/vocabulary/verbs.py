@@ -10,12 +10,12 @@ from fomo_ros.vocabulary.arguments import argument
 from fomo_ros.vocabulary.base import Request, Result
 from fomo_ros.vocabulary.commands import MotionFrame, PlayReport
 from fomo_ros.vocabulary.limits import MAX_OFFSET, MAX_SECONDS, MAX_TARGETS, mistake
+from fomo_ros.vocabulary.reads import PhotoSource
 from fomo_ros.vocabulary.state import Senses, ServoState
 from fomo_ros.vocabulary.steps import HEIGHT, Spot, Step
 
 CalibrateMode = Literal["report", "manual", "reset", "import", "touch", "camera", "zone", "undo"]
 ForgetMarks = Literal["last", "all"]
-PhotoSource = Literal["auto", "lan", "usb", "dash", "local", "wrist"]
 PoseAction = Literal["list", "show", "save", "goto", "nudge", "delete", "restore"]
 MotionAction = Literal["list", "show", "run", "save", "delete", "restore", "record"]
 

@@ -40,7 +40,8 @@ class TestLan:
         with ThreadPoolExecutor(20) as pool:
             shots = list(pool.map(camera.photo, ["auto"] * 20))
         assert {(shot.source, shot.on_head) for shot in shots} == {("lan", True)}
-        wait_for(lambda: len(camera.shots) > 5)
+        camera.watched(True)
+        wait_for(lambda: len(camera.shots) > 25)
         assert nicla.lan.streams == 1
 
     @pytest.mark.parametrize("typed", ["{}/", " {}/stream ", "{bare}"])

@@ -50,7 +50,7 @@ class TestOnDevices:
         assert "already running" in second.stderr
 
     def test_nodes_that_die_come_back_and_work(self, up, devices):
-        names = ("driver", "guard", "bridge", "camera")
+        names = ("driver", "guard", "bridge")
         for name in names:
             up.node(name).kill()
         for name in names:

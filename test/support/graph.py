@@ -45,7 +45,7 @@ class Client:
 
     def __exit__(self, *_):
         self._closing = True
-        self._executor.wake()
+        self._executor.create_task(lambda: None)  # a mere wake would not end its wait
         self._thread.join()
         # Fast DDS can deadlock here, past the reach of pytest's time-out. See conftest.py.
         faulthandler.dump_traceback_later(PATIENCE, exit=True, file=sys.__stderr__)
@@ -101,7 +101,7 @@ class Client:
 
     def _spin(self):
         while not self._closing:
-            self._executor.spin_once(0.5)
+            self._executor.spin_once()
 
 
 class Goal:

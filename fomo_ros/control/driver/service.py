@@ -43,7 +43,7 @@ T = TypeVar("T")
 _BUSY_PERIOD = 0.018  # seconds between states: every other cycle at 100 Hz
 _IDLE_PERIOD = 0.098
 _DOZE_AFTER = 1.0  # seconds since the last request
-_DOZING_PERIOD = 0.05  # seconds between cycles
+_DOZING_CYCLE, _DOZING_PERIOD = 0.1, 0.19  # seconds between cycles, and between states
 _LAST_STOP = 1.0
 
 
@@ -109,6 +109,11 @@ class DriverService:
         self._wake()
         return future
 
+    def tell_soon(self) -> None:
+        """Have the next cycle begin now, and its state be told."""
+        self._told = (-math.inf, None)
+        self.pace.hurry()
+
     def set_torque(self, on: bool, epoch: int) -> "Future[str]":
         """Hold the arm where it is, or let a folded one go limp."""
         return self.run((requests.hold if on else requests.relax)(self.driver), Origin(epoch=epoch))
@@ -128,6 +133,7 @@ class DriverService:
                 epoch = driver.epoch  # first: a stop's time is noted before its number
                 return completed(Epoch(epoch=epoch, age_s=time.perf_counter() - self._stopped_at))
             case DriverStateRequest():
+                self.tell_soon()
                 return completed(RobotState(robot=self._robot.profile.name, driver=self.state))
             case SaveIncidentRequest():
                 return self.run(_recorded(partial(self.recorder.save, origin.caller)))
@@ -179,7 +185,7 @@ class DriverService:
                     bus.meanwhile = report  # so that the wire does not stand idle
                 else:
                     report()
-                self.pace.wait(_DOZING_PERIOD if self._may_doze() else 0.0)
+                self.pace.wait(_DOZING_CYCLE if self._may_doze() else 0.0)
         finally:
             if bus := self.driver.wiring.bus:
                 bus.close()
@@ -190,7 +196,8 @@ class DriverService:
             period = 0.0 if driver.streaming else _BUSY_PERIOD
         else:
             moving = any(servo.fresh and not servo.still for servo in driver.servos)
-            period = _BUSY_PERIOD if moving else _IDLE_PERIOD
+            at_rest = _DOZING_PERIOD if self._may_doze() else _IDLE_PERIOD
+            period = _BUSY_PERIOD if moving else at_rest
         if (news := driver.news) == told and now - told_at < period:
             return None
         self._told = (now, news)

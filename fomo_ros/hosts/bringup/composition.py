@@ -1,17 +1,22 @@
-"""Saving a process where we supervise: the description node then runs in the bridge's."""
+"""Saving processes where we supervise: the nodes that hold no rule then share the bridge's."""
 
 from dataclasses import replace
 
 from fomo_ros.hosts.bringup.plan import Plan
 
-WITH_DESCRIPTION = "--with-description"
+COMPOSED = "--composed"
+GUESTS = ("camera", "description")
 
 
 def composed(plan: Plan) -> Plan:
-    """The same nodes in fewer processes. Each that holds a rule keeps its own."""
+    """The same nodes in fewer processes. The guard and the driver each keep their own."""
+    guests = [each for each in plan.processes if each.name in GUESTS]
+    theirs = {name: value for each in guests for name, value in (each.parameters or {}).items()}
     processes = (
-        replace(each, arguments=(WITH_DESCRIPTION,)) if each.name == "bridge" else each
+        replace(each, arguments=(COMPOSED,), parameters={**theirs, **(each.parameters or {})})
+        if each.name == "bridge"
+        else each
         for each in plan.processes
-        if each.name != "description"
+        if each not in guests
     )
     return replace(plan, processes=tuple(processes))

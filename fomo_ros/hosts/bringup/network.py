@@ -6,9 +6,8 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from importlib import metadata
+from html import escape
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
 
 from filelock import FileLock, Timeout
 
@@ -21,7 +20,7 @@ DDS_MIDDLEWARES = ("rmw_cyclonedds", "rmw_fastrtps")  # those that we can put on
 
 _PRIVATE_DOMAINS = range(40, 100)  # higher ones run into Linux's ephemeral ports
 _LOOKING = 0.3  # seconds: longer than `is_claimed` holds a lock, so a look is not taken for a claim
-_MENDING = 0.2
+_MENDING = 0.5
 _PROFILE, _OLD_PROFILE = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
@@ -98,7 +97,7 @@ def local_environment() -> dict[str, str]:
 def cyclone_on(interface: str) -> str:
     """A CYCLONEDDS_URI that keeps Cyclone DDS to one interface."""
     return (
-        f"<CycloneDDS><Domain><General><Interfaces><NetworkInterface name={quoteattr(interface)}/>"
+        f'<CycloneDDS><Domain><General><Interfaces><NetworkInterface name="{escape(interface)}"/>'
         "</Interfaces></General></Domain></CycloneDDS>"
     )
 
@@ -148,6 +147,8 @@ def private_domain() -> Iterator[int]:
 
 
 def _is_kilted_or_later() -> bool:
+    from importlib import metadata  # slow, and the nodes never ask
+
     try:
         return int(metadata.version("ros-rclpy").split(".")[0]) >= 9
     except metadata.PackageNotFoundError:

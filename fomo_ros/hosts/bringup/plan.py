@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import secrets
 import socket
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -98,7 +97,7 @@ def arm_plan(arm: ArmOptions) -> Plan:
                 Code.BAD_ARGUMENT,
                 "A simulated arm brings its own port and camera. Ask for one or the other.",
             )
-        link, http_port = runtime_folder() / f"sim-{secrets.token_hex(4)}", _free_port()
+        link, http_port = runtime_folder() / f"sim-{os.urandom(4).hex()}", _free_port()
         port, camera_port = f"{link}-servos", f"{link}-camera"
         if not LINUX:  # the camera's REPL runs what it is sent, so it never stands behind a socket
             port, camera_port = f"socket://127.0.0.1:{_free_port()}", "off"

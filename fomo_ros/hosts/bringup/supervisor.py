@@ -201,7 +201,7 @@ def run_until_signal(supervisor: Supervisor, started: Callable[[], None] = lambd
     waiting = threading.Thread(target=started, daemon=True)
     with supervisor:
         waiting.start()
-        while not signalled and not supervisor.ending.wait(0.05):
+        while not signalled and not supervisor.ending.wait(_LOOK_PERIOD):
             pass
     waiting.join(_LAST_WAIT)  # Python aborts if it exits with a thread inside rclpy
     if supervisor.refusal:

@@ -92,7 +92,7 @@ class LocalHost:
         )
 
     def next_state(self) -> DriverState:
-        if not (state := self._states.next(_STATE_AGE)):
+        if not (state := self._states.next(_STATE_AGE, self._driver.tell_soon)):
             raise Refusal(Code.NO_ARM, "The driver is held up, and says nothing of the servos.")
         return state
 

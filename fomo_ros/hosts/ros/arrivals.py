@@ -8,7 +8,7 @@ from std_msgs.msg import UInt32
 
 from fomo_ros.freezes import frozen_since
 from fomo_ros.hosts.ros.messages import LATCHED
-from fomo_ros.hosts.ros.runtime import quiet_publisher, soon
+from fomo_ros.hosts.ros.runtime import quiet_publisher, quiet_subscription, soon
 from fomo_ros.vocabulary.origin import Origin
 
 ARM_EPOCH, G1_EPOCH = "fomo/driver/epoch", "g1/epoch"
@@ -43,7 +43,7 @@ class Arrivals:
 
     def __init__(self, node: Node, topic: str = ARM_EPOCH) -> None:
         self._node, self._epoch, self._newest, self._quiet = node, 0, 0, _QUIET_PASSES
-        node.create_subscription(UInt32, topic, self._hear, LATCHED)
+        quiet_subscription(node, UInt32, topic, self._hear, LATCHED)
 
     def origin(self, name: str) -> Origin:
         """Call it as a request is taken off the wire. `name` is its service or action."""

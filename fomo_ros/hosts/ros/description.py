@@ -21,7 +21,7 @@ RATE = 20.0  # Hz at most on /tf, as robot_state_publisher has it
 
 _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 _TF_DEPTH = 100
-_UNHEARD_PERIOD = 0.5  # seconds between looks for a first listener
+_UNHEARD_PERIOD = 1.0  # seconds between looks for a first listener
 
 
 class _Turnstile(ReentrantCallbackGroup):

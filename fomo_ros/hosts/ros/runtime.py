@@ -2,10 +2,12 @@
 
 import gc
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent import futures
 from functools import partial
+from time import monotonic
 from typing import Any
 
 import rclpy
@@ -14,6 +16,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import PublisherEventCallbacks
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import SubscriptionEventCallbacks
 from rclpy.task import Future
 
 from fomo_ros.hosts.bringup.network import Claim
@@ -22,6 +25,8 @@ from fomo_ros.lifetime import Lifetime
 from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
+
+_HEARTBEAT, _EARLIEST_BEAT = 0.22, 0.18  # seconds after the last
 
 _waiting: dict[Node, deque[Callable[[], object]]] = {}
 
@@ -34,7 +39,6 @@ class NodeProgram:
 
     def __init__(self, name: str) -> None:
         self.node = Node(name)
-        watch_wall_clock(self._wake_middleware)
         self._claim = Claim(name, self.node.context.get_domain_id(), self.node.get_namespace())
 
     def open(self) -> None:
@@ -43,20 +47,43 @@ class NodeProgram:
     def close(self) -> None:
         """Leave the robot safe and end open requests. The node can still publish and spin."""
 
-    def _wake_middleware(self) -> None:
-        if executor := self.node.executor:
-            executor.wake()
-
 
 def steady_timer(node: Node, period: float, callback: Callable[[], object]) -> Any:
     """A timer that neither the time of day nor `use_sim_time` can upset."""
     return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
+class Heartbeat:
+    """Calls back five times a second. Waking costs more than a beat, so it rides on other work."""
+
+    def __init__(self, node: Node, callback: Callable[[], object]) -> None:
+        self._callback, self._beaten_at = callback, monotonic()
+        self._timer = steady_timer(node, _HEARTBEAT, self.beat)
+
+    def beat(self) -> None:
+        """Beat now."""
+        self._beaten_at = monotonic()
+        self._callback()
+
+    def offer(self) -> None:
+        """Say that the executor is awake. A beat that is nearly due is made now."""
+        if monotonic() - self._beaten_at > _EARLIEST_BEAT:
+            self._timer.reset()
+            self.beat()
+
+
 def quiet_publisher(node: Node, kind: Any, topic: str, qos: Any) -> Any:
     """Without rclpy's warnings, which the subscriber has too, and which slow every wake."""
     quiet = PublisherEventCallbacks(use_default_callbacks=False)
     return node.create_publisher(kind, topic, qos, event_callbacks=quiet)
+
+
+def quiet_subscription(
+    node: Node, kind: Any, topic: str, callback: Callable[[Any], object], qos: Any, **options: bool
+) -> Any:
+    """The same, to a topic that only our own nodes publish."""
+    quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+    return node.create_subscription(kind, topic, callback, qos, event_callbacks=quiet, **options)
 
 
 def soon(node: Node, callback: Callable[..., object], *arguments: object) -> None:
@@ -89,25 +116,41 @@ def awaitable(node: Node, work: "futures.Future[Any]") -> Future:
     return waiter
 
 
-def run(make_program: Callable[[], NodeProgram]) -> None:
-    """Spin a node until its lifetime is over."""
+def run(*makers: Callable[[], NodeProgram]) -> None:
+    """Spin a node until its lifetime is over. Any further ones share a thread of their own."""
     life = Lifetime()  # rclpy's own handlers would end the context before the node's last words
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    own, other = SingleThreadedExecutor(), SingleThreadedExecutor()
+    watch_wall_clock(lambda: [each.wake() for each in (own, other)])
     try:
-        program = make_program()
+        program, *guests = programs = [make() for make in makers]
     except Refusal as refusal:
         print(refusal.text, file=sys.stderr)
         rclpy.try_shutdown()
         sys.exit(REFUSED_TO_START)
-    executor = SingleThreadedExecutor()
-    executor.add_node(program.node)
-    program.open()
+    for each in programs:
+        (own if each is program else other).add_node(each.node)
+        each.open()
     start_pulse()
     gc.freeze()  # a full collection of everything imported would hold up a cycle
+    ending = threading.Event()
+
+    def spin(executor: SingleThreadedExecutor, its_programs: list[NodeProgram]) -> None:
+        try:
+            while not (life.over or ending.is_set()):
+                executor.spin_once()  # every node has a timer, and a time-out would cost another
+                beat()
+        finally:
+            ending.set()
+            for each in its_programs:
+                each.close()
+
+    thread = threading.Thread(target=spin, args=(other, guests), name="guests", daemon=True)
+    if guests:
+        thread.start()
     try:
-        while not life.over:
-            executor.spin_once()  # every node has a timer, and a time-out would cost another
-            beat()
+        spin(own, [program])
     finally:
-        program.close()
+        if guests:
+            thread.join()
         rclpy.try_shutdown()

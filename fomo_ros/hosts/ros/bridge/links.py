@@ -19,7 +19,7 @@ from sensor_msgs.msg import CompressedImage
 
 from fomo_ros.hosts.ros.endpoint import BURSTS
 from fomo_ros.hosts.ros.messages import LATCHED, build, departure, read
-from fomo_ros.hosts.ros.runtime import soon
+from fomo_ros.hosts.ros.runtime import quiet_subscription, soon
 from fomo_ros.link.channel import new_number
 from fomo_ros.link.envelope import Envelope, Identity
 from fomo_ros.model.kinematics import OPTICAL_FRAME, WRIST_OPTICAL_FRAME
@@ -31,7 +31,7 @@ from fomo_ros.vocabulary.codec import decode
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.limits import MAX_SECONDS
 from fomo_ros.vocabulary.origin import Origin
-from fomo_ros.vocabulary.reads import CaptureRequest, Picture
+from fomo_ros.vocabulary.reads import CaptureRequest, DriverStateRequest, Picture
 from fomo_ros.vocabulary.stop import StopRequest
 from fomo_ros.waiting import Latest
 
@@ -43,6 +43,8 @@ _QUICK = 10.0
 _CAPTURE = 30.0
 _LONG = MAX_SECONDS + 60.0
 _LOOK = 0.1  # between looks at what sends no notice: discovery and silence
+
+_TELL_STATE = Envelope(DriverStateRequest()).encoded().decode()
 
 T = TypeVar("T")
 
@@ -63,9 +65,9 @@ class Links:
         self._closing = False
         self._commands: set[object] = set()  # that the guard has yet to answer
         # Raw, since few of the 50 states a second are ever looked at.
-        node.create_subscription(ArmState, "fomo/state", self._state.put, 1, raw=True)
-        node.create_subscription(Status, "fomo/guard/status", self._hear_status, 1)
-        node.create_subscription(Senses, "head/senses", self._senses.put, LATCHED)
+        quiet_subscription(node, ArmState, "fomo/state", self._state.put, 1, raw=True)
+        quiet_subscription(node, Status, "fomo/guard/status", self._hear_status, 1)
+        quiet_subscription(node, Senses, "head/senses", self._senses.put, LATCHED)
         self._driver = node.create_client(Call, "fomo/driver/call")
         self._guard = node.create_client(Call, "fomo/guard/call", qos_profile=BURSTS)
         self._capture = node.create_client(Capture, "camera/capture")
@@ -104,9 +106,12 @@ class Links:
         )
 
     def next_state(self) -> state.DriverState:
-        if not (
-            raw := self._state.next(_STATE_AGE if self._state.within(_SILENCE) else _DISCOVERY)
-        ):
+        def ask() -> None:
+            if self._driver.service_is_ready() and self._state.within(_STATE_AGE):
+                self._driver.call_async(Call.Request(request=_TELL_STATE))
+
+        patience = _STATE_AGE if self._state.within(_SILENCE) else _DISCOVERY
+        if not (raw := self._state.next(patience, lambda: soon(self._node, ask))):
             raise Refusal(Code.NO_ARM, _absent("driver"))
         return read(state.DriverState, self._matching("driver", deserialize_message(raw, ArmState)))
 

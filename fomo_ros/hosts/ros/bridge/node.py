@@ -1,6 +1,5 @@
 """fomo_bridge: the five verbs as services. It holds no safety rule of its own."""
 
-import secrets
 import sys
 from concurrent.futures import Future
 from dataclasses import replace
@@ -10,14 +9,14 @@ from typing import Any
 from fomo_msgs.msg import Status
 from fomo_msgs.srv import Calibrate, Motion, Move, Photo, Pose
 
-from fomo_ros.hosts.bringup.composition import WITH_DESCRIPTION
+from fomo_ros.hosts.bringup.composition import COMPOSED
 from fomo_ros.hosts.ros.arrivals import Arrivals
 from fomo_ros.hosts.ros.bridge.links import Links
-from fomo_ros.hosts.ros.description import Description
 from fomo_ros.hosts.ros.endpoint import NodeEndpoint
 from fomo_ros.hosts.ros.messages import build, read
 from fomo_ros.hosts.ros.parameters import declare_robot
-from fomo_ros.hosts.ros.runtime import NodeProgram, quiet_publisher, run, steady_timer
+from fomo_ros.hosts.ros.runtime import Heartbeat, NodeProgram, quiet_publisher, run
+from fomo_ros.link.channel import new_number
 from fomo_ros.link.envelope import Identity
 from fomo_ros.link.epochs import epoch_at
 from fomo_ros.verbs.service import VerbService
@@ -27,7 +26,6 @@ from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.vocabulary.origin import Origin
 from fomo_ros.vocabulary.stop import EpochRequest, StopRequest
 
-_HEARTBEAT = 0.2  # seconds
 _FROM_GUARD = ("gate_open", "calibrated", "busy", "done_s", "total_s", "hint", "detail", "limits")
 _SERVICES: dict[str, tuple[Any, type[Request[Result]]]] = {
     "calibrate": (Calibrate, verbs.CalibrateRequest),
@@ -46,16 +44,13 @@ class Bridge(NodeProgram):
         self._robot = declare_robot(self.node)
         self._links = Links(self.node, self._robot, self._tell_changes)
         self._verbs = VerbService(self._robot, self._links)
-        self._instance = secrets.randbits(63)
+        self._instance = new_number()
         self._told: tuple[object, ...] = ()
         self._status = quiet_publisher(self.node, Status, "fomo/status", 1)
-        steady_timer(self.node, _HEARTBEAT, self._beat)
+        self._heartbeat = Heartbeat(self.node, self._beat)
         self._arrivals = Arrivals(self.node)
 
     def open(self) -> None:
-        if WITH_DESCRIPTION in sys.argv:
-            self._description = Description()
-            self.node.executor.add_node(self._description.node)
         identity = Identity(self._robot.profile.name, self._robot.simulated)
         self._endpoint = NodeEndpoint(self.node, "bridge", identity, self._verbs.submit)
         for name, (service, kind) in _SERVICES.items():
@@ -114,7 +109,8 @@ class Bridge(NodeProgram):
 
     def _tell_changes(self) -> None:
         if self._gist() != self._told:
-            self._beat()
+            self._heartbeat.beat()
+        self._heartbeat.offer()
 
     def _gist(self) -> tuple[object, ...]:
         guard = self._links.guard_status
@@ -136,7 +132,13 @@ class Bridge(NodeProgram):
 
 def main() -> None:
     """Run the node."""
-    run(Bridge)
+    if COMPOSED in sys.argv:
+        from fomo_ros.hosts.ros.camera.node import CameraNode
+        from fomo_ros.hosts.ros.description import Description
+
+        run(Bridge, CameraNode, Description)
+    else:
+        run(Bridge)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import array
 import math
-import secrets
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -16,6 +15,7 @@ from fomo_ros.camera.cameras import Shot
 from fomo_ros.camera.jpeg import decode
 from fomo_ros.camera.senses import Reading, Triple
 from fomo_ros.hosts.camera import optics_of
+from fomo_ros.link.channel import new_number
 from fomo_ros.model.kinematics import IMU_FRAME, OPTICAL_FRAME, RANGE_FRAME, WRIST_OPTICAL_FRAME
 from fomo_ros.model.profile import Profile
 from fomo_ros.vocabulary import state
@@ -39,7 +39,7 @@ class CameraMessages:
         self._optics = optics_of(profile)
         self._prefix = prefix
         self._bridge = CvBridge()
-        self._instance = secrets.randbits(63)
+        self._instance = new_number()
 
     def compressed(self, shot: Shot) -> CompressedImage:
         """The JPEG as it came."""

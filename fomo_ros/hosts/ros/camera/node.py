@@ -30,6 +30,7 @@ class CameraNode(NodeProgram):
 
     def __init__(self) -> None:
         super().__init__("fomo_camera")
+        cv2.setNumThreads(1)
         robot = declare_robot(self.node)
         profile, self._simulated = robot.profile, robot.simulated
         self._messages = messages = CameraMessages(profile, frame_prefix(self.node.get_namespace()))
@@ -98,10 +99,12 @@ class CameraNode(NodeProgram):
 
     def _publish_reading(self, reading: senses.Reading) -> None:
         self._publish_senses()
-        if self._camera.mounted:  # or their frames would say that they were measured on the head
-            now = self.node.get_clock().now().to_msg()
-            self._range.publish(self._messages.range(reading, now))
-            self._imu.publish(self._messages.imu(reading, now))
+        if not self._camera.mounted:  # their frames would say that they were measured on the head
+            return
+        messages, now = self._messages, self.node.get_clock().now().to_msg()
+        for publisher, message_of in ((self._range, messages.range), (self._imu, messages.imu)):
+            if publisher.get_subscription_count():
+                publisher.publish(message_of(reading, now))
 
     def _publish_senses(self) -> None:
         now = self.node.get_clock().now().to_msg()
@@ -120,6 +123,8 @@ class CameraNode(NodeProgram):
         elif self._problem and not problem:
             self.node.get_logger().info(f"Frames are coming from {streamed}.")
         self._problem = problem
+        if not self._diagnostics.get_subscription_count():
+            return
         status = DiagnosticStatus(
             level=DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
             name=f"{self.node.get_fully_qualified_name().lstrip('/')}: stream",
@@ -132,7 +137,6 @@ class CameraNode(NodeProgram):
 
 def main() -> None:
     """Run the node."""
-    cv2.setNumThreads(1)
     run(CameraNode)
 
 

@@ -21,7 +21,7 @@ from fomo_ros.hosts.ros.driver.reports import Reports
 from fomo_ros.hosts.ros.endpoint import NodeEndpoint
 from fomo_ros.hosts.ros.messages import outcome
 from fomo_ros.hosts.ros.parameters import declare, declare_robot
-from fomo_ros.hosts.ros.runtime import NodeProgram, run, steady_timer
+from fomo_ros.hosts.ros.runtime import NodeProgram, quiet_subscription, run, steady_timer
 from fomo_ros.link.envelope import Identity
 from fomo_ros.model.path import Leg
 from fomo_ros.model.state import ArmState
@@ -57,8 +57,8 @@ class DriverNode(NodeProgram):
         self._arrivals = Arrivals(self.node)
         identity = Identity(robot.profile.name, robot.simulated)
         self._endpoint = NodeEndpoint(self.node, "driver", identity, service.submit)
-        self.node.create_subscription(LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
-        self.node.create_subscription(String, "fomo/driver/activity", self._on_activity, LEGS_DEPTH)
+        quiet_subscription(self.node, LegMessage, "fomo/driver/legs", self._on_leg, LEGS_DEPTH)
+        quiet_subscription(self.node, String, "fomo/driver/activity", self._on_activity, LEGS_DEPTH)
         self._offer_trigger("fomo/stop", StopRequest())
         self._offer_trigger("fomo/release", ReleaseRequest())
         self._endpoint.offer(Torque, "fomo/driver/torque", self._torque)

@@ -50,10 +50,9 @@ class Reports:
             return
         self._publish_state(state, stamp)
         onlookers = self._states.get_subscription_count() > _OWN_LISTENERS
-        self._service.watched = bool(
-            wants_joints or onlookers or self._diagnostics.get_subscription_count()
-        )
-        if now - self._diagnosed_at >= _DIAGNOSTICS_PERIOD:
+        wants_diagnostics = self._diagnostics.get_subscription_count()
+        self._service.watched = bool(wants_joints or onlookers or wants_diagnostics)
+        if wants_diagnostics and now - self._diagnosed_at >= _DIAGNOSTICS_PERIOD:
             self._diagnosed_at = now
             self._publish_diagnostics(state, stamp)
         if state.problem != self._problem:

@@ -81,7 +81,7 @@ class Controller:
     def close(self) -> None:
         """Take no more goals."""
         self._closing = True
-        self._executor.wake()
+        self._executor.create_task(lambda: None)  # a mere wake would not end its wait
         if self._thread.is_alive():
             self._thread.join()
 

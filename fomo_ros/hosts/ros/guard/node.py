@@ -28,12 +28,13 @@ from fomo_ros.hosts.ros.guard.markers import Markers
 from fomo_ros.hosts.ros.messages import build, read
 from fomo_ros.hosts.ros.parameters import declare, declare_robot
 from fomo_ros.hosts.ros.runtime import (
+    Heartbeat,
     NodeProgram,
     awaitable,
     quiet_publisher,
+    quiet_subscription,
     run,
     soon,
-    steady_timer,
 )
 from fomo_ros.link.envelope import Identity
 from fomo_ros.model.calibration import Units
@@ -52,7 +53,6 @@ from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.origin import Origin
 from fomo_ros.waiting import relayed
 
-_HEARTBEAT = 0.2  # seconds
 _LAST_WORDS = 0.8  # seconds, at shutdown, for the arm to brake and its callers to hear of it
 
 
@@ -76,8 +76,8 @@ class GuardNode(NodeProgram):
         self._announced: object = None
         self._zones: Zones | None = None
         self._status = quiet_publisher(self.node, Status, "fomo/guard/status", 10)
-        self.node.create_subscription(ArmStateMessage, "fomo/state", self._on_state, 1)
-        steady_timer(self.node, _HEARTBEAT, self._beat)
+        quiet_subscription(self.node, ArmStateMessage, "fomo/state", self._on_state, 1)
+        self._heartbeat = Heartbeat(self.node, self._beat)
         arrivals = Arrivals(self.node)
         self._play_server = serve(self.node, arrivals, Play, "fomo/play", self._play, self._cancel)
         self._controller = Controller(self.node, self._guard, robot.simulated)
@@ -128,6 +128,7 @@ class GuardNode(NodeProgram):
                 f"{_kind(*ours)}. Give each robot its own namespace."
             )
         self._tick()
+        self._heartbeat.offer()
 
     def _tick(self) -> None:
         self._guard.tick()
