@@ -78,11 +78,12 @@ class Driver:
         self._cycled_at = self._began_at = clock()
         self._idle_at = clock() + IDLE_AFTER
 
-    def take(self, leg: Leg) -> None:
-        """Queue a leg for the next cycle."""
+    def take(self, leg: Leg) -> "Future[Calibration] | None":
+        """Queue a leg for the next cycle. A command's first has to wait for what is returned."""
         begins = leg.first_step == 0 and len(leg.samples_deg)
         calibration = self.files.read_calibration() if begins else None
         self._legs.append(_Arrival(leg, calibration, self.clock()))
+        return calibration
 
     def request(self, task: Task[T]) -> "Future[T]":
         """Run one of `requests`' tasks, from the next cycle on."""
@@ -90,24 +91,26 @@ class Driver:
         self._requests.append(job.step)
         return job.future
 
-    def cycle(self) -> None:
-        """Do everything once."""
+    def cycle(self, read: bool = True) -> None:
+        """Do everything once. Without a `read`, it goes by the readings of the last cycle."""
         self.dropped = []
         try:
             if self.wiring.connect():
                 self._idle_at = self.clock() + IDLE_AFTER
                 self.forgive_gap()
-            self.dropped = self.wiring.read()
+            self.dropped = self.wiring.read() if read else []
         except LinkError as error:
             self._lose_port(error)
         now = self.clock()
         elapsed, self._cycled_at = now - self._cycled_at, now
-        if now - self._observed_at >= _MODEL_PERIOD:
+        if read and now - self._observed_at >= _MODEL_PERIOD:
             self._observe(now)
         self._react(self.dropped, elapsed)
         self.files.refresh(now)
-        while self._legs and self._accept(self._legs[0]):
-            self._legs.popleft()
+        if self._legs:
+            state = self.state()  # once, as a command's first legs come together
+            while self._legs and self._accept(self._legs[0], state):
+                self._legs.popleft()
         while self._requests:
             self._jobs.append(self._requests.popleft())
         self._jobs = [step for step in self._jobs if step()]
@@ -122,8 +125,19 @@ class Driver:
 
     @property
     def running(self) -> bool:
-        """Whether a command is under way."""
+        """Whether it has a command."""
         return self._command is not None
+
+    @property
+    def under_way(self) -> bool:
+        """Whether that has set off."""
+        return self._progress is not None
+
+    @property
+    def may_set_off(self) -> bool:
+        """Whether a command is all that waits, on an arm that is known to hold."""
+        waits = (self._legs or self._command) and not (self.under_way or self._requests)
+        return bool(waits) and all(servo.answered and servo.driven for servo in self.servos)
 
     @property
     def streaming(self) -> bool:
@@ -247,14 +261,14 @@ class Driver:
         self.wiring.disconnect(error)
         self._fail(Refusal(Code.NO_ARM, f"{error} The servos hold their last goals."))
 
-    def _accept(self, arrival: _Arrival) -> bool:
+    def _accept(self, arrival: _Arrival, state: ArmState) -> bool:
         """Deal with a leg, unless it has yet to wait for its calibration."""
         command, (leg, calibration, came_at) = self._command, arrival
         if leg.epoch != self.epoch or leg.command == self._ended.id:
             return True
         if command is None:
             if calibration and calibration.done():
-                self._begin(leg, calibration)
+                self._begin(leg, calibration, state)
             elif calibration and self.clock() - came_at > _FILE_PATIENCE:
                 text = "The driver could not read the calibration in time; nothing moved."
                 self._ended = CommandState(leg.command, code=Code.STORAGE.value, text=text)
@@ -266,13 +280,12 @@ class Driver:
             command.brake(Refusal(Code.CANCELLED, "Cancelled; the arm holds."), leg.first_step)
         else:
             try:
-                command.extend(leg, self.state())
+                command.extend(leg, state)
             except Refusal as refusal:
                 command.brake(refusal)
         return True
 
-    def _begin(self, leg: Leg, calibration: "Future[Calibration]") -> None:
-        state = self.state()
+    def _begin(self, leg: Leg, calibration: "Future[Calibration]", state: ArmState) -> None:
         try:
             command = Command(leg.command, calibration.result(), leg.streamed)
             command.extend(leg, state)

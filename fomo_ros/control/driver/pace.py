@@ -13,7 +13,7 @@ class Pace:
 
     def __init__(self, rate: float) -> None:
         self.hz = self.longest_gap = 0.0
-        self._period = 1 / rate
+        self.period = 1 / rate
         self._due = self._last = self._second_began = time.perf_counter()
         self._cycles, self._gap = 0, 0.0
         # Not an Event, whose time-out follows the wall clock on Python 3.10.
@@ -23,7 +23,7 @@ class Pace:
     @property
     def behind(self) -> bool:
         """Whether the next cycle is due already."""
-        return time.perf_counter() >= self._due + self._period
+        return time.perf_counter() >= self._due + self.period
 
     def hurry(self) -> None:
         """Have the next cycle begin now. For any thread."""
@@ -33,7 +33,7 @@ class Pace:
     def wait(self, at_least: float = 0.0) -> None:
         """Sleep until the next cycle is due. Cycles that were missed are not made up for."""
         beat()
-        self._due = max(self._due + max(self._period, at_least), time.perf_counter())
+        self._due = max(self._due + max(self.period, at_least), time.perf_counter())
         spare = self._due - time.perf_counter()
         if spare > 0 and select.select([self._ear], [], [], spare)[0]:
             self._ear.recv(4096)

@@ -94,8 +94,9 @@ class DriverService:
 
     def take(self, leg: Leg) -> None:
         """Queue a leg. The first of a command does not wait for its cycle."""
-        self.driver.take(leg)
-        if not self.driver.running:
+        if calibration := self.driver.take(leg):
+            calibration.add_done_callback(lambda _: self._wake())
+        elif not self.driver.under_way:
             self._wake()
 
     def run(self, task: Task[T], origin: Origin = NOW) -> "Future[T]":
@@ -178,9 +179,14 @@ class DriverService:
             after_cycle(state := self._state_if_due())
             sample(self.driver, self.recorder, state)
 
+        read_at = -math.inf
         try:
             while not self._closing:
-                self.driver.cycle()
+                # A read would hold up a command's first goal by 3 ms, for next to no news.
+                fresh = time.perf_counter() - read_at < self.pace.period
+                if reads := not (fresh and self.driver.may_set_off):
+                    read_at = time.perf_counter()
+                self.driver.cycle(reads)
                 if self.pace.behind and (bus := self.driver.wiring.bus):
                     bus.meanwhile = report  # so that the wire does not stand idle
                 else:
