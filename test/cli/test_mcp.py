@@ -5,12 +5,14 @@ import json
 import re
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 
+from fomo_ros.vocabulary.stop import StopRequest
 from support.commands import (
     SLOW_TURN,
     assert_stopped_short,
@@ -119,7 +121,7 @@ def test_the_settings_hold_in_any_folder(tmp_path, monkeypatch):
 
 
 @contextmanager
-def raw_call(server, tool, arguments, **options):
+def raw_call(server, tool, arguments, before=lambda _: None, **options):
     """A server with nothing but its settings, sent one call in an older client's handshake."""
     client = {"name": "test", "version": "1"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
@@ -134,6 +136,7 @@ def raw_call(server, tool, arguments, **options):
             send(id=1, method="initialize", params=hello)
             assert json.loads(process.stdout.readline())["result"]["serverInfo"]["name"] == "fomo"
             send(method="notifications/initialized")
+            before(process)
             send(id=2, method="tools/call", params={"name": tool, "arguments": arguments})
             yield process
         finally:
@@ -153,6 +156,20 @@ def test_with_no_graph_it_starts_one_and_prints_only_protocol(tmp_path):
     assert "gripper" in answer["content"][0]["text"]
     assert nodes
     assert not any(map(is_alive, nodes))
+
+
+def test_a_call_that_a_frozen_server_reads_only_after_a_stop_does_not_start(graph):
+    def freeze(server):
+        server.send_signal(signal.SIGSTOP)
+        wait_for(lambda: psutil.Process(server.pid).status() == psutil.STATUS_STOPPED)
+
+    with raw_call(settings(graph.variables), "move", SLOW_TURN, freeze) as server:
+        graph.client.request(StopRequest()).checked()
+        time.sleep(0.6)  # the length of the freeze
+        server.send_signal(signal.SIGCONT)
+        answer = json.loads(server.stdout.readline())["result"]
+    assert answer["structuredContent"]["code"] == "stopped"
+    assert goals(graph.bus) == []
 
 
 @pytest.mark.parametrize(

@@ -32,15 +32,20 @@ def shared_graph(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def laptop(shared_graph, tmp_path_factory):
-    """The variables of a machine without ROS."""
-    no_ros = without(tmp_path_factory.mktemp("laptop"), "rclpy", "fomo_msgs")
+def laptop(shared_graph):
+    """The variables of a machine that looks for no graph."""
     with running_cockpit(shared_graph.variables, FOMO_TOKEN="secret") as cockpit:
-        yield no_ros | {"FOMO_DASH": cockpit.url, "FOMO_TOKEN": "secret"}
+        yield {"FOMO_NO_ROS": "1", "FOMO_DASH": cockpit.url, "FOMO_TOKEN": "secret"}
 
 
-def test_the_command_line_moves_the_arm(graph, laptop):
-    moved = json.loads(fomo(*LOOK, "--json", **laptop).stdout)
+@pytest.fixture
+def without_ros(laptop, tmp_path):
+    """Those of one that has no ROS at all, whose programs are slower to start."""
+    return laptop | {"FOMO_NO_ROS": ""} | without(tmp_path, "rclpy", "fomo_msgs")
+
+
+def test_the_command_line_moves_the_arm(graph, without_ros):
+    moved = json.loads(fomo(*LOOK, "--json", **without_ros).stdout)
     assert moved["reached"]["5"] == pytest.approx(graph.bus[5].degrees, abs=1)
     assert from_home(graph.bus, "pan") == pytest.approx(10, abs=1)
 
@@ -64,7 +69,7 @@ assert taken["content"][1]["image"]["source"]["bytes"] == open(taken["path"], "r
 
 
 def test_mcp_cancels_through_it(graph, laptop):
-    with session(laptop, PYTHONPATH=laptop["PYTHONPATH"], FOMO_I_KNOW="1") as mcp:
+    with session(laptop, FOMO_I_KNOW="1") as mcp:
         assert mcp.call("photo", inline=True).content[1].mime_type == "image/jpeg"
         moving = mcp.start("move", actions=[{"look": {"pan": 150}}], speed=5, i_know=True)
         wait_until_turning(graph.bus)
@@ -81,11 +86,11 @@ def test_a_wrong_token_or_a_wish_for_simulation_moves_nothing(graph, laptop, var
     assert goals(graph.bus) == []
 
 
-def test_progress_shows_and_a_stop_needs_no_token(graph, laptop):
+def test_progress_shows_and_a_stop_needs_no_token(graph, laptop, without_ros):
     with running(SLOW_TURN, laptop) as move:
         wait_until_turning(graph.bus)
         move.wait_for_output(" of 30 s")
-        assert fomo("stop", **laptop | {"FOMO_TOKEN": ""}).returncode == 0
+        assert fomo("stop", **without_ros | {"FOMO_TOKEN": ""}).returncode == 0
         assert move.wait() == 1
     assert_stopped_short(graph)
 
@@ -112,12 +117,12 @@ def test_a_cockpit_that_dies_leaves_the_command_unconfirmed(graph, laptop):
 def test_with_no_cockpit_its_address_is_named(tmp_path, command):
     url = unused_url()
     alone = new_place(tmp_path, FOMO_RUNTIME=str(tmp_path / "run"))
-    ended = fomo(*command, FOMO_DASH=url, **alone, **without(tmp_path, "rclpy", "fomo_msgs"))
+    ended = fomo(*command, FOMO_DASH=url, FOMO_NO_ROS="1", **alone)
     assert ended.returncode == 1
     assert url in ended.stdout
 
 
-def test_the_client_moves_and_streams_through_it(graph, laptop):
+def test_the_client_moves_and_streams_through_it(graph, without_ros):
     program = """
 from fomo_ros.client import connect
 arm = connect()
@@ -127,7 +132,7 @@ with arm.stream(i_know=True) as stream:
     while stream.send({"pan": pan}).position["pan"] < pan - 0.5:
         pass
 """
-    with running([sys.executable, "-c", program], laptop) as script:
+    with running([sys.executable, "-c", program], without_ros) as script:
         assert script.wait() == 0
     assert [from_home(graph.bus, joint) for joint in ("pan", "tilt")] == pytest.approx(
         [8, 5], abs=1

@@ -95,7 +95,7 @@ def test_a_simulated_so101_whose_nodes_end_when_it_is_killed(tmp_path):
 
 def test_an_absent_port_is_named_and_waited_for(tmp_path):
     port = tmp_path / "ttyACM9"
-    with running([*FOMO, "up", "--port", port], new_place(tmp_path)) as up:
+    with running([*FOMO, "up", "--no-ros", "--port", port], new_place(tmp_path)) as up:
         up.wait_for_output("keep trying to reach the arm")
         assert str(port) in up.output.splitlines()[-1]
 

@@ -23,7 +23,7 @@ from fomo_ros.link.addresses import address_file, address_in
 from fomo_ros.settings import runtime_folder
 from fomo_ros.tools.calls import call_tool
 from fomo_ros.vocabulary.stop import ReleaseRequest, ResumeRequest
-from fomo_ros.vocabulary.verbs import MoveRequest
+from fomo_ros.vocabulary.verbs import MotionRequest, MoveRequest
 from support.bench import refused, running_bench
 from support.cockpit import running_cockpit
 from support.commands import goals
@@ -98,6 +98,20 @@ def test_a_command_is_asked_for_when_it_is_typed_not_when_it_has_loaded(arm, mon
     monkeypatch.setattr(app, "make_app", lambda load=app.make_app: stop(arm) and load())
     assert "A stop came before" in arm.graph.typed("move", "--look", 30, 0).stdout
     assert arm.bus.writes == ()
+
+
+def test_a_motion_that_is_still_being_read_from_a_large_file_does_not_outlast_a_stop(arm):
+    turns = {"frames": [{"rel": {"base": 40 - turn % 2}} for turn in range(500)]}
+    (arm.folder / "motions.json").write_text(json.dumps({f"m{n}": turns for n in range(40)}))
+    client, bridge = arm.graph.client, psutil.Process(arm.graph.pid(process_of(arm, "bridge")))
+    asked, before = client.since(client.connection.epoch()), bridge.cpu_times().user
+    with ThreadPoolExecutor() as threads:
+        playing = threads.submit(asked.request, MotionRequest("run", "m0"))
+        wait_for(lambda: bridge.cpu_times().user > before + 0.03, "the reading to begin")
+        stop(arm)
+        arm.bus.take_writes()
+        assert playing.result().outcome.code == Code.STOPPED
+    assert goals(arm.bus) == []
 
 
 @pytest.mark.parametrize("bench", ["local"], indirect=True)

@@ -16,25 +16,11 @@ from fomo_ros.hosts.ros.messages import build
 from fomo_ros.model.path import MAX_ACCELERATION
 from fomo_ros.settings import CONFIG
 from fomo_ros.store.profiles import load_profile
-from support.graph import running_graph
-from support.motion import at_rest, home, stop
+from support.motion import at_rest, stop
 from support.waiting import PATIENCE, wait_for
 
 Result = FollowJointTrajectory.Result
 EXAMPLE = Path(__file__).parents[2] / "examples" / "follow_trajectory.py"
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    with running_graph(tmp_path_factory.mktemp("arm"), ["driver", "guard"], i_know=True) as graph:
-        yield graph
-
-
-@pytest.fixture
-def graph(shared):
-    home(shared)
-    shared.bus.take_writes()
-    return shared
 
 
 def duration(seconds):

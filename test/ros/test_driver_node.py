@@ -10,21 +10,8 @@ from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticStatus
 
 from support.graph import running_graph, unique_namespace
-from support.motion import at_rest, home, play, raise_arm, stop
+from support.motion import at_rest, play, raise_arm, stop
 from support.waiting import PATIENCE, wait_for
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    with running_graph(tmp_path_factory.mktemp("arm"), ["driver", "guard"], i_know=True) as graph:
-        yield graph
-
-
-@pytest.fixture
-def graph(shared):
-    home(shared)
-    shared.bus.take_writes()
-    return shared
 
 
 def under_way(graph, speed=5):
@@ -104,23 +91,6 @@ def test_a_frozen_guard_leaves_the_arm_at_rest_for_good(graph):
     assert at_rest(graph) == held
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-@pytest.mark.parametrize("node", ["guard", "driver"])
-def test_a_node_that_ends_in_mid_move_neither_drops_the_arm_nor_resumes(tmp_path, node, number):
-    with running_graph(tmp_path, ["driver", "guard"], i_know=True) as graph:
-        raise_arm(graph)
-        goal, before = under_way(graph), (graph.state.epoch, graph.guard_status.instance)
-        graph.kill(node, number)
-        if (node, number) != ("guard", signal.SIGKILL):
-            assert not goal.result().result.outcome.ok
-        wait_for(lambda: (graph.state.epoch, graph.guard_status.instance) != before, "a restart")
-        wait_for(lambda: not graph.state.command.running, "the driver to brake")
-        held = at_rest(graph)
-        graph.wait_until_ready()
-        assert at_rest(graph) == held and held[0] > 100
-        assert all(write.torque != 0 for write in graph.bus.writes)
-
-
 @pytest.mark.parametrize("upright", [True, False])
 def test_shutting_down_lets_only_a_folded_arm_go_limp(tmp_path, upright):
     with running_graph(tmp_path, ["driver", "guard"], i_know=True) as graph:
@@ -172,3 +142,20 @@ def test_a_port_that_is_absent_is_named(tmp_path):
         wait_for(lambda: graph.guard_status.ready and graph.state.problem, "the guard")
         outcome = play(graph, pan=5).result().result.outcome
     assert outcome.code == "no_arm" and "ttyNone" in outcome.text
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("node", ["guard", "driver"])
+def test_a_node_that_ends_in_mid_move_neither_drops_the_arm_nor_resumes(graph, node, number):
+    raise_arm(graph)
+    graph.bus.take_writes()
+    goal, before = under_way(graph), (graph.state.epoch, graph.guard_status.instance)
+    graph.kill(node, number)
+    if (node, number) != ("guard", signal.SIGKILL):
+        assert not goal.result().result.outcome.ok
+    wait_for(lambda: (graph.state.epoch, graph.guard_status.instance) != before, "a restart")
+    wait_for(lambda: not graph.state.command.running, "the driver to brake")
+    held = at_rest(graph)
+    graph.wait_until_ready()
+    assert at_rest(graph) == held and held[0] > 100
+    assert all(write.torque != 0 for write in graph.bus.writes)

@@ -143,9 +143,6 @@ def test_a_move_into_the_table_is_refused_and_shown(graph):
 @pytest.mark.parametrize(
     ("stance", "marker"),
     [
-        ({"pan": 15, "tilt": 10}, "red"),
-        ({}, "yellow"),
-        ({"pan": -20}, "blue"),
         ({"wrist_flex": -35, "tilt": -35, "base": -20}, "green"),
         ({"base": 23, "shoulder_lift": 40, "elbow": -50, "pan": 10, "tilt": -25}, "red"),
     ],

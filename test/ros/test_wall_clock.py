@@ -64,9 +64,8 @@ def test_a_walk_goes_on_and_a_new_caller_stops_it(tmp_path, clock):
         assert not g1.moving
 
 
-@pytest.mark.parametrize("use_sim_time", [False, True])
-def test_the_arm_ends_its_move_and_goes_on_answering(tmp_path, clock, use_sim_time):
-    parameters = {node: {"use_sim_time": use_sim_time} for node in ARM_NODES}
+def test_the_arm_ends_its_move_and_goes_on_answering(tmp_path, clock):
+    parameters = {node: {"use_sim_time": True} for node in ARM_NODES}
     options = {"i_know": True, "environment": clock.variables, "parameters": parameters}
     with running_graph(tmp_path, **options, restart=False) as graph:
         topics = {

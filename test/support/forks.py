@@ -36,14 +36,23 @@ _FRONT_ENDS = (
     "fomo_ros.cockpit.server",
     "fomo_ros.tools.mcp_server",
     "fomo_ros.tools.strands_tools",
+    "rosidl_generator_py",
 )
-_FAMILIES = (tuple(MODULES.values()), ("fomo_ros.hosts.local.main",), _FRONT_ENDS)  # a server each
+_NODES = (*MODULES.values(), "rosidl_generator_py")
+_FAMILIES = (_NODES, ("fomo_ros.hosts.local.main",), _FRONT_ENDS)  # a server each
+_LAZY = ("cattr", "jsonschema", "urllib3", "fomo_ros.vocabulary.records")  # which all come to load
 _READ_AT_START = ("PYTHON", "LD_PRELOAD", "RMW_", "LANG", "LC_", "TZ")
 _HARMLESS = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 _WITH_DEFAULT_SIGNALS = ["env", "--default-signal"]
 _SET_CHILD_SUBREAPER = 36
 _LONGEST_REQUEST = 200_000
 _TESTS = Path(__file__).parents[1]
+
+_server_pids = set()
+
+
+def is_fork_server(process):
+    return process.pid in _server_pids
 
 
 class _Server:
@@ -52,6 +61,7 @@ class _Server:
         with theirs:
             command = [sys.executable, "-m", __name__, *family]
             self._process = subprocess.Popen(command, env=environment, stdin=theirs, cwd=_TESTS)
+        _server_pids.add(self._process.pid)
 
     def fork(self, request, streams):
         """The pid of a new child. It is born an orphan, and this process adopts it."""
@@ -127,7 +137,7 @@ def _loads_alike(environment, usual):
 
 def _serve(family):
     """Returns only in a child, with the words that it is to run."""
-    for module in family:
+    for module in (*family, *_LAZY):
         import_module(module)
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends with its line

@@ -144,6 +144,8 @@ class Graph(Client, Host):
 
     @property
     def state(self):
+        if self.supervisor.pid("bridge"):  # one more listener would keep the driver from dozing
+            return super().state
         return self.latest("fomo/state", "fomo_msgs/msg/ArmState")
 
     @property

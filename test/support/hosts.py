@@ -59,7 +59,11 @@ class Host:
 
     @property
     def state(self):
-        return wait_for(lambda: self.client.state().driver, "the driver's state")
+        def told():
+            with suppress(Refusal):  # a node is starting
+                return self.client.state().driver
+
+        return wait_for(told, "the driver's state")
 
     @property
     def guard_status(self):
@@ -111,7 +115,16 @@ class Host:
             with suppress(Refusal):
                 return self.client.move(**request, i_know=True)
 
-        wait_for(lambda: done(home=True, speed_dps=90, torque_off=True), "the arm to rest")
+        def rests():
+            pairs = zip(self.bus.servos, self.profile.joints, strict=True)
+            lies = all(abs(s.degrees - j.sim_rest) < 0.2 and not s.torque for s, j in pairs)
+            with suppress(Refusal):
+                state = self.client.state()
+                return lies and state.driver and state.driver.folded and not state.busy
+
+        wait_for(
+            lambda: rests() or done(home=True, speed_dps=90, torque_off=True), "the arm to rest"
+        )
         self.bus.take_writes()
 
     def wait_until_ready(self):

@@ -28,8 +28,8 @@ def stop(graph):
     return graph.call("fomo/stop", "std_srvs/srv/Trigger")
 
 
-def at_rest(graph, cycles=50):
-    """Where the shafts are, once the driver has read them so many times without one moving."""
+def at_rest(graph, seconds=0.3):
+    """Where the shafts are, once the driver has read them for so long without one moving."""
     since, angles = 0.0, None
 
     def rested():
@@ -37,7 +37,7 @@ def at_rest(graph, cycles=50):
         now, reads = [round(servo.degrees, 1) for servo in graph.bus.servos], graph.bus.reads
         if now != angles:
             since, angles = reads[-1].time, now
-        return len(reads) > cycles and reads[-cycles].time > since
+        return reads[-1].time > since + seconds
 
     wait_for(rested, "the arm to rest")
     return angles

@@ -12,6 +12,7 @@ from fomo.tools import FOMO_TOOLS, g1_stop, motion, move, pose
 from fomo_ros.client.connection import close_shared_connections
 from fomo_ros.tools.results import text_of
 from support.commands import from_home, goals, new_place, plugged_in, running
+from support.forks import is_fork_server
 from support.models import SENTENCE, ScriptedModel, tool_results
 from support.waiting import wait_for
 
@@ -20,10 +21,13 @@ LOOK = [{"look": {"pan": 30}}]
 
 @pytest.fixture(autouse=True)
 def no_node_is_left():
-    before = set(psutil.Process().children())
+    def hosts():
+        return {each for each in psutil.Process().children() if not is_fork_server(each)}
+
+    before = hosts()
     yield
     close_shared_connections()
-    wait_for(lambda: set(psutil.Process().children()) <= before, "the hosts to end")
+    wait_for(lambda: hosts() <= before, "the hosts to end")
 
 
 def test_the_sentence_plays_on_devices_with_the_original_s_files(tmp_path, aim_at):
