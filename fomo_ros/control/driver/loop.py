@@ -32,6 +32,7 @@ T = TypeVar("T")
 MAX_GAP = 0.5  # seconds between cycles after which nothing that was queued is trusted
 _MAX_ADVANCE = 0.05  # seconds of path in one cycle: after a hiccup the arm is late, not fast
 _MODEL_PERIOD = 0.007  # seconds at least: a faster loop would tell the model nothing new
+_LATE = 0.02  # seconds from a read to its write: no shaft is blamed for the time beyond
 _FILE_PATIENCE = 1.0  # seconds for which a command's first leg waits for the calibration
 _READ_BACK = 0.3  # seconds for servos that answer to show a write, or to come to rest
 
@@ -73,6 +74,7 @@ class Driver:
         self._progress: Progress | None = None  # once the command has set off
         self._push = PushLimit(self.servos, self.observer, profile.push_force)
         self._supplied_at = self._observed_at = -math.inf
+        self._lasting_goals: list[float] = []  # the old ones, if the new ones have left late
         self._weak_supply = False
         self._ended = CommandState()
         self._cycled_at = self._began_at = clock()
@@ -93,7 +95,7 @@ class Driver:
 
     def cycle(self, read: bool = True) -> None:
         """Do everything once. Without a `read`, it goes by the readings of the last cycle."""
-        self.dropped = []
+        self.dropped, asked_at = [], self.clock()
         try:
             if self.wiring.connect():
                 self._idle_at = self.clock() + IDLE_AFTER
@@ -103,8 +105,9 @@ class Driver:
             self._lose_port(error)
         now = self.clock()
         elapsed, self._cycled_at = now - self._cycled_at, now
-        if read and now - self._observed_at >= _MODEL_PERIOD:
-            self._observe(now)
+        if read and asked_at - self._observed_at >= _MODEL_PERIOD:
+            self._observe(asked_at)
+        earlier_goals = [servo.goal for servo in self.servos]
         self._react(self.dropped, elapsed)
         self.files.refresh(now)
         if self._legs:
@@ -122,6 +125,8 @@ class Driver:
             self.wiring.write(self.running, streamed=self.streaming)
         except LinkError as error:
             self._lose_port(error)
+        if self.clock() - asked_at > _LATE:
+            self._lasting_goals = earlier_goals
 
     @property
     def running(self) -> bool:
@@ -231,9 +236,10 @@ class Driver:
         if (calibration := self.calibration) is not self._modelled:
             self._modelled = calibration
             self.observer.statics = Statics(self._chain, Units.of(self._profile, calibration))
+        in_force, self._lasting_goals = self._lasting_goals or [s.goal for s in servos], []
         goals = [
-            (s.goal if s.answered else None) if s.driven and not s.unfit else math.nan
-            for s in servos
+            (goal if s.answered else None) if s.driven and not s.unfit else math.nan
+            for s, goal in zip(servos, in_force, strict=True)
         ]
         holding = any(servo.grasping for servo in servos)
         positions = [servo.position for servo in servos]
