@@ -18,7 +18,6 @@ ADAPTER_USB_ID = (0x1A86, 0x55D3)  # the CH343 on Waveshare's bus servo board
 BY_ID = Path("/dev/serial/by-id")
 
 _PSEUDO_TERMINAL_MAJORS = range(136, 144)
-_READ_SLICE = 0.002  # seconds
 _NAME_IT = "Name the port with --port, FOMO_PORT or the port parameter."
 
 
@@ -58,7 +57,7 @@ def open_port(path: str) -> Wire:
 def _open_device(path: str) -> Wire:
     if sys.platform == "win32":  # which lets only one process open a port
         name = device_of(path)
-        port = serial.Serial(name, BAUD_RATE, timeout=_READ_SLICE, write_timeout=WRITE_TIMEOUT)
+        port = serial.Serial(name, BAUD_RATE, timeout=0, write_timeout=WRITE_TIMEOUT)
         return SerialWire(path, port)
     import fcntl
     import termios

@@ -5,7 +5,7 @@ import select
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from time import perf_counter
+from time import perf_counter, sleep
 
 import serial
 
@@ -13,12 +13,16 @@ from fomo_ros.bus.link import LinkError
 from fomo_ros.system import PORT_ERRORS
 
 WRITE_TIMEOUT = 0.05  # seconds
+_POLL = 0.0005  # seconds
 _CHUNK = 4096
 _FULL = "it takes no more data"
 
 
 class SerialWire:
-    """All through pyserial, as on Windows. Its read time-out is short, and never changes."""
+    """All through pyserial, as on Windows, on a port whose read time-out is 0.
+
+    It polls: a new time-out would set the port up again, and Wine takes a lapsed one for an error.
+    """
 
     def __init__(self, path: str, port: serial.Serial) -> None:
         self._path, self._port = path, port
@@ -35,9 +39,8 @@ class SerialWire:
     def read(self, timeout: float) -> bytes:
         deadline = perf_counter() + timeout
         with _losing(self._path):
-            while not (data := self._port.read(self._port.in_waiting or int(timeout > 0))):
-                if perf_counter() >= deadline:
-                    break
+            while not (data := self._port.read(_CHUNK)) and perf_counter() < deadline:
+                sleep(_POLL)
         return data
 
     def discard_input(self) -> None:

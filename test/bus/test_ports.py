@@ -144,7 +144,7 @@ def test_a_simulator_behind_a_url_has_one_owner_and_can_be_unplugged():
 
 
 def test_the_wire_that_windows_uses_reads_writes_and_notices_an_unplugging(port):
-    wire = SerialWire(port.path, serial.Serial(port.path, timeout=0.002))
+    wire = SerialWire(port.path, serial.Serial(port.path, timeout=0))
     with closing(Bus(wire)) as bus:
         assert any(bus.ping(1) for _ in range(500)) and not bus.ping(2)
         port.unplug()
