@@ -1,7 +1,7 @@
 """`fomo robot export-moveit`: MoveIt's configuration for one arm, as it is calibrated."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
@@ -15,8 +15,9 @@ from fomo_ros.model.profile import Angles
 from fomo_ros.model.zones import Zones
 from fomo_ros.planning.trajectory import NEAR
 from fomo_ros.profiles.elements import add_box, add_fixed_link, child
+from fomo_ros.profiles.fences import fenced
 from fomo_ros.profiles.planner_shapes import planner_shapes
-from fomo_ros.safety.rules import check_shapes
+from fomo_ros.safety.space import space_of
 from fomo_ros.store.files import read_bytes, storing, write_bytes
 from fomo_ros.store.urdf import frame_prefix, load_chain, urdf_text
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -25,35 +26,35 @@ _MARK = "Written by `fomo robot export-moveit`, which replaces it."
 # A spline through MoveIt's points, 0.1 s apart, overshoots the speed that it was timed for.
 _SPEED_SHARE, _ACCELERATION_SHARE = 0.95, 0.7
 _START_SCALE = 0.33
+_KINEMATICS = {
+    "arm": {
+        "kinematics_solver": "kdl_kinematics_plugin/KDLKinematicsPlugin",
+        "position_only_ik": True,  # five joints cannot give the tip every attitude
+    }
+}
 
 
 def export_moveit(
     calibration: Calibration, zones: Zones, namespace: str, folder: Path
 ) -> list[Path]:
     """Write the files, and return them. Only those of an earlier export are replaced."""
-    export = _Export(calibration, zones, namespace)
     name = calibration.profile.name.partition("+")[0]
-    documents: dict[str, ET.Element | Mapping[str, object]] = {
-        f"{name}.urdf": export.urdf(),
-        f"{name}.srdf": export.srdf(),
-        "joint_limits.yaml": export.joint_limits(),
-        "kinematics.yaml": {
-            # Five joints cannot give the tip every attitude.
-            "arm": {
-                "kinematics_solver": "kdl_kinematics_plugin/KDLKinematicsPlugin",
-                "position_only_ik": True,
-            }
-        },
-        "moveit_controllers.yaml": export.controllers(),
+    makers: dict[Path, Callable[[_Export], ET.Element | Mapping[str, object]]] = {
+        folder / f"{name}.urdf": _Export.urdf,
+        folder / f"{name}.srdf": _Export.srdf,
+        folder / "joint_limits.yaml": _Export.joint_limits,
+        folder / "kinematics.yaml": lambda _: _KINEMATICS,
+        folder / "moveit_controllers.yaml": _Export.controllers,
     }
-    for path in (folder / file for file in documents):
+    for path in makers:
         if _MARK.encode() not in (read_bytes(path) or _MARK.encode()):
             raise Refusal(Code.STORAGE, f"{path} is not from an export. Choose another folder.")
+    export = _Export(calibration, zones, namespace)
     with storing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    for file, document in documents.items():
-        write_bytes(folder / file, _text(document).encode())
-    return [folder / file for file in documents]
+    for path, make in makers.items():
+        write_bytes(path, _text(make(export)).encode())
+    return list(makers)
 
 
 class _Export:
@@ -61,11 +62,12 @@ class _Export:
         profile = self._profile = calibration.profile
         self._namespace, self._prefix = namespace, frame_prefix(namespace)
         self._chain = load_chain(profile)
-        check_shapes(profile, self._chain)
         radians = Units.of(profile, calibration).radians
         self._low, self._high = np.sort(radians(np.array([calibration.low, calibration.high])), 0)
         self._home = radians(calibration.home)
-        self._shapes = planner_shapes(self._chain, zones, self._home)
+        guard = space_of(calibration, zones, self._chain).model
+        shapes = planner_shapes(self._chain, zones, self._home)
+        self._shapes = fenced(shapes, guard, self._home, self._low, self._high)
         self._jaws = [index for index, joint in enumerate(profile.joints) if joint.grips]
 
     def urdf(self) -> ET.Element:

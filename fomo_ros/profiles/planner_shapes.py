@@ -13,23 +13,61 @@ import numpy as np
 
 from fomo_ros.model.boxes import depth
 from fomo_ros.model.kinematics import BASE_FRAME, Chain, Pose, Shape, Vector, transform
-from fomo_ros.model.profile import Angles
+from fomo_ros.model.profile import Angles, Mask
 from fomo_ros.model.zones import TABLE, Zones
 from fomo_ros.safety.collision_pairs import FOLD_PLAY, PADDING
 
 _GROWN = PADDING + 0.001  # metres on every side: the guard's, and for what lies between two checks
 _PLAY = FOLD_PLAY - 0.001  # that the fold is left free by: a little less than the guard leaves it
-_AROUND_FOLD = np.array([0.03, 0.03, _PLAY])  # room in the hollow, for the way out
+_AROUND_FOLD = np.array([0.015, 0.015, _PLAY])  # room in the hollow, for the way out
+_LATTICE = np.array([(*at, 1.0) for at in product(np.linspace(-1, 1, 13), repeat=3)])  # of a box
 _TRIMS = np.arange(0.001, 0.08, 0.001)
 _TABLE_REACH, _TABLE_DEPTH = 1.0, 0.2  # metres
+
+Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class PlannerShapes:
     """Each body is a link of the robot, or one to be fixed to the link that its shapes name."""
 
+    chain: Chain
     bodies: Mapping[str, list[Shape]]
-    unchecked: Mapping[tuple[str, str], str]  # pairs of bodies, each with its reason
+    checked: frozenset[Pair]  # the bodies that must stay apart
+    crossing: frozenset[Pair]  # the links for which their copies stand in
+
+    @property
+    def unchecked(self) -> dict[Pair, str]:
+        """All other pairs, each with MoveIt's word for the reason."""
+        links = set(self.chain.names)
+        return {
+            pair: "Default"
+            if pair in self.crossing
+            else "Adjacent"
+            if {*pair} <= links
+            else "Never"
+            for pair in combinations(self.bodies, 2)
+            if pair not in self.checked
+        }
+
+    def with_fence(self, marker: str, point: Shape, beside: str, cube: Shape) -> "PlannerShapes":
+        """With one more cube that the marker, and nothing else, must keep out of."""
+        fence = f"{beside}_fence_for_{marker}"
+        bodies = {**self.bodies, marker: [point], fence: [*self.bodies.get(fence, ()), cube]}
+        return replace(self, bodies=bodies, checked=self.checked | {(marker, fence)})
+
+    def free(self, radians: Angles) -> Mask:
+        """In which of N poses the planner sees no collision."""
+        frames, free = self.chain.poses(radians), np.ones(len(radians), dtype=bool)
+        for one, other in sorted(self.checked):
+            rows, movers, boxes = np.flatnonzero(free), self.bodies[one], self.bodies[other]
+            seen = np.linalg.solve(frames[boxes[0].link][rows], frames[movers[0].link][rows])
+            for mover, box in product(movers, boxes):
+                placed = np.linalg.inv(box.origin)[:3] @ seen @ (mover.origin * [*mover.half, 1])
+                near = (np.abs(placed[..., 3]) < box.half + np.linalg.norm(mover.half)).all(axis=1)
+                if near.any():
+                    free[rows[near]] &= depth(placed[near], box.half[np.newaxis]) <= 0
+        return free
 
 
 def planner_shapes(chain: Chain, zones: Zones, fold: Angles) -> PlannerShapes:
@@ -57,13 +95,7 @@ def planner_shapes(chain: Chain, zones: Zones, fold: Angles) -> PlannerShapes:
             if kept := [*filter(None, (_trimmed(s, links[other], frames) for s in links[link]))]:
                 copies[name := f"{link}_beside_{other}"] = kept
                 checked.add((other, name))
-    bodies = links | walls | copies
-    unchecked = {
-        pair: "Default" if pair in crossing else "Adjacent" if {*pair} <= {*links} else "Never"
-        for pair in combinations(bodies, 2)
-        if pair not in checked
-    }
-    return PlannerShapes(bodies, unchecked)
+    return PlannerShapes(chain, links | walls | copies, frozenset(checked), frozenset(crossing))
 
 
 def _table(height: float, folded: list[Shape], frames: Mapping[str, Pose]) -> Iterator[Shape]:
@@ -71,10 +103,9 @@ def _table(height: float, folded: list[Shape], frames: Mapping[str, Pose]) -> It
     low = np.array([-_TABLE_REACH, -_TABLE_REACH, height - _TABLE_DEPTH])
     high = np.array([_TABLE_REACH, _TABLE_REACH, height])
     boxes = [(frames[shape.link] @ shape.origin)[:3] * [*shape.half, 1] for shape in folded]
-    reach = np.array([np.abs(box[:, :3]).sum(axis=1) + _AROUND_FOLD for box in boxes])
-    centres = np.array(boxes)[..., 3]
-    if (sunk := (centres - reach)[:, 2] < height).any():
-        near, far = (centres - reach)[sunk].min(axis=0), (centres + reach)[sunk].max(axis=0)
+    points = np.vstack([_LATTICE @ box.T for box in boxes])
+    if len(sunk := points[points[:, 2] < height + _PLAY]):
+        near, far = sunk.min(axis=0) - _AROUND_FOLD, sunk.max(axis=0) + _AROUND_FOLD
         for axis in np.eye(3, dtype=bool)[:2]:
             yield _box(low, np.where(axis, near, high))
             yield _box(np.where(axis, far, low), high)

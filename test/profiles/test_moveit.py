@@ -52,14 +52,23 @@ def test_the_guard_accepts_what_is_planned_within_it(tmp_path, robot):
     assert verdicts(tmp_path, robot, model(robot).calibration, seed=0, count=10) == [None] * 10
 
 
-def test_with_a_real_fold_it_refuses_only_the_folds_own_contacts_made_elsewhere(tmp_path):
+def test_with_a_real_fold_the_room_that_is_made_for_it_serves_for_nothing_else(tmp_path):
     calibration = calibrated("so101")
-    refusals = [*filter(None, verdicts(tmp_path, "so101", calibration, seed=0, count=16))]
-    assert len(refusals) <= 2
-    crossing = Planner(tmp_path).srdf.findall("disable_collisions[@reason='Default']")
-    assert len(crossing) == 4
-    for refusal in refusals:
-        assert {*refusal.links} in [{pair.get("link1"), pair.get("link2")} for pair in crossing]
+    assert verdicts(tmp_path, "so101", calibration, seed=0, count=4) == [None] * 4
+    planner, scene = Planner(tmp_path), scene_of("so101", ZONES, None, calibration)
+    assert len(planner.srdf.findall("disable_collisions[@reason='Default']")) == 4
+    # The shoulder is far from the fold, while the elbow is on its stop or the fingers lie in it.
+    low, high = np.radians([(-8, 30, -45, -20, -30, 0), (8, 70, 0, 20, 30, 20)])
+    poses = scene.units.radians(calibration.home) + np.random.default_rng(0).uniform(
+        low, high, (1500, 6)
+    )
+    poses[:500, 2:4] = np.radians([REAL_FOLD[2] - 3, -40])
+    refused = poses[~scene.free(scene.units.degrees(poses))]
+    assert len(refused) > 500 and not planner.each_free(refused).any()
+
+    assert planner.free(np.zeros((1, 6)))
+    for degrees in [(-25, 0, 0, 0, 0, 0), (0, 70, 0, 0, 0, 0), (0, -20, 95, 90, 0, 0)]:
+        assert not planner.free(np.radians([degrees]))  # a zone, the table, links that cross
 
 
 def test_the_arm_follows_a_plan_out_of_its_fold_and_back(tmp_path):
@@ -79,12 +88,9 @@ def test_the_arm_follows_a_plan_out_of_its_fold_and_back(tmp_path):
         assert "Goal reached" in rig.result(rig.follow(points))
 
 
-def test_the_zones_the_table_and_the_links_that_cross_in_the_fold_all_still_bar_the_way(tmp_path):
-    export_moveit(calibrated("so101"), ZONES, "/left", tmp_path)
+def test_it_has_the_arms_namespace_and_windows(tmp_path):
+    export_moveit(model("so101").calibration, ZONES, "/left", tmp_path)
     planner = Planner(tmp_path)
-    assert planner.free(np.zeros((1, 6)))
-    for degrees in [(-25, 0, 0, 0, 0, 0), (0, 70, 0, 0, 0, 0), (0, -20, 95, 90, 0, 0)]:
-        assert not planner.free(np.radians([degrees]))
     assert planner.srdf.find("group/chain").get("tip_link") == "left/gripper_frame_link"
     pan = planner.urdf.joint_map["shoulder_pan"].limit
     assert np.degrees([pan.lower, pan.upper]) == pytest.approx([-110, 110])
@@ -92,8 +98,8 @@ def test_the_zones_the_table_and_the_links_that_cross_in_the_fold_all_still_bar_
 
 def test_it_replaces_its_own_files_and_no_others(tmp_path):
     for _ in range(2):
-        export_moveit(calibrated("so101"), Zones(table=None), "", tmp_path)
+        export_moveit(model("so101").calibration, Zones(table=None), "", tmp_path)
     (tmp_path / "kinematics.yaml").write_text("arm: {}")
     with pytest.raises(Refusal, match=r"kinematics\.yaml is not from an export"):
-        export_moveit(calibrated("so101"), ZONES, "", tmp_path)
+        export_moveit(model("so101").calibration, ZONES, "", tmp_path)
     assert "monitor" not in (tmp_path / "so101.urdf").read_text()

@@ -32,6 +32,9 @@ class Planner:
         return np.array([values.get(j, low) for j, low in zip(self.limits, self.low, strict=True)])
 
     def free(self, rows):
+        return bool(self.each_free(rows).all())
+
+    def each_free(self, rows):
         poses = {self.urdf.robot.joints[0].parent: np.tile(np.eye(4), (len(rows), 1, 1))}
         for joint in self.urdf.robot.joints:
             turn = np.tile(np.eye(4), (len(rows), 1, 1))
@@ -50,12 +53,15 @@ class Planner:
         crossed = np.cross(sides[:, :3, None], sides[:, None, 3:]).reshape(-1, 9, 3)
         axes = np.hstack([sides, crossed])
         room = np.abs(axes @ apart[..., None])[..., 0] - np.abs(axes @ sides.swapaxes(1, 2)).sum(2)
-        return bool((room > 1e-15).any(axis=1).all())
+        meets = np.zeros(len(near), bool)
+        meets[near] = ~(room > 1e-15).any(axis=1)
+        return ~meets.reshape(-1, len(rows)).any(axis=0)
 
     def plan(self, start, goal):
         """Times, positions, speeds and accelerations at full pace; None if the line is barred."""
         way = goal - start
-        if not self.free(np.linspace(start, goal, 2 + int(np.degrees(np.abs(way).max()) * 2))):
+        line = np.linspace(start, goal, 2 + int(np.degrees(np.abs(way).max()) * 2))
+        if not (self.free(line[::12]) and self.free(line)):
             return None
         most = 1 / np.abs(way / self.acceleration).max()
         top = min(1 / np.abs(way / self.speed).max(), np.sqrt(most))
