@@ -1,14 +1,14 @@
 """What poses and motions have in common: lists, deleting, and how offsets are shown and judged."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 
 import numpy as np
 
 from fomo_ros.model.calibration import Calibration
 from fomo_ros.model.profile import Angles
-from fomo_ros.model.state import ArmState
-from fomo_ros.model.zones import Zones
+from fomo_ros.model.zones import TABLE
+from fomo_ros.safety.rules import near_home
+from fomo_ros.safety.space import space_of
 from fomo_ros.safety.validator import PlanningScene
 from fomo_ros.store.named import Entry, NamedStore
 from fomo_ros.store.zones import load_zones
@@ -60,14 +60,26 @@ def offsets_text(offsets: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {round(deg, 2) + 0:+g}" for name, deg in offsets.items())
 
 
-def out_of_reach(context: Context, places: Iterable[Mapping[str, float]]) -> str:
-    """Why the arm cannot go to each of these offsets in turn, by its windows and zones."""
+def out_of_reach(
+    context: Context, places: Iterable[Mapping[str, float]], touches: bool = False
+) -> str:
+    """Why the arm cannot go through these offsets, wherever it comes from."""
     try:
-        calibration = context.calibration.load()
-    except Refusal as missing:
-        return missing.text
+        poses = _poses(calibration := context.calibration.load(), places)
+    except Refusal as refusal:
+        return refusal.text
+    try:
+        scene = space_of(calibration, load_zones(context.folder), context.chain)
+        return _barred(scene.touching() if touches else scene, poses)
+    except Refusal:
+        return ""  # it is not this entry's fault, and any command says what is wrong
+
+
+def _poses(calibration: Calibration, places: Iterable[Mapping[str, float]]) -> Angles:
+    """Each place in servo degrees, or the refusal of one that is outside the windows."""
+    names = calibration.profile.names
     ends = (calibration.home.tolist(), calibration.low.tolist(), calibration.high.tolist())
-    joints = dict(zip(context.profile.names, zip(*ends, strict=True), strict=True))
+    joints = dict(zip(names, zip(*ends, strict=True), strict=True))
     reached, poses = dict.fromkeys(joints, 0.0), []
     for offsets in places:
         reached |= offsets
@@ -75,22 +87,26 @@ def out_of_reach(context: Context, places: Iterable[Mapping[str, float]]) -> str
         for name, offset in offsets.items():
             home, low, high = joints[name]
             if not low - _ROUNDING <= home + offset <= high + _ROUNDING:
-                return (
+                raise Refusal(
+                    Code.OUT_OF_WINDOW,
                     f"It is out of reach: {name} would be at {home + offset:.2f}°, outside its "
-                    f"window of {low:.1f}° to {high:.1f}°."
+                    f"window of {low:.1f}° to {high:.1f}°.",
                 )
-    return _barred(context, calibration, calibration.home + np.array(poses))
+    degrees: Angles = calibration.home + np.array(poses)
+    return degrees
 
 
-def _barred(context: Context, calibration: Calibration, poses: Angles) -> str:
-    """The table is not asked, since a motion may touch it."""
-    with suppress(Refusal):  # a command will say what is wrong with the files
-        boxes, state = load_zones(context.folder).boxes, context.backend.latest().driver
-        if boxes and isinstance(state, ArmState):
-            scene = PlanningScene(calibration, state, Zones(None, boxes), context.chain)
-            for pair, gap in zip(scene.pairs, scene.gaps(poses).min(axis=0), strict=True):
-                if pair.zone and gap < 0:
-                    return f"It is barred: {pair.links[0]} would enter the zone {pair.zone!r}."
+def _barred(scene: PlanningScene, poses: Angles) -> str:
+    """Of a way home only the end counts, since the guard goes round what bars that."""
+    folded = [not scene.touches and near_home(scene.calibration, pose) for pose in poses]
+    homes = [index for index in range(1, len(poses)) if folded[index] and not folded[index - 1]]
+    for first, way in zip([0, *homes], np.split(poses, homes), strict=True):
+        if found := scene.collision(way[:1]) or scene.collision(way):
+            box = found.zone and (
+                "the table" if found.zone == TABLE else f"the zone {found.zone!r}"
+            )
+            when = f" by frame {first + found.row + 1}" if len(poses) > 1 else ""
+            return f"It is barred: {found.links[0]} would enter {box or found.links[1]}{when}."
     return ""
 
 

@@ -132,7 +132,7 @@ def _frames_text(found: Motion) -> str:
 
 
 def _stored(context: Context, name: str, found: Motion) -> StoredMotion:
-    barred = library.out_of_reach(context, (frame.rel for frame in found.frames))
+    barred = library.out_of_reach(context, (frame.rel for frame in found.frames), found.taught)
     return StoredMotion(
         name, found.description, found.builtin, found.t, found.frames, found.stay, "", barred
     )

@@ -1,6 +1,7 @@
 """Every action of `motion`, teaching included."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -250,3 +251,19 @@ def test_an_entry_that_a_zone_bars_says_so(arm):
     (arm.folder / "zones.yaml").write_text(json.dumps({"boxes": [box]}))
     assert "the zone 'lamp'" in done(motion("show", "rise"))
     assert motion("show", "approve")["reachable"]
+
+    raised = stored(arm)["rise"]["frames"][-1]["rel"]
+    sides = [{"rel": raised | {"base": degrees}} for degrees in (60, -60)]
+    assert all(motion("save", "side", frames=[frame])["reachable"] for frame in sides)
+    assert "'lamp' by frame 2" in done(motion("save", "across", frames=sides))
+
+
+def test_an_entry_is_marked_as_barred_just_when_the_guard_would_refuse_it(arm):
+    random, calibration, said = np.random.default_rng(0), arm.graph.rig.calibration, ""
+    for _ in range(20):
+        offsets = random.uniform(calibration.low, calibration.high, (2, 6)) - calibration.home
+        frames = [{"rel": dict(enumerate(row, start=1))} for row in [[0] * 6, *offsets.tolist()]]
+        saved = motion("save", "any", frames=frames, stay=True)
+        assert saved["reachable"] == (motion("run", "any", dry_run=True)["status"] == "success")
+        said += done(saved) if not saved["reachable"] else "free"
+    assert "free" in said and "enter the table" in said and re.search(r"enter \w+_link", said)
