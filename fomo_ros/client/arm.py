@@ -10,6 +10,7 @@ from fomo_ros.client.calls import Asked, Call
 from fomo_ros.client.connection import GLANCE, Connection, shared_connection
 from fomo_ros.client.stream import Stream
 from fomo_ros.client.target import Link, Target
+from fomo_ros.link.envelope import Identity
 from fomo_ros.vocabulary import reads, verbs
 from fomo_ros.vocabulary.base import R, Request
 from fomo_ros.vocabulary.errors import Code, Refusal
@@ -89,11 +90,13 @@ class Client:
         """The latest that is known. Without the bridge, that is the driver's part alone."""
         link = self._running()
         try:
-            return link.call(reads.StateRequest(), silence=GLANCE).checked()
+            state = link.call(reads.StateRequest(), silence=GLANCE).checked()
         except Refusal as refusal:
             if refusal.code in (Code.BAD_ARGUMENT, Code.NOT_SIMULATED):  # it is another robot
                 raise
-        return link.call(reads.DriverStateRequest(), silence=GLANCE).checked()
+            return link.call(reads.DriverStateRequest(), silence=GLANCE).checked()
+        self.connection.met["arm"] = Identity(state.robot, state.outcome.simulated)
+        return state
 
     def stream(
         self,

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from fomo_ros.client.local import SocketLink
 from fomo_ros.client.target import DEFAULT_COCKPIT, SERVED_BY, Kind, Link, Target
+from fomo_ros.link.envelope import Identity
 from fomo_ros.system import LINUX
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.reads import StateRequest
@@ -66,6 +67,7 @@ class Connection:
         self.uses_ros = not target.no_ros and has_ros()  # for the arm
         self.local = SocketLink(target)
         self.may_start = True
+        self.met: dict[Kind, Identity] = {}  # the robots that last answered, which may be gone
         self._output = output
         self._client: RosClient | None = None
         self._cockpit: CockpitLink | None = None

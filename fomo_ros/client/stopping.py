@@ -159,7 +159,7 @@ def _in_files(
     try:
         for kind in SERVED_BY:
             if kind not in served:
-                set_lock(target, kind, locked)
+                set_lock(target, kind, locked, connection.met.get(kind))
     except Refusal as refusal:
         verdict = "NOT LOCKED" if locked else "NOT RESUMED"
         yield StopResult.refused(Refusal(refusal.code, f"{verdict}. {refusal.text}"))

@@ -4,6 +4,7 @@ from fomo_ros.client.connection import Connection
 from fomo_ros.cockpit.replies import Document
 from fomo_ros.cockpit.threads import Polled
 from fomo_ros.g1.gestures import GESTURES, RELEASE
+from fomo_ros.link.envelope import Identity
 from fomo_ros.tools.calls import call_tool
 from fomo_ros.tools.results import text_of
 
@@ -31,6 +32,8 @@ class G1Monitor(Polled[Document | None]):
         if not (connection.runs_here("g1") or (connection.uses_ros and connection.host("g1"))):
             return self.latest and {"ok": False, "error": connection.nobody("g1")}
         state = self._facts("g1_state")
+        if state["ok"]:
+            connection.met["g1"] = Identity("g1", state.get("simulated") is True)
         battery = None if state.get("soc_pct") is None else self._facts("g1_battery")
         epoch = str(connection.epoch("g1") or "")
         return state | {"battery": battery, "gestures": _GESTURES, "epoch": epoch}

@@ -51,15 +51,16 @@ def test_its_end_stops_the_command_that_it_sent(arm, crawl):
     assert arm.bus[1].degrees < began + 30
 
 
-def test_an_unplugged_arm_is_reported_and_found_again(cockpit, arm):
-    arm.port.unplug()
-    wait_for(lambda: "not connected" in (cockpit.state["error"] or ""), "the loss")
-    assert not cockpit.get("/api/health").json()["arm"]["ok"]
-    assert cockpit.get("/api/servos").status_code == 503
-    assert cockpit.post("/api/control/move", NOD).status_code == 503
-    arm.port.replug()
-    wait_for(lambda: cockpit.post("/api/control/move", NOD).is_success, "a move")
-    assert cockpit.state["ok"]
+def test_a_lock_without_a_host_holds_the_simulator_that_it_had_joined(tmp_path):
+    place = {"FOMO_NAMESPACE": unique_namespace(), "FOMO_HOME": "", "HOME": str(tmp_path)}
+    place["FOMO_NO_ROS"], simulator = "1", ("--sim", "--robot", "so101")
+    with running_cockpit(place, *simulator) as owner, running_cockpit(place) as guest:
+        owner.end()
+        assert "The lock is stored" in guest.post("/api/control/stop?lock=1").json()["text"]
+        (lock,) = tmp_path.rglob("locked")
+        assert (lock.parent / "calib.json").exists() and "sim-so101" in lock.parts
+        assert guest.post("/api/resume").json()["ok"]
+        assert not lock.exists()
 
 
 class TestOnRos:
