@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from pathlib import Path
+from string import Template
 
 from fastapi import APIRouter, Response, WebSocket, WebSocketDisconnect
-from fastapi.responses import FileResponse
+from fastapi.responses import HTMLResponse
 from pydantic import ValidationError
 from starlette.datastructures import QueryParams
 
@@ -18,21 +19,20 @@ from fomo_ros.tools.definition import error
 
 PAGE = Path(__file__).parent / "page"
 
-_PERIOD = 0.2  # seconds between states
+_PERIOD = 0.2  # seconds between states, and between frames
 _MOVING_PERIOD = 0.05
-_NO_FRAME_PAUSE = 0.3
 
 router = APIRouter()
 
 
 @router.get("/")
 async def page() -> Response:
-    return FileResponse(PAGE / "index.html")
+    return _framed(kind="arm", name="Arm", other_name="G1", other_link="g1")
 
 
 @router.get("/g1")
 async def g1_page() -> Response:
-    return FileResponse(PAGE / "g1.html")
+    return _framed(kind="g1", name="G1", other_name="Arm", other_link="./")
 
 
 @router.websocket("/ws")
@@ -65,16 +65,18 @@ async def state_socket(socket: WebSocket) -> None:
 
 @router.websocket("/ws/camera")
 async def camera_socket(socket: WebSocket) -> None:
-    """One JPEG for each message, as soon as there is a new one."""
+    """The next frame for each message: a JPEG, or no bytes if it is the same as the last."""
     pictures, asked = cockpit_of(socket).pictures, asyncio.Event()
 
     async def talk() -> None:
+        shown = b""
         while await asked.wait():
+            news = b""
             if picture := await pictures.next():
                 asked.clear()
-                await socket.send_bytes(picture.jpeg)
-            else:
-                await asyncio.sleep(_NO_FRAME_PAUSE)
+                news, shown = b"" if picture.jpeg == shown else picture.jpeg, picture.jpeg
+                await socket.send_bytes(news)
+            await asyncio.sleep(_MOVING_PERIOD if news else _PERIOD)
 
     async def listen() -> None:
         async for _ in _messages(socket):
@@ -90,7 +92,8 @@ async def jog_socket(
 ) -> None:
     """Takes JogInputs, and jogs until it closes. It says only why a jog was refused or ended."""
     cockpit = cockpit_of(socket)
-    jog = Jog(cockpit.client.since(stop_count), i_know or cockpit.policy.gate_open)
+    table = cockpit.monitor.latest.description.table
+    jog = Jog(cockpit.client.since(stop_count), i_know or cockpit.policy.gate_open, table)
 
     async def listen() -> None:
         async for text in _messages(socket):
@@ -113,6 +116,12 @@ async def jog_socket(
             await socket.close()
     finally:
         jog.end()
+
+
+def _framed(kind: str, **words: str) -> Response:
+    """A robot's panels, under the header, the STOP and the banners that both pages have."""
+    frame, panels = ((PAGE / f"{name}.html").read_text("utf-8") for name in ("frame", kind))
+    return HTMLResponse(Template(frame).substitute(words, kind=kind, panels=panels))
 
 
 async def _messages(socket: WebSocket) -> AsyncIterator[str]:

@@ -36,6 +36,7 @@ def question_about(tool: AnyTool, given: Given, connection: Connection) -> Quest
         _forecast(rehearsal),
         preview_deg=rows[:: math.ceil(len(rows) / _PREVIEW_ROWS) or 1] + rows[-1:],
         duration_s=rehearsal.get("duration_s", 0.0),
+        travel=rehearsal.get("travel", ()),
     )
 
 

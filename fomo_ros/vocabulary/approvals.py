@@ -21,6 +21,7 @@ class Question:
     seconds_left: float | None = None  # None: for as long as the server runs
     preview_deg: Sequence[Sequence[float]] = ()  # an arm's path: rows of servo degrees
     duration_s: float = 0.0
+    travel: Sequence[float] = ()  # a G1's: metres forward and to the left, and radians
 
 
 @dataclass(frozen=True)

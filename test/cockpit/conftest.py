@@ -4,10 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from fomo_ros.sim.nicla import http as nicla
 from support.cockpit import running_cockpit
 from support.hosts import running_host
-from support.page import chromium, opened
+from support.page import chromium, fresh, opened
 from support.waiting import wait_for
+
+
+@pytest.fixture(scope="module", autouse=True)
+def slow_camera():
+    """Every frame is drawn, sent and decoded, and no test here needs thirty a second."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(nicla, "FRAME_PERIOD", 0.15)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +62,14 @@ def browser():
         yield running
 
 
-@pytest.fixture
-def page(browser, cockpit):
+@pytest.fixture(scope="module")
+def tab(browser, cockpit):
     with opened(browser, cockpit) as shown:
         yield shown
+
+
+@pytest.fixture
+def page(tab):
+    """A module's tests take turns in one tab, since loading it costs more than most of them."""
+    with fresh(tab):
+        yield tab

@@ -113,8 +113,9 @@ def test_only_listed_origins_may_read(cockpit):
     assert cockpit.get("/api/state", headers={"Host": "other.test"}).status_code == 403
 
 
-def test_no_other_page_may_frame_the_cockpit(cockpit):
-    assert "frame-ancestors 'none'" in cockpit.get("/").headers["Content-Security-Policy"]
+def test_the_page_loads_nothing_from_elsewhere_and_no_other_may_frame_it(cockpit):
+    policy = cockpit.get("/").headers["Content-Security-Policy"].split("; ")
+    assert policy == ["default-src 'self'", "img-src 'self' blob:", "frame-ancestors 'none'"]
 
 
 @pytest.mark.parametrize("path", ["/ws", "/ws/camera", "/ws/jog"])

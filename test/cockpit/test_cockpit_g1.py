@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from support.cockpit import running_cockpit
 from support.g1_graph import running_g1
+from support.mcp_session import session
 from support.page import PHONE, agree, press
 from support.waiting import wait_for
 
@@ -21,9 +22,26 @@ def cockpit(g1):
         yield running
 
 
+def end_of(page, line):
+    """Metres to the right and ahead."""
+    right, down = map(float, page.locator(line).get_attribute("points").split()[-1].split(","))
+    return right, -down
+
+
 def test_the_page_shows_steps_stops_and_locks_a_g1(page, g1):
     expect(page.locator("#charge")).to_contain_text("%")
     expect(page.locator("#facts")).to_contain_text("it may walk")
+    with session(g1.variables, "--ask", "--g1-only") as mcp:
+        assert mcp.call("g1_walk_forward", distance=-0.4).is_error
+        expect(page.locator(".approval")).to_contain_text("walk 0.4 m backward at 0.2 m/s")
+        assert end_of(page, "#proposed polyline") == pytest.approx((0, -0.4), abs=0.02)
+        press(page, "Allow")
+        expect(page.locator(".approval")).to_contain_text("not yet used")
+        page.click("#stop")
+        expect(page.locator("#proposed")).to_be_hidden()
+        assert mcp.call("g1_walk_forward", distance=-0.4).is_error
+    expect(page.locator(".approval")).to_be_hidden()
+
     page.select_option("#stride", "0.2")
     press(page, "Forward")
     agree(page)
@@ -31,8 +49,7 @@ def test_the_page_shows_steps_stops_and_locks_a_g1(page, g1):
     press(page, "Forward")
     expect(page.locator("#answer.good")).to_be_visible()
     assert g1.halted
-    left, up = map(float, page.locator("#track").get_attribute("points").split()[-1].split(","))
-    assert (left, -up) == pytest.approx((0, 0.2), abs=0.08)
+    assert end_of(page, "#track") == pytest.approx((0, 0.2), abs=0.08)
 
     press(page, "Turn left")
     expect(page.locator("#answer")).to_contain_text("°")

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -64,8 +66,9 @@ def test_stop_ends_a_move_and_is_logged_once(page, cockpit, arm, crawl, way):
 
 
 def test_it_fits_every_screen_and_stop_is_large_and_never_covered(page, cockpit):
-    for _ in range(8):
-        cockpit.tool("photo")
+    photo = Path(cockpit.tool("photo")["path"])
+    for number in range(7):
+        shutil.copy(photo, photo.with_stem(f"copy{number}"))
     expect(page.locator("#photos img")).to_have_count(len(cockpit.get("/api/photos").json()[:12]))
     page.evaluate(
         "import('./page/answers.js').then(({ask}) => void ask('Sure? '.repeat(9), "
@@ -84,6 +87,7 @@ def test_it_fits_every_screen_and_stop_is_large_and_never_covered(page, cockpit)
             "|| it.textContent)"
         )
         assert overflowing == [], size
+        assert page.locator("#pad").bounding_box()["height"] > 120
     press(page, "Cancel")
     page.locator("#photos").hover()
     page.mouse.wheel(0, 100)
@@ -230,7 +234,7 @@ def test_a_failed_stop_is_told_until_the_arm_is_back_and_so_are_twin_and_picture
     arm.supervisor.restart = False
     arm.kill()
     expect(page.locator("#problem")).to_contain_text("No arm answers")
-    expect(page.locator("#look-angles")).to_be_empty()
+    expect(page.locator("#look-angles")).to_be_hidden()
     page.reload()
     expect(page.locator("#robot")).to_contain_text("Fomo")
     expect(page.locator("#problem")).to_contain_text("fomo up --sim --robot fomo --namespace")

@@ -23,7 +23,7 @@ def test_the_page_shows_both_arms_and_stops_and_frees_both(browser, tmp_path):
         right.client.move(rel={"shoulder_lift": 20}, speed_dps=90, i_know=True)
         expect(page.locator("#partner-state")).to_have_text("Up, holding")
         page.click("#lock")
-        expect(page.locator("#answer.warn")).to_contain_text("/right")
+        expect(page.locator("#answer.warn")).to_contain_text("the right arm")
         assert left.state.locked and right.state.locked
 
         page.click("#partner")

@@ -243,3 +243,15 @@ def test_damaged_files_are_named_and_the_rest_still_answers(cockpit, host):
     finally:
         for name in files:
             (host.folder / name).unlink()
+
+
+def test_an_unplugged_arm_is_reported_and_found_again(cockpit, arm):
+    nod = {"actions": [{"look": {"tilt": 5}}], "i_know": True}
+    arm.port.unplug()
+    wait_for(lambda: "not connected" in (cockpit.state["error"] or ""), "the loss")
+    assert not cockpit.get("/api/health").json()["arm"]["ok"]
+    assert cockpit.get("/api/servos").status_code == 503
+    assert cockpit.post("/api/control/move", nod).status_code == 503
+    arm.port.replug()
+    wait_for(lambda: cockpit.post("/api/control/move", nod).is_success, "a move")
+    assert cockpit.state["ok"]

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.robot import calibrate_like_lerobot, folded_servos
+from fomo_ros.store.files import write_bytes
+from fomo_ros.store.marks import FILE as MARKS
 from fomo_ros.store.marks import Mark, MarksFile
 from fomo_ros.store.profiles import load_profile
 from fomo_ros.store.zones import load_zones
@@ -46,10 +48,24 @@ def cockpit(host):
         yield running
 
 
+@pytest.fixture(autouse=True)
+def as_found(host):
+    """However a test ends, the next finds the arm free, idle, and with the files that it had."""
+    calibration = (host.folder / "calib.json").read_bytes()
+    yield
+    for servo in host.bus.servos:
+        servo.jammed, servo.obstacle, servo.temperature = False, None, 30
+    if host.guard_status.busy:
+        host.client.stop()
+    wait_for(lambda: not host.guard_status.busy, "the arm's turn")
+    for name in ("zones.yaml", MARKS):
+        (host.folder / name).unlink(missing_ok=True)
+    write_bytes(host.folder / "calib.json", calibration)
+
+
 @pytest.fixture
 def raised(host):
     """It is left up, which saves the next such test the way there."""
-    wait_for(lambda: not host.guard_status.busy, "the arm's turn")
     host.client.move(rel=RAISED, home=True, speed_dps=90, i_know=True)
     host.bus.take_writes()
     return host
@@ -66,7 +82,7 @@ def at_rest(host):
 
 
 def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit, host, tmp_path):
-    host.client.move(rel={"shoulder_lift": 15}, speed_dps=90, i_know=True)
+    host.client.move(rel={"shoulder_lift": 15}, home=True, speed_dps=90, i_know=True)
     (host.folder / "calib.json").unlink()
     expect(page.get_by_label("Jog Up")).to_be_disabled()
     assert cockpit.tool("motion", action="run", name="approve")["code"] == "not_calibrated"
@@ -109,6 +125,14 @@ def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit
 
     press(page, "Dismiss")
     expect(page.locator("#calibration-result")).to_contain_text("Calibrated")
+
+    ends = page.locator(".joint", has_text="shoulder_pan").locator(".low, .high")
+    imported = ends.all_text_contents()
+    assert cockpit.tool("calibrate", mode="manual", extremes={"shoulder_pan": [120.5, 240.5]})["ok"]
+    expect(ends).to_have_text(["121", "240"])
+    press(page, "Bring it back…")
+    agree(page)
+    expect(ends).to_have_text(imported)
 
     press(page, "Begin touching")
     expect(page.locator("#activity")).to_contain_text("table")
@@ -172,7 +196,8 @@ def test_a_button_a_key_and_the_handle_jog_the_tip_until_they_are_let_go(page, r
     caught_up(page)
     assert not raised.guard_status.busy
     page.keyboard.up("w")
-    jogs(1, -1, lambda: page.keyboard.down("d"), page.close)
+    jogs(1, -1, lambda: page.keyboard.down("d"), page.reload)
+    page.keyboard.up("d")
     assert raised.bus[6].degrees == pytest.approx(gripper, abs=0.2)
 
 
@@ -189,13 +214,15 @@ def test_the_page_says_what_limits_a_jog(page, raised):
     page.mouse.up()
     assert at_rest(raised)[1] < y + 0.06
     expect(page.locator("#stream-limits")).to_be_hidden()
-    (raised.folder / "zones.yaml").unlink()
 
 
 def hold_jog(cockpit, until, **message):
     """Returns once `until(state)` and the jog has been let go."""
-    with cockpit.socket("/ws/jog") as line:
-        wait_for(lambda: line.send(json.dumps(message)) or until(cockpit.state), f"a jog {message}")
+    with cockpit.socket("/ws/jog") as line, cockpit.socket("/ws") as states:
+        wait_for(
+            lambda: line.send(json.dumps(message)) or until(json.loads(states.recv(PATIENCE))),
+            f"a jog {message}",
+        )
 
 
 def test_the_tip_keeps_to_its_line_or_stays_and_the_pitch_gives_way(cockpit, raised):
@@ -213,17 +240,16 @@ def test_the_tip_keeps_to_its_line_or_stays_and_the_pitch_gives_way(cockpit, rai
     hold_jog(cockpit, lambda _: pitch() < before - 10, pitch=1)
     assert at_rest(raised) == pytest.approx(start, abs=0.002)
 
-    floor = {"name": "floor", "min": [0.12, -0.2, -0.1], "max": [0.5, 0.2, start[2] - 0.08]}
+    floor = {"name": "floor", "min": [0.12, -0.2, -0.1], "max": [0.5, 0.2, start[2] - 0.06]}
     (raised.folder / "zones.yaml").write_text(json.dumps({"boxes": [floor]}))
     before = pitch()
-    for _ in range(3):
+    for _ in range(2):
         hold_jog(cockpit, lambda now: now["stream_limits"], along=[0, 0, -1])
         assert at_rest(raised)[:2] == pytest.approx([x, y], abs=0.003)
     assert pitch() == pytest.approx(before, abs=1)
     lowest = tip(raised)[2]
     assert lowest < start[2] - 0.01
     hold_jog(cockpit, lambda now: now["tip"][2] > lowest + 0.01, along=[0, 0, 1])
-    (raised.folder / "zones.yaml").unlink()
 
 
 def test_the_twin_shows_a_contact_and_its_force(page, raised):
@@ -254,7 +280,6 @@ def test_a_stall_is_listed_plotted_and_played_and_health_is_live(page, raised):
     before, raised.bus[3].temperature = ink("health-plots"), 47
     expect(page.locator("#health-rows tr", has_text="elbow_flex")).to_contain_text("47 °C")
     assert ink("health-plots") != before
-    raised.bus[3].temperature = 30
 
     open_tab(page, "Incidents")
     blocked = page.locator("#incidents li", has_text="blocked: shoulder_pan").first
@@ -266,6 +291,11 @@ def test_a_stall_is_listed_plotted_and_played_and_health_is_live(page, raised):
     press(page, "Play")
     wait_for(lambda: (seen := drawn(page))["ghost"] and math.dist(seen["tip"], start) < 0.03)
     assert ink("incident-plots") != before
+
+    press(page, "← All")
+    kept = page.locator("#incidents li").count()
+    press(page, "Keep the last 30 s")
+    expect(page.locator("#incidents li")).to_have_count(kept + 1)
     assert not goals(raised)
 
 

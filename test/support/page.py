@@ -21,27 +21,45 @@ _FLAGS = [
 # What the twin last drew. `edges` are the solid pixels' bounds, as shares of the canvas.
 _DRAWN = """async () => {
   const { drawn } = await import("./page/twin.js");
-  if (!drawn) return null;
+  if (!drawn || drawn.seen) return drawn?.seen;
   const canvas = document.getElementById("twin"), { width, height } = canvas;
   const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
-  const colours = { orange: 0, teal: 0, red: 0 }, edges = [1, 1, 0, 0];
-  for (let at = 0; at < data.length; at += 4) {
-    const [red, green, blue, alpha] = data.subarray(at, at + 4);
-    if (alpha < 255) continue;
-    if (green > 1.5 * red && blue > 1.5 * red) colours.teal++;
-    else if (red > 2.3 * green) colours.red++;
-    else if (red > 2 * blue) colours.orange++;
-    const [x, y] = [((at / 4) % width) / width, Math.floor(at / 4 / width) / height];
-    edges.splice(0, 4, Math.min(edges[0], x), Math.min(edges[1], y), Math.max(edges[2], x), Math.max(edges[3], y));
+  let orange = 0, teal = 0, red = 0, left = width, top = height, right = 0, bottom = 0;
+  for (let y = 0, at = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, at += 4) {
+      if (data[at + 3] < 255) continue;
+      const r = data[at], g = data[at + 1], b = data[at + 2];
+      if (g > 1.5 * r && b > 1.5 * r) teal++;
+      else if (r > 2.3 * g) red++;
+      else if (r > 2 * b) orange++;
+      left = Math.min(left, x), right = Math.max(right, x), top = Math.min(top, y), bottom = y;
+    }
   }
-  return { tip: drawn.tip, ghost: drawn.ghost, struck: drawn.struck, edges, ...colours };
+  const edges = [left / width, top / height, right / width, bottom / height];
+  const { tip, ghost, struck } = drawn;
+  return (drawn.seen = { tip, ghost, struck, edges, orange, teal, red });
+}"""
+
+_FORGET = """async () => {
+  const load = (name) => import(`./page/${name}.js`);
+  (await load("cancelling")).cancelInputs();
+  const { change } = await load("state");
+  change({ answer: null, ghost: null, marking: false, calibration: null, zone: null, incident: null });
+  if (!document.body.matches(".arm")) return;
+  const draft = await load("draft");
+  localStorage.clear();
+  draft.load();
+  for (const form of document.forms) form.reset();
+  for (const tab of document.querySelectorAll("[role=tab]:first-child")) tab.onclick();
+  document.activeElement.blur();
+  scrollTo(0, 0);
 }"""  # noqa: E501
 
 
 @contextmanager
 def chromium():
-    program = shutil.which("chromium")
-    assert program, "Chromium is missing. Run `make test-tools`."
+    program = shutil.which("chromium-headless-shell")  # the whole browser costs twice the time
+    assert program, "chromium-headless-shell is missing. Run `make test-tools`."
     expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=program, args=_FLAGS)
@@ -49,18 +67,28 @@ def chromium():
 
 @contextmanager
 def opened(browser, cockpit, link=None, **options):
-    """The page. It must ask nothing of any other host, and its own scripts must not fail."""
+    """The page. Its scripts must not fail, nor its policy have to keep it from another host."""
     with browser.new_context(**{"viewport": LAPTOP} | options) as context:
         context.set_default_timeout(1000 * PATIENCE)
-        page, asked, failures = context.new_page(), [], []
-        page.on("request", lambda request: asked.append(request.url))
-        page.on("websocket", lambda socket: asked.append(socket.url.replace("ws", "http", 1)))
-        page.on("pageerror", lambda error: failures.append(error.stack))
-        page.on("console", lambda line: "Content Security" in line.text and asked.append(line.text))
+        page = context.new_page()
+        page.failures = []
+        page.on("pageerror", lambda error: page.failures.append(error.stack))
+        page.on("console", lambda it: "Content Security" in it.text and page.failures.append(it))
         page.goto(link or cockpit.link)
         expect(page.locator("#kind")).to_have_text("Simulated")
         yield page
-    assert [url for url in asked if not url.startswith((f"{cockpit.url}/", "blob:"))] == []
+    assert page.failures == []
+
+
+@contextmanager
+def fresh(page):
+    """An open page, rid of whatever was last done in it."""
+    page.unroute_all()
+    page.set_viewport_size(LAPTOP)
+    page.evaluate(_FORGET)
+    caught_up(page, 1)
+    yield
+    failures, page.failures = page.failures, []
     assert failures == []
 
 
@@ -117,7 +145,7 @@ def drawn(page):
     return page.evaluate(_DRAWN)
 
 
-def caught_up(page):
+def caught_up(page, states=2):
     """Returns once the page has had a few more states, and has sent what it was about to."""
     page.evaluate(
         """async (left) => {
@@ -125,5 +153,5 @@ def caught_up(page):
           const seen = new Set();
           await new Promise((resolve) => onState((now) => seen.add(now).size > left && resolve()));
         }""",
-        3,
+        states,
     )

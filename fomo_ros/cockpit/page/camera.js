@@ -1,7 +1,7 @@
 // The live picture, which is shown only while it is live, and the recent photos.
 
 import { command, read, request } from "./commands.js";
-import { byId, make, show } from "./dom.js";
+import { byId, make, show, update } from "./dom.js";
 import { abandon, openSocket } from "./link.js";
 import { change, onRevision, onState } from "./state.js";
 
@@ -33,14 +33,16 @@ function draw(now) {
   if (now?.watching && !socket) watch();
   frame.hidden = !isLive(now);
   show(byId("no-frame"), frame.hidden && (now?.watching === false ? "The picture needs the token" : "No live picture"));
-  photos.dataset.empty = now?.revisions.photos ? "No photos yet." : "";
+  update(photos.dataset, { empty: now?.revisions.photos ? "No photos yet." : "" });
 }
 
 function watch() {
   [socket, heard] = [openSocket("ws/camera"), performance.now()];
+  socket.binaryType = "arraybuffer";
   socket.onopen = askForFrame;
   socket.onmessage = ({ data }) => {
     heard = came = performance.now();
+    if (!data.byteLength) return askForFrame(); // the same picture again
     URL.revokeObjectURL(frame.src);
     frame.src = URL.createObjectURL(new Blob([data], { type: "image/jpeg" }));
   };

@@ -28,6 +28,11 @@ export function show(element, text, tone = "") {
   setTone(element, tone);
 }
 
+/** Set only the properties that differ. Even an equal one would have the page laid out again. */
+export function update(element, properties) {
+  for (const [name, value] of Object.entries(properties)) if (element[name] !== String(value)) element[name] = value;
+}
+
 export function setTone(element, tone) {
   for (const each of ["good", "warn", "bad", "accent"]) element.classList.toggle(each, each === tone);
 }

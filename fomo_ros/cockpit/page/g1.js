@@ -4,7 +4,7 @@ import { setUpToken } from "./access.js";
 import { ask, idle } from "./answers.js";
 import { setUpApprovals } from "./approvals.js";
 import { command } from "./commands.js";
-import { byId, make, show } from "./dom.js";
+import { byId, make, show, update } from "./dom.js";
 import { connect } from "./link.js";
 import { setUpLock } from "./lock.js";
 import { setUpNeeds } from "./needs.js";
@@ -45,6 +45,7 @@ function draw(now) {
   show(byId("problem"), ...now ? [!g1 ? NO_G1 : g1.error && inPageWords(g1.error), "bad"] : noCockpit());
   byId("other-page").hidden = !now?.robot;
   if (now) show(byId("robot"), `G1 ${now.namespace.replace(/^\//, "· ")}`.trim());
+  update(document, { title: `${byId("robot").textContent} cockpit` });
   if (g1?.simulated === undefined) show(byId("kind"), "Offline", "bad");
   else show(byId("kind"), g1.simulated ? "Simulated" : "Real robot", g1.simulated ? "accent" : "warn");
   show(byId("posture"), g1?.fsm_name);
@@ -53,7 +54,7 @@ function draw(now) {
   show(byId("activity"), g1?.busy);
   drawButtons(g1);
   drawFacts(g1 ?? {});
-  drawTrack(g1?.pose);
+  drawTrack(g1?.pose, now?.questions.findLast(({ travel }) => travel.length)?.travel);
 }
 
 function drawButtons(g1) {

@@ -12,6 +12,7 @@ const ARROW = 46; // pixels
 const TREMOR = 6; // pixels that a finger may slip without dragging
 
 const handle = byId("handle");
+let placed;
 
 export function setUpHandle() {
   onDrawn(draw);
@@ -54,7 +55,8 @@ function onScreen(view, from, axis) {
 function draw() {
   handle.toggleAttribute("hidden", !drawn || drawn.ghost || Boolean(tab.zone));
   handle.classList.toggle("unusable", Boolean(hindrance(tab.jogging ? "steering" : "motion")));
-  if (!drawn) return;
+  if (!drawn || (placed?.drawn === drawn && placed.dragged === dragged)) return;
+  placed = { drawn, dragged };
   const at = dragged ?? drawn.tip;
   const [left, top] = drawn.view.project(at);
   Object.assign(handle.style, { left: `${left}px`, top: `${top}px` });

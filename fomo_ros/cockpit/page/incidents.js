@@ -36,7 +36,7 @@ export function setUpIncidents() {
 
 function row(incident) {
   const { name, cause, joint, text } = incident;
-  const title = [cause.replaceAll("_", " "), joint].filter(Boolean).join(": ");
+  const title = [cause === "nothing" ? "kept on request" : cause.replaceAll("_", " "), joint].filter(Boolean).join(": ");
   return make("li", {},
     make("div", {}, make("b", {}, title), make("p", {}, `${whenOf(incident)}. ${inPageWords(text).split(/(?<=\.)\s/)[0]}`)),
     make("button", { ariaLabel: `Open ${name}`, onclick: () => open(name).catch(({ message }) => answer(message, "bad")) }, "Open"));

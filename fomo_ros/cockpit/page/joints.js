@@ -2,7 +2,7 @@
 
 import { onCancel } from "./cancelling.js";
 import { gated, move } from "./commands.js";
-import { byId, clamp, keepRows, make, setTone, show } from "./dom.js";
+import { byId, clamp, keepRows, make, setTone, show, update } from "./dom.js";
 import { button, hindrance, needing } from "./needs.js";
 import { change, known, onState } from "./state.js";
 import { warmthTone } from "./status.js";
@@ -66,11 +66,11 @@ function jointRow({ name }) {
   function draw(latest) {
     servo = latest;
     const [least, most] = servo.window ?? [0, 360];
-    Object.assign(slider, { min: Math.ceil(least), max: Math.floor(most) });
+    update(slider, { min: Math.ceil(least), max: Math.floor(most) });
     slider.style.setProperty("--home", servo.home === null ? -1 : (servo.home - least) / (most - least));
     const ends = { high: ["shut", "open"], low: ["open", "shut"] }[servo.open_end] ?? [slider.min, slider.max];
-    [low.textContent, high.textContent] = servo.window ? ends : ["", ""];
-    warmth.textContent = servo.temperature_c === null ? "" : `${Math.round(servo.temperature_c)} °C`;
+    [low, high].forEach((end, index) => update(end, { textContent: servo.window ? ends[index] : "" }));
+    update(warmth, { textContent: servo.temperature_c === null ? "" : `${Math.round(servo.temperature_c)} °C` });
     setTone(warmth, warmthTone(servo.temperature_c, known.limits));
     show(note, known.ok && servo.note, servo.grasping ? "good" : "bad");
     const dragged = drag?.name === name ? drag.to : null;
@@ -78,7 +78,7 @@ function jointRow({ name }) {
     if (dragged !== null) show(angle, `→${dragged}°`, "accent");
     else if (servo.deg === null) show(angle, "?", "bad");
     else show(angle, `${servo.deg.toFixed(1)}°`, outside ? "warn" : "");
-    slider.value = dragged ?? targetOf(name) ?? servo.deg ?? slider.value;
+    update(slider, { value: Math.round(dragged ?? targetOf(name) ?? servo.deg ?? slider.value) });
   }
   const element = make("div", { className: "joint" },
     make("span", {}, name), stepper("−", -STEP), low, track, high, stepper("+", STEP), angle, warmth, note);

@@ -1,6 +1,6 @@
 // The look pad: the head's window as a rectangle, with home in the middle.
 
-import { byId, clamp, signed } from "./dom.js";
+import { byId, clamp, show, signed } from "./dom.js";
 import { hindrance } from "./needs.js";
 import { onState, state } from "./state.js";
 import { steer, targetOf } from "./steering.js";
@@ -29,7 +29,7 @@ export function setUpLook() {
     look(from("pan") + left * KEY_STEP, from("tilt") + up * KEY_STEP);
   };
   onState((now) => {
-    byId("look-angles").textContent = "";
+    show(byId("look-angles"), now?.ok && now.guard.look && `pan ${signed(measured("pan"))}, tilt ${signed(measured("tilt"))}`);
     pad.classList.toggle("unusable", !usable());
     if (!now?.ok) return;
     byId("look-panel").hidden = !now.guard.look;
@@ -37,7 +37,6 @@ export function setUpLook() {
     place(byId("pad-head"), measured);
     place(target, wanted);
     target.hidden = (targetOf("pan") ?? targetOf("tilt")) === undefined;
-    byId("look-angles").textContent = `pan ${signed(measured("pan"))}, tilt ${signed(measured("tilt"))}`;
   });
 }
 

@@ -1,22 +1,22 @@
 // The other arm of a pair: its twin and its state, in a corner that leads to its own page.
 
 import { read } from "./commands.js";
-import { byId, show } from "./dom.js";
+import { byId, show, update } from "./dom.js";
 import { onRevision, onState, state } from "./state.js";
-import { nameOf, postureOf } from "./status.js";
+import { postureOf } from "./status.js";
 import { Figure } from "./twin/figure.js";
 
 export function setUpPartner() {
   const [card, figure] = [byId("partner"), new Figure(byId("partner-twin"))];
-  const page = () => `../${state.partner.namespace.split("/").at(-1)}/`;
-  onRevision("description", async () => figure.describe(await read(`${page()}api/model`)), (now) => now?.partner);
+  const side = () => state.partner.namespace.split("/").at(-1);
+  onRevision("description", async () => figure.describe(await read(`../${side()}/api/model`)), (now) => now?.partner);
   onState((now) => {
     const { partner } = now ?? {};
     card.hidden = !partner;
     if (!partner) return;
-    card.href = page();
+    update(card, { href: new URL(`../${side()}/`, location.href) });
     card.classList.toggle("away", !partner.ok);
-    show(byId("partner-name"), `${nameOf(partner)} →`);
+    show(byId("partner-name"), `The ${side()} arm →`);
     show(byId("partner-state"), ...summary(partner));
     figure.follow(partner);
   });

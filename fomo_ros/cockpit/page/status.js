@@ -1,6 +1,6 @@
 // The header's chips, the banners that say what is wrong, and what the arm is doing.
 
-import { byId, show } from "./dom.js";
+import { byId, show, update } from "./dom.js";
 import { known, onState, tab } from "./state.js";
 
 const NO_COCKPIT = "The cockpit does not answer, so STOP cannot reach the robot from here. "
@@ -29,10 +29,10 @@ export function setUpStatus() {
 function drawEmptiness(list, state) {
   const { revision, none } = list.dataset;
   const unknown = state?.watching === false ? "This needs the token." : "Not known until the arm's host answers.";
-  list.dataset.empty = state?.revisions[revision] ? none : unknown;
+  update(list.dataset, { empty: state?.revisions[revision] ? none : unknown });
 }
 
-export const nameOf = ({ robot, namespace }) =>
+const nameOf = ({ robot, namespace }) =>
   [robot?.replace(/^so(?=\d+$)/, "SO-").replace(/^fomo$/, "Fomo") ?? "Arm", namespace.replace(/^\//, "")].filter(Boolean).join(" · ");
 
 export function postureOf({ busy, calibrated, folded, arm }) {
@@ -43,7 +43,7 @@ export function postureOf({ busy, calibrated, folded, arm }) {
 function drawChips(state) {
   if (state) {
     show(byId("robot"), nameOf(state));
-    document.title = `${nameOf(state)} cockpit`;
+    update(document, { title: `${nameOf(state)} cockpit` });
   }
   const simulated = state?.simulated ?? null;
   if (simulated === null) show(byId("kind"), "Offline", "bad");

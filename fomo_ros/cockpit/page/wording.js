@@ -9,8 +9,9 @@ const FOR_A_TERMINAL = /`fomo |--[a-z]|i_know|FOMO_|\bg1_|give a point|Count u f
 const inDegrees = (radians) => `${Math.round((radians * 180) / Math.PI)}°`;
 const PHRASES = [
   [/\[simulated\] /g, ""], // the header says so
-  [/ \(no .*\.json\)/g, ""],
-  [/ \(\S+ in \/\)/g, ""],
+  [/ \((no )?\S*[/\\].*?\.json(\.bak)?\)/g, ""],
+  [/ \(\S+ in \S*\/(left|right)\)/g, " (the $1 arm)"],
+  [/ \(\S+ in \/\S*\)/g, ""],
   [/(a person runs )?`fomo resume`/g, "a person presses Lift the lock"],
   [/`fomo calibrate --camera --forget all`/g, "Forget all"],
   [/`fomo release`/g, "Release, in the Calibration tab"],

@@ -79,7 +79,15 @@ def _walked(response: Any, dry_run: bool) -> ToolResult:
         measured_rad=round(walk.measured_rad, 3) if walk.measured else None,
         odom_source=walk.odom_source or None,
         **plan_facts(response, dry_run),
+        **({"travel": _travel(walk)} if dry_run else {}),
     )
+
+
+def _travel(walk: Any) -> list[float]:
+    """Its speeds times its time: metres forward and to the left, and radians."""
+    speed = math.hypot(walk.vx, walk.vy) or 1.0
+    metres = [part / speed * abs(walk.requested_m) for part in (walk.vx, walk.vy)]
+    return [round(part, 3) for part in (*metres, math.copysign(walk.requested_rad, walk.vyaw))]
 
 
 def _way(amount: float, unit: str, positive: str, negative: str) -> str:
