@@ -40,6 +40,8 @@ class _Driver(DriverService):
     def _wake(self):
         pass
 
+    tell_soon = _wake
+
     def run(self, task, origin=NOW):
         return self._host.finish(super().run(task, origin))
 
