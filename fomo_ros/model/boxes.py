@@ -6,6 +6,8 @@ One box stands at the origin, along the axes. The other is a 3×4 matrix: its th
 columns, then its centre.
 """
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,6 +29,7 @@ _FROM_BOX = np.array([_directions(unit).ravel() for unit in np.eye(12).reshape(1
 # Parallel edges give no direction of their own. Any other is harmless, so they get this trace.
 _FIXED = np.vstack([np.eye(3), np.full((12, 3), 1e-15)]).ravel()
 _ALL, _SIDES_LESS_CENTRE = np.ones(3), np.array([1.0, 1.0, 1.0, -1.0])
+_SIDES = np.array([1.0, 1.0, 1.0, 0.0])
 
 
 def depth(boxes: Boxes, half: Vector) -> Depths:
@@ -37,6 +40,18 @@ def depth(boxes: Boxes, half: Vector) -> Depths:
     lengths = np.sqrt(np.square(directions).reshape(-1, 3) @ _ALL)
     overlaps = (shadows + standing.ravel()) / lengths
     least: Depths = overlaps.reshape(standing.shape).min(axis=-1)
+    return least
+
+
+def depth_along_axes(boxes: Boxes, half: Vector) -> Depths:
+    """A cheap upper bound of `depths`' second, by the standing box's axes alone.
+
+    The first axis of `boxes` has the ends of a move.
+    """
+    centres = boxes[..., 3]
+    reach = (np.abs(boxes).reshape(-1, 4) @ _SIDES).reshape(centres.shape)
+    overlaps = np.minimum((reach + centres).max(axis=0), (reach - centres).max(axis=0)) + half
+    least: Depths = reduce(np.minimum, overlaps.T)  # quicker than a minimum over so short an axis
     return least
 
 
@@ -51,7 +66,7 @@ def depths(before: Boxes, after: Boxes, half: Vector) -> tuple[Depths, Depths]:
     lengths = np.sqrt(np.square(directions).reshape(-1, 3) @ np.ones(3)).reshape(count, 15)
     standing = (np.abs(directions) @ half[..., None])[..., 0]
     shadows = (directions @ np.concatenate([before, after], axis=2)).reshape(count, 15, 2, 4)
-    reach = (np.abs(shadows).reshape(-1, 4) @ [1.0, 1.0, 1.0, 0.0]).reshape(count, 15, 2)
+    reach = (np.abs(shadows).reshape(-1, 4) @ _SIDES).reshape(count, 15, 2)
     from_below, from_above = reach + shadows[..., 3], reach - shadows[..., 3]
     at_end = np.minimum(from_below[..., 1], from_above[..., 1])
     during = np.minimum(

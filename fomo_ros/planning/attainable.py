@@ -25,7 +25,7 @@ def within_rules(scene: PlanningScene, here: Angles, target: Angles) -> tuple[An
     """
     profile, (low, high) = scene.profile, scene.window
     goals, limits = np.minimum(np.maximum(target, low), high), []
-    for index in np.flatnonzero(np.abs(goals - target) > _NOTICEABLE):
+    for index in (np.abs(goals - target) > _NOTICEABLE).nonzero()[0]:
         joint = profile.joints[index]
         text = (
             f"Rule {3 if joint.window is Window.ABOUT_HOME else 4}: {joint.name} is kept inside "

@@ -61,7 +61,7 @@ class Steering:
         (low, high), here, target = self.scene.window, self.recent[1], course.target
         top = np.minimum(top_speeds(self.scene.profile), course.speed) * STEP
         backward, forward = np.minimum(low - target, 0), np.maximum(high - target, 0)
-        slope = np.clip(course.slope, backward / _CARRIED, forward / _CARRIED)
+        slope = np.minimum(np.maximum(course.slope, backward / _CARRIED), forward / _CARRIED)
         goal = target + slope * course.ahead
         rows = curve(self.recent, goal, slope, course.steps, top, self._change)
         if rows is not None and len(rows) == 1:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fomo_ros.model.boxes import Boxes, Depths, depth, depths
+from fomo_ros.model.boxes import Boxes, Depths, depth, depth_along_axes, depths
 from fomo_ros.model.kinematics import BASE_FRAME, Chain, Pose, Shape, Vector, transform
 from fomo_ros.model.profile import Angles, Mask
 from fomo_ros.model.zones import Zones
@@ -140,7 +140,8 @@ class CollisionModel:
 
     def allowed(self, unfolded: Mask) -> Depths:
         """How deep each pair may be, in each row of `unfolded`."""
-        return np.where(unfolded @ self.levers > 0, self._allowed, self._allowed_near_fold)
+        moved = unfolded.astype(float) @ self.levers > 0
+        return np.where(moved, self._allowed, self._allowed_near_fold)
 
     def place(self, radians: Angles) -> Pose:
         """The pose of every box for N rows, as (boxes, N, 4, 4)."""
@@ -153,18 +154,22 @@ class CollisionModel:
         return self.allowed(self.unfolded(radians)) - self._deep(radians)
 
     def measure(self, radians: Angles, pairs: Indices) -> Depths:
-        """How deep each of these pairs is in each of N poses, as (N, pairs)."""
+        """How deep each of these pairs is in each of N poses near the first, as (N, pairs)."""
         poses = self.place(radians)
         movers, obstacles = poses[self._movers[pairs], :, :3], poses[self._obstacles[pairs], :, :3]
         movers[..., 3] -= obstacles[..., 3]
         boxes = obstacles[..., :3].swapaxes(-1, -2) @ movers * self._sizes[pairs, np.newaxis]
-        return depth(boxes, self._halves[pairs, np.newaxis]).T
+        deep = depth(boxes, self._halves[pairs, np.newaxis]).T
+        # A gap is underrated, and leaps where two edges pass through parallel. No link leaps.
+        most = np.abs(radians - radians[0]) @ self.levers[:, pairs]
+        measured: Depths = np.minimum(np.maximum(deep, deep[0] - most), deep[0] + most)
+        return measured
 
     def slopes(self, radians: Angles, pairs: Indices) -> Depths:
         """How fast each joint deepens each of these pairs in one pose, in metres a radian."""
         probes = np.eye(len(radians) + 1, len(radians), -1) * _PROBE
         measured = self.measure(radians + probes, pairs)
-        slopes: Depths = (measured[1:] - measured[0]) / _PROBE * (self.levers[:, pairs] > 0)
+        slopes: Depths = (measured[1:] - measured[0]) / _PROBE
         return slopes
 
     def rough_depths(self, poses: Pose) -> Depths:
@@ -175,10 +180,15 @@ class CollisionModel:
         bounds: Depths = (self._bounds - distances).min(axis=1)
         return bounds
 
-    def depths(self, poses: Pose, rows: Indices, pairs: Indices) -> tuple[Depths, Depths]:
-        """How deep each of these pairs is after the move from its row, and at most during it."""
-        before, after = self._seen(poses, np.array([rows, rows + 1]), pairs)
-        return depths(before, after, self._halves[pairs])
+    def deeper(
+        self, poses: Pose, rows: Indices, pairs: Indices, than: Depths
+    ) -> tuple[Indices, Depths, Depths]:
+        """Which of these pairs go deeper in the move from their row; how deep after, and during."""
+        boxes, halves = self._seen(poses, np.array([rows, rows + 1]), pairs), self._halves[pairs]
+        near = (depth_along_axes(boxes, halves) > than).nonzero()[0]
+        after, during = depths(boxes[0, near], boxes[1, near], halves[near])
+        over = during > than[near]
+        return near[over], after[over], during[over]
 
     def depths_at(self, radians: Angles) -> Depths:
         """How deep the contact of each pair is in one pose."""

@@ -96,20 +96,19 @@ def _overlaps(model: CollisionModel, path: Angles, room: Depths) -> _Overlaps | 
     slack -= np.maximum.reduceat(room[1:], ends[:-1])[:, None] * model.keeps_clear
     poses = model.place(path[ends])
     strides, pairs = np.nonzero(model.rough_depths(poses) > slack)
-    close = model.depths(poses, strides, pairs)[1] > slack[strides, pairs]
-    if not close.any():
+    close = model.deeper(poses, strides, pairs, slack[strides, pairs])[0]
+    if not len(close):
         return None
     strides, pairs = strides[close], pairs[close]
     lengths = ends[strides + 1] - ends[strides]
     steps, pairs = np.repeat(ends[strides], lengths) + _count_up(lengths), np.repeat(pairs, lengths)
     needed = np.zeros(len(path), bool)
     needed[steps] = needed[steps + 1] = True
-    at_end, during = model.depths(model.place(path[needed]), needed.cumsum()[steps] - 1, pairs)
-    allowed = model.allowed(unfolded)[steps, pairs]
-    over = during > allowed - room[steps + 1] * model.keeps_clear[pairs]
-    if not over.any():
-        return None
-    return _Overlaps(steps[over], pairs[over], at_end[over], during[over], allowed[over])
+    rows = needed.cumsum()[steps] - 1
+    allowed = model.allowed(unfolded[needed[:-1]])[rows, pairs]
+    most = allowed - room[steps + 1] * model.keeps_clear[pairs]
+    over, at_end, during = model.deeper(model.place(path[needed]), rows, pairs, most)
+    return _Overlaps(steps[over], pairs[over], at_end, during, allowed[over]) if len(over) else None
 
 
 def _strides(model: CollisionModel, path: Angles) -> tuple[Indices, Depths]:

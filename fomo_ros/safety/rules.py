@@ -5,6 +5,7 @@ again. Every comparison is written so that NaN fails it.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -44,10 +45,15 @@ class PathRefusal(Refusal):
 
 def windows(calibration: Calibration, state: ArmState) -> tuple[Angles, Angles]:
     """Each joint's window, cut to the limits in its servo's EEPROM (rules 3 and 4)."""
-    return (
-        np.maximum(calibration.low, [servo.min_limit_deg for servo in state.servos]),
-        np.minimum(calibration.high, [servo.max_limit_deg for servo in state.servos]),
-    )
+    return _cut(calibration, *((s.min_limit_deg, s.max_limit_deg) for s in state.servos))
+
+
+@lru_cache(maxsize=8)
+def _cut(calibration: Calibration, *limits: tuple[float, float]) -> tuple[Angles, Angles]:
+    low, high = np.transpose(limits)
+    cut = np.array([np.maximum(calibration.low, low), np.minimum(calibration.high, high)])
+    cut.flags.writeable = False
+    return cut[0], cut[1]
 
 
 def near_home(calibration: Calibration, angles: Angles) -> bool:
@@ -136,7 +142,7 @@ def check_path(
 ) -> None:
     """Refuse a path, or a leg of one, that breaks rule 3, 4, 5, 8 or 10."""
     profile = calibration.profile
-    times = (first_step + np.arange(len(rows))) * STEP
+    times = np.arange(first_step, first_step + len(rows)) * STEP
     check_windows(rows, times, profile, windows(calibration, state))
     steps = rows[1:] - rows[:-1]
     check_speeds(rows[1:], times[1:], steps / STEP, profile, streamed)
@@ -191,6 +197,8 @@ def check_windows(
 ) -> None:
     """Refuse rows that leave a window, or that go further outside one than the row before."""
     low, high = window
+    if np.count_nonzero((low <= rows) & (rows <= high)) == rows.size:
+        return
     excess = np.maximum(np.maximum(low - rows, rows - high), 0)
     broken = ~(excess <= np.minimum.accumulate(excess) + _ROUNDING)
     if found := first(broken):
@@ -262,7 +270,9 @@ def warnings(state: ArmState) -> list[str]:
 
 def first(broken: Mask) -> tuple[int, int] | None:
     """The row and the joint of the earliest true value."""
-    return divmod(int(broken.argmax()), broken.shape[1]) if broken.any() else None
+    if not np.count_nonzero(broken):  # far quicker than any(), on a few rows
+        return None
+    return divmod(int(broken.argmax()), broken.shape[1])
 
 
 def weak_supply(profile: Profile, state: DriverState) -> str:

@@ -91,7 +91,7 @@ def test_the_table_is_a_wall_without_contact_or_without_a_gripper(tmp_path, robo
     elbow = rig.profile.names[2]
     rig.result(rig.move(90, shoulder_lift=70, wrist_flex=-60, **{elbow: -100}))
     sender = Watched(rig, {"table": {"z": 0, "contact": robot == "fomo"}})
-    assert codes(sender.hold(2.5, shoulder_lift=190)) == {"keep_out"}
+    assert codes(sender.hold(3, shoulder_lift=190)) == {"keep_out"}
     assert sender.depths("table")[-1] > -0.008 and sender.depths("table").max() < 0
 
 
@@ -107,6 +107,13 @@ def test_a_box_is_a_wall_and_is_given_room_for_a_zero_that_is_off(tmp_path):
     for room, reached in ((0.012, False), (0.035, True)):
         grown = POST | {"min": np.subtract(POST["min"], room), "max": np.add(POST["max"], room)}
         assert (sender.depths("post", {"boxes": [grown]}).max() > 0) == reached
+
+
+def test_a_link_whose_edges_are_parallel_to_a_boxs_may_turn_beside_it(tmp_path):
+    lamp = {"name": "lamp", "min": [-0.05, 0.08, 0], "max": [0.05, 0.25, 0.4]}
+    sender = Watched(rig := Rig(tmp_path, "fomo"), {**TABLE, "boxes": [lamp]})
+    assert sender.hold(1, pan=24).limits == ()
+    assert rig.offset("pan") == pytest.approx(24, abs=0.2)
 
 
 @pytest.mark.parametrize("first", [True, False])

@@ -89,8 +89,8 @@ class Command:
         check_zeros(self.calibration, state)
         # With the row before, and the rest after, the joins are held to the acceleration too.
         whole = leg.last or self.streamed
-        joined = [self._row_before(rows[0], begin, state), *rows, *(rows[-1:] if whole else ())]
-        check_path(np.array(joined), self.calibration, state, begin - 1, self.streamed)
+        joined = [self._row_before(rows[0], begin, state)], rows, rows[len(rows) - whole :]
+        check_path(np.concatenate(joined), self.calibration, state, begin - 1, self.streamed)
         while len(self._rows) > begin - self._first:
             self._rows.pop()
         self._rows.extend(rows.tolist())
@@ -131,7 +131,7 @@ class Command:
         return [a + (b - a) * share for a, b in zip(before, after, strict=True)]
 
     def _joins(self, start: Angles, step: int) -> bool:
-        return bool(np.abs(start - self._rows[step - self._first]).max() <= 1e-9)
+        return math.dist(start.tolist(), self._rows[step - self._first]) <= 1e-9
 
     def _row_before(self, start: Angles, step: int, state: ArmState) -> Angles:
         if self._rows:

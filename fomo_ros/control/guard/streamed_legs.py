@@ -90,11 +90,11 @@ class StreamedLegs:
     def send(self, state: ArmState, step: int, recent: Angles, rows: Angles) -> None:
         """Send the rows that go on from a branch."""
         # The arm may have waited at a leg's end, so whatever branches off there begins from rest.
-        rows = np.concatenate([rows, rows[-1:]])
+        rows = np.concatenate([recent[:1], rows, rows[-1:]])
         if not self._command:
             self._command, self._began_at = new_command(), self._arm.clock()
             self._sent, self._expected = {}, []
         parent = self._expected[-1].first if self._expected else 0
-        self._sent[step] = leg = _Sent(np.vstack([recent[:1], rows]), step, parent)
+        self._sent[step] = leg = _Sent(rows, step, parent)
         self._expected.append(leg)
-        self._arm.host.send(Leg(self._command, state.epoch, step, rows.ravel(), streamed=True))
+        self._arm.host.send(Leg(self._command, state.epoch, step, rows[1:].ravel(), streamed=True))
