@@ -89,7 +89,9 @@ def examine(episode: Episode, arms: Sequence[RecordedArm]) -> tuple[Verdict, lis
             played = replay(arm, times, actions, known[0])
             missed = _missed_mm(arm, times, actions, played.goals)
             chain, motor = _chain(arm.calibration.profile), Motor(LEROBOT_GAIN, arm.volts)
-            modelled = compare(chain, arm.calibration, motor, times, actions, states)
+            # An arm that was recorded under the guard was not sent the actions of an approach.
+            sent = np.where((times < played.approach_s)[:, np.newaxis], np.nan, actions)
+            modelled = compare(chain, arm.calibration, motor, times, sent, states)
             traces.append(Trace(arm, times, actions, states, played, modelled, missed))
     verdict = Verdict(episode.index, len(times), float(times[-1]), len(traces) == len(arms))
     verdict.faults = faults_of(episode, arms)

@@ -51,6 +51,7 @@ class Replay:
     goals: Angles  # a row for every STEP from the episode's start, until GRACE past its end
     limits: list[LimitSpan] = field(default_factory=list)
     endings: list[LimitSpan] = field(default_factory=list)  # of the stream
+    approach_s: float = 0.0  # that it took to come to a first action that was far away
 
 
 def replay(arm: RecordedArm, times: Angles, actions: Angles, start: Angles) -> Replay:
@@ -72,6 +73,8 @@ def replay(arm: RecordedArm, times: Angles, actions: Angles, start: Angles) -> R
             taken, ended = frames, stream.run.future.done()
             played.goals[step] = host.cycle()
             now = min(step * STEP, float(times[-1]))
+            if stream.approaching and not stream.limits and now < played.approach_s + _SAME_SPAN:
+                played.approach_s = now + STEP
             for limit in stream.limits:
                 joints = [arm.name_of(joint) for joint in limit.joints]
                 _extend(played.limits, LimitSpan(limit.code, now, now + STEP, joints, limit.text))

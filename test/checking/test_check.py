@@ -62,6 +62,18 @@ def test_a_joint_that_the_real_arm_could_not_move_is_blocked_and_no_fault(tmp_pa
     assert 1.2 < span.start_s < 1.7 < 2.4 < span.end_s < 3.1
 
 
+def test_an_arm_that_the_guard_brought_slowly_to_its_leader_was_not_blocked(tmp_path):
+    actions, states = waving(seconds=4, about=HIGH, reach=0)
+    times = np.arange(len(actions)) / 30
+    for joint, by in enumerate((-70, -30, 25)):
+        states[:, joint] += np.interp(times, [0.15, 1.3], [by, 0])
+    [verdict] = checked(tmp_path, [(in_ticks(actions), in_ticks(states))]).verdicts
+    assert verdict.altered_frames > 20 and verdict.blocked == []
+    states[:, 1] -= np.interp(times, [0.7, 1.3], [0, 15])
+    [verdict] = checked(tmp_path / "stuck", [(in_ticks(actions), in_ticks(states))]).verdicts
+    assert [span.joint for span in verdict.blocked] == ["shoulder_lift"]
+
+
 def test_the_command_exits_with_1_for_a_fault_and_draws_it_without_ros(tmp_path):
     episodes = [waving(1), waving(1)]
     episodes[1][0][9, 2] = np.nan

@@ -42,7 +42,7 @@ class Pilot:
         self.setpoint = Setpoint(len(self._arm_joints))
         self._first = False  # the target is the first, or follows a long silence
         self._late = False  # a speed limit has left the arm behind the setpoint
-        self._approach: Approach | None = None
+        self.approach: Approach | None = None
         self._search: Future[list[Angles]] | None = None
         self._searched: Angles = np.full(len(self._arm_joints), np.inf)  # the last way sought
         self._moved_to: Angles = self._searched
@@ -85,14 +85,14 @@ class Pilot:
             *(_with_target(limit, scene, target) for limit in limits),
             *(_with_target(limit, scene, horizon.goal) for limit in (*horizon.limits, *contacts)),
         )
-        self._late = (course.late or not horizon.joins) and not (self.limits or self._approach)
+        self._late = (course.late or not horizon.joins) and not (self.limits or self.approach)
         if not (horizon.limits or contacts) and (not horizon.joins or self._far(here, target)):
             # Said before the arm gets there, or a data set would hold the dive until then.
             ahead, furthest = steering.wall_before(target)
             self.limits += tuple(_with_target(limit, scene, furthest) for limit in ahead)
         rows = horizon.rows
         arrives = rows is not None and np.abs(rows[-1] - target).max() < _THERE
-        self._approach = None if arrives else self._approach
+        self.approach = None if arrives else self.approach
         self.due_at = math.inf if arrives and not contacts else now + _AGAIN_AFTER
         if self.setpoint.jumps.pending(now):
             self.due_at = now + _AGAIN_AFTER
@@ -112,18 +112,18 @@ class Pilot:
     def _approached(self, scene: PlanningScene, here: Angles, target: Angles) -> Course | None:
         """The course of an approach, if one is under way."""
         if self._first and self._far(here, target):
-            self._approach = Approach([])
+            self.approach = Approach([])
             self.setpoint.jumps.clear()
             self._seek(scene, here, target)
         self._first = False
         if self._search and self._search.done():
             found, self._search = self._search.result(), None
-            self._approach = Approach(found) if found else self._approach
-        if self._search and self._approach:
+            self.approach = Approach(found) if found else self.approach
+        if self._search and self.approach:
             return Course.to(here)
         moves = self.setpoint.overdue_at < math.inf
-        course = self._approach.course(here, target, moves) if self._approach else None
-        self._approach = self._approach if course else None
+        course = self.approach.course(here, target, moves) if self.approach else None
+        self.approach = self.approach if course else None
         return course
 
     def _notice_wedge(self, scene: PlanningScene, here: Angles, target: Angles, held: bool) -> None:
@@ -133,7 +133,7 @@ class Pilot:
             self._moved_at, self._moved_to = now, here
         elif now - self._moved_at > _STUCK_AFTER and not self._search:
             self._moved_at = now
-            skipped = self._approach and self._approach.skip()
+            skipped = self.approach and self.approach.skip()
             if not skipped and self._far(here, target) and self._far(self._searched, here - target):
                 self._seek(scene, here, target)
 

@@ -51,6 +51,11 @@ class Stream:
         return self._pilot.setpoint.aimed_at
 
     @property
+    def approaching(self) -> bool:
+        """Whether the arm is on its slow way to a far target."""
+        return self._pilot.approach is not None
+
+    @property
     def abandoned(self) -> bool:
         """Whether its sender has been silent for longer than it waits."""
         return self._clock() - self._heard_at > self._patience
