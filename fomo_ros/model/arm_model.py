@@ -6,7 +6,7 @@ import numpy as np
 
 from fomo_ros.model.calibration import Calibration, Units
 from fomo_ros.model.kinematics import Chain
-from fomo_ros.model.motor import Motor
+from fomo_ros.model.motor import SHARPEST_RAMP, Motor
 from fomo_ros.model.profile import Angles
 from fomo_ros.model.statics import Statics
 from fomo_ros.vocabulary.state import DriverState
@@ -57,6 +57,20 @@ class ArmModel:
         )
         top: Angles = SUSTAINED * (1 - lifted) * [each.free_speed for each in motors]
         return top
+
+    def braking(self, pose: Angles, state: DriverState) -> Angles:
+        """The °/s² with which each servo can stop what it is lowering."""
+        loads, payload = self.statics.at(pose[np.newaxis]), state.estimate.payload_kg
+        load = np.abs(loads.weight + payload * loads.per_kilogram)
+        stall = np.array([motor.stall_torque for motor in _motors(state)])
+        spare = np.maximum(stall - load, (1 - SUSTAINED) * stall)
+        braking: Angles = np.minimum(np.degrees(spare / loads.inertia(payload))[0], SHARPEST_RAMP)
+        return braking
+
+    def windup(self, state: DriverState) -> Angles:
+        """How far each shaft would spring on, if what holds it back gave way."""
+        held = zip(state.servos, _motors(state), strict=True)
+        return np.array([-servo.external_torque * motor.compliance for servo, motor in held])
 
     def holds(self, state: DriverState) -> float:
         """The N·m that a servo can keep up on this supply."""

@@ -14,7 +14,8 @@ from fomo_ros.bus.registers import DEGREES_PER_TICK
 
 NOISE = 2.5 * DEGREES_PER_TICK  # an encoder at rest wanders a tick to either side
 
-RUNNING = 45.0  # °/s: a shaft that is faster is not held back, however far off its goal is
+RUNNING = 45.0  # °/s: a faster shaft's error says less, and at twice that, nothing
+_RAMPING = 220.0  # °/s², half of a servo's slowest ramp: one that gathers speed so may be on that
 _HALTED = (0.045, 0.15)  # seconds after which, and until which, a stand is a sudden one
 _BACKLASH = 2.0  # degrees that a goal may go as a load changes sides, and the gears cross over
 _SLIPS = 20.0  # °/s above which a shaft no longer sticks and slips
@@ -35,6 +36,7 @@ class Needs(NamedTuple):
     ever: float  # the most under any load that it may carry
     friction: float  # the most of each that is not the load's
     slack: float  # by which its goal may draw away while it sticks, or crosses its backlash
+    inertia: float  # for each °/s² with which it gathers speed
 
 
 class _Reading(NamedTuple):
@@ -53,7 +55,9 @@ class ContactDetector:
         self.speed = 0.0  # °/s, lately
         self.drawn = 0.0  # degrees that its goal has drawn away since it last moved
         self.least_error = 0.0  # degrees from its latest goals, beyond what its speed explains
-        self.straining = 0.0  # the same with a sign, while it neither runs nor gathers speed
+        self.straining = (
+            0.0  # the same with a sign, less what inertia or a limit of its own may explain
+        )
         self._recent = deque([_Reading(now, goal, position)])
         self._stand = self._recent[0]  # when it last moved
         self._began_at = self._advanced_at = now
@@ -79,7 +83,6 @@ class ContactDetector:
             self.direction, self.straining, self.stuck, self._advanced_at = 0.0, 0.0, False, now
             return
         least = min((each.goal - position) * toward for each in islice(self._recent, 1, None))
-        pace = max(self._pace.values())
         self.least_error = least - patience * self._pace[-toward]
         if not self.direction and self.least_error <= needs.friction:
             self._advanced_at = now
@@ -88,9 +91,9 @@ class ContactDetector:
             not laden and self._halted(now, toward, needs)
         )
         jammed = jammed or self._left_behind(now - _SETS_OFF * patience, toward, needs)
-        steady = pace < RUNNING and self.least_error > needs.friction and not self._gathers(toward)
-        self.straining = toward * self.least_error * steady
-        strains = steady and self.least_error > needs.ever
+        surplus = self._surplus(toward, needs)
+        self.straining = toward * surplus * (surplus > needs.friction)
+        strains = surplus > needs.ever
         free_error = max(needs.usual, 0) + needs.friction + patience * max(self.speed * toward, 0)
         stays = self.direction == toward and error > free_error
         self.direction = toward if jammed or strains or stays else 0.0
@@ -122,12 +125,17 @@ class ContactDetector:
                 speed = min(speed, _UNEVEN * (after.goal - before.goal) * way / seconds)
         return max(speed, 0.0)
 
-    def _gathers(self, toward: float) -> bool:
-        """Whether it gains speed: then inertia takes what its error gives."""
+    def _surplus(self, toward: float, needs: Needs) -> float:
+        """What is left of its least error, once inertia and its own limits are allowed for."""
         first, middle, last = (self._recent[n] for n in (0, len(self._recent) // 2, -1))
-        share = (middle.time - first.time) / (last.time - first.time)
+        before, after = middle.time - first.time, last.time - middle.time
+        share = before / (before + after)
         bend = first.position + share * (last.position - first.position) - middle.position
-        return bend * toward > DEGREES_PER_TICK
+        gathering = 2 * bend * toward / (before * after) if bend * toward > DEGREES_PER_TICK else 0
+        if gathering > _RAMPING:
+            return 0.0
+        telling = min(max(2 - max(self._pace.values()) / RUNNING, 0.0), 1.0)
+        return telling * (self.least_error - needs.inertia * gathering)
 
     def _halted(self, now: float, toward: float, needs: Needs) -> bool:
         """Whether it was under way, and stopped dead. Its error was enough until then."""

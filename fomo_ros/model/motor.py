@@ -15,6 +15,8 @@ from fomo_ros.model.profile import Angles
 FACTORY_GAIN = 32
 LEROBOT_GAIN = 16
 RATED_VOLTS = 7.4
+INERTIA = 0.028  # kg·m², of the rotor through its gears
+SHARPEST_RAMP = 2230.0  # °/s², with which a servo moves its own goal
 
 _DUTY_PER_RADIAN = 0.166  # for each unit of gain
 _TORQUE_PER_VOLT = 0.45  # at full duty, were it as steep there as it is at small ones

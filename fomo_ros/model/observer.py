@@ -8,7 +8,7 @@ import numpy as np
 
 from fomo_ros.model.contact import NOISE, ContactDetector, Needs
 from fomo_ros.model.estimator import Estimator
-from fomo_ros.model.motor import FITTED, Fit, Motor
+from fomo_ros.model.motor import FITTED, INERTIA, Fit, Motor
 from fomo_ros.model.profile import Joint, Profile
 from fomo_ros.model.statics import GRAVITY, Forces, Statics
 from fomo_ros.vocabulary.state import Estimate
@@ -23,7 +23,7 @@ _BALANCED = 0.15  # N·m: a lighter load may change sides at any moment
 _LAGS = 1.5  # times the usual lag
 _TRUSTED = 1.25  # times what has been learnt
 
-_ANY = Needs(*[math.inf] * 6)  # for a joint so near its goal that they are not worth working out
+_ANY = Needs(*[math.inf] * 7)  # for a joint so near its goal that they are not worth working out
 _SAME_POSE = 2.0  # degrees, which change no load by more than 0.03 N·m
 _SPAN = 0.1  # seconds of readings that make one for the estimator
 _UNEVEN = 0.2  # the change of speed, as a share, beyond which inertia would spoil a reading
@@ -52,6 +52,7 @@ class JointObserver:
         self.unmodelled = _UNMODELLED * (1 + joint.lifts)  # that a free joint may meet
         self.weight = self.per_kilogram = 0.0  # of the arm, and of a payload
         self.lever = 0.0  # metres from its axis to the tip
+        self.inertia = INERTIA  # kg·m² at most
         self.external_torque = 0.0
         self.detector: ContactDetector | None = None  # while it is driven
         self._estimator = estimator
@@ -150,6 +151,7 @@ class JointObserver:
             friction + (heaviest + unmodelled) * compliance,
             friction,
             _SLACK * motor.degrees_per_duty,
+            math.radians(self.inertia) * compliance,
         )
 
     def observe(self, now: float, goal: float, position: float, holding: bool) -> None:
@@ -272,7 +274,7 @@ class Observer:
         loads = self.statics.at(np.array([positions]))
         self.jacobian = loads.jacobian[0]
         self.forces = Forces(loads, self._lifts)
-        weights, columns = loads.weight[0].tolist(), self.jacobian.tolist()
-        for each, weight, column in zip(self.joints, weights, columns, strict=True):
-            each.weight, each.per_kilogram = weight, -GRAVITY * column[2]
-            each.lever = math.hypot(*column)
+        figures = loads.weight[0].tolist(), loads.inertia(_PAYLOAD)[0].tolist()
+        for each, column, *rest in zip(self.joints, self.jacobian.tolist(), *figures, strict=True):
+            each.weight, each.inertia = rest
+            each.per_kilogram, each.lever = -GRAVITY * column[2], math.hypot(*column)

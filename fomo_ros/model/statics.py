@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.kinematics import Chain, Vector
+from fomo_ros.model.motor import INERTIA
 from fomo_ros.model.profile import Angles, Mask
 
 GRAVITY = 9.81  # m/s²
@@ -22,11 +23,17 @@ class Loads(NamedTuple):
     jacobian: NDArray[np.float64]  # (N, joints, 3): N·m for each newton at the tip, along x, y, z
     axes: Vector  # (N, joints, 3)
     origins: Vector  # (N, joints, 3)
+    carried: Angles  # (joints,): kg
 
     @property
     def per_kilogram(self) -> Angles:
         """N·m from each kilogram that the tip carries."""
         return -GRAVITY * self.jacobian[..., 2]
+
+    def inertia(self, payload_kg: float) -> Angles:
+        """The kg·m² that each joint turns, with the links beyond it taken for a rod to the tip."""
+        levers_squared: Angles = np.square(self.jacobian).sum(axis=-1)
+        return INERTIA + (self.carried / 3 + payload_kg) * levers_squared
 
 
 class Forces:
@@ -34,6 +41,7 @@ class Forces:
 
     def __init__(self, loads: Loads, lifts: Mask) -> None:
         self._loads, self._lifts = loads, lifts
+        self._wrist = len(lifts) - int(lifts[::-1].argmax())  # the joint after the last that lifts
 
     def at_tip(self, torques: Sequence[float]) -> Vector:
         """Newtons along the base's axes, if it is the tip that touches."""
@@ -44,19 +52,34 @@ class Forces:
         return self._hand @ torques
 
     @cached_property
+    def hand_levers(self) -> list[float]:
+        """Metres from each joint's axis to the middle of the hand, or to the tip if less."""
+        at_tip = self._loads.jacobian[0]
+        both = np.linalg.norm([at_tip, (at_tip + self._at_wrist) / 2], axis=2)
+        levers: list[float] = both.min(axis=0).tolist()
+        return levers
+
+    @cached_property
     def _tip(self) -> NDArray[np.float64]:
         return _solver(self._loads.jacobian[0])
 
     @cached_property
     def _hand(self) -> NDArray[np.float64]:
         """Less the moment about the wrist, the torques are those of a force at the wrist."""
-        axes, origins, lifts = self._loads.axes[0], self._loads.origins[0], self._lifts
-        wrist = len(lifts) - int(lifts[::-1].argmax())  # the joint after the last that lifts
+        axes, lifts, wrist = self._loads.axes[0], self._lifts, self._wrist
         if wrist == len(lifts):
             return self._tip
         moments = np.eye(len(lifts))
         moments[:, wrist] -= axes @ axes[wrist]
-        return _solver(np.cross(axes, origins[wrist] - origins)[lifts]) @ moments[lifts]
+        return _solver(self._at_wrist[lifts]) @ moments[lifts]
+
+    @cached_property
+    def _at_wrist(self) -> NDArray[np.float64]:
+        """The Jacobian of the wrist; without one, the tip's."""
+        axes, origins = self._loads.axes[0], self._loads.origins[0]
+        if self._wrist == len(origins):
+            return np.array(self._loads.jacobian[0])
+        return np.cross(axes, origins[self._wrist] - origins).astype(float)
 
 
 def _solver(jacobian: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -80,6 +103,7 @@ class Statics:
         self._points = np.array([*((*mass.centre, 1) for mass in chain.masses), (0, 0, 0, 1)])
         carries = np.array([[link in chain.lineage(name) for name in bearers] for link in joints])
         self._newtons = carries * np.array([*(GRAVITY * mass.kg for mass in chain.masses), 0])
+        self._carried = self._newtons.sum(axis=1) / GRAVITY
         self._moves_tip = carries[:, -1, np.newaxis]
 
     @cached_property
@@ -104,4 +128,4 @@ class Statics:
         levers = (points[:, -1:] - origins) * self._moves_tip
         ahead, behind = [1, 2, 0], [2, 0, 1]  # np.cross takes longer than all the rest
         jacobian = axes[..., ahead] * levers[..., behind] - axes[..., behind] * levers[..., ahead]
-        return Loads(weight, jacobian, axes, origins)
+        return Loads(weight, jacobian, axes, origins, self._carried)

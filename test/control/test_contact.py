@@ -16,6 +16,17 @@ def test_a_dive_ends_in_a_soft_push_where_lerobots_writes_slam_or_trip(tmp_path,
     assert stock.speed["table"] > 1 if touched == "table" else stock.tripped
 
 
+@pytest.mark.parametrize(
+    ("seed", "touched"),
+    [(91054, "post"), (91033, "arm"), (91039, "table"), (90073, "arm"), (144, "table")],
+    ids=["near the wrist", "near the base", "sliding", "springing free", "too weak to brake"],
+)
+def test_contact_is_slow_and_soft_however_it_comes_about(tmp_path, seed, touched):
+    harm = endure(Guarded, tmp_path, seed)
+    assert 0 < harm.steady[touched] <= 8
+    assert max(harm.speed.get(surface, 0) for surface in ("table", "arm")) <= 0.2
+
+
 @pytest.mark.parametrize("seed", [5, 17])
 def test_a_dive_at_a_zone_stays_out_of_it_though_the_zeros_are_off(tmp_path, seed):
     ours, stock = (endure(follower, tmp_path, seed) for follower in (Guarded, Stock))

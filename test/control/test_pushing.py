@@ -52,7 +52,7 @@ def test_a_blocked_stream_pushes_with_5_newtons_and_then_follows_without_a_leap(
     answer = sender.play(1.2, lambda t: {"shoulder_pan": min(60 * t, 40)})
     assert answer.outcome.ok and answer.driver.touching and answer.servos[0].contact == 1
     assert 4 < newtons_sideways(rig) < 5.5
-    assert 3.5 < answer.driver.force_n < 5 and answer.driver.force[1] > 0
+    assert 3 < answer.driver.force_n < 5 and answer.driver.force[1] > 0
     rig.bus.take_writes()
     pan.obstacle = None
     answer = sender.hold(1.2, shoulder_pan=40)

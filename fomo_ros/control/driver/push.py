@@ -20,7 +20,6 @@ _CATCH_UP = 60.0  # °/s
 _EASING = 400.0  # °/s²
 _WARMING = ((50.0, 60.0, HOT), (1.0, 0.5, 0.3))  # °C, and the share of its force that is left
 _LEAST_PUSH = 0.2  # N·m: with less, a joint that has been freed might not set off
-_ON_THE_HAND = 0.85  # of the way to the tip: only a load is sure to be at the very end
 _WARY_FOR = 0.4  # seconds after a contact, which may only have slipped
 _FAR_BACK = 8.0  # degrees
 _AT_LIMIT = 0.5  # degrees
@@ -50,12 +49,16 @@ class _Limiter:
         celsius = self.servo.temperature
         return float(np.interp(celsius, *_WARMING)) if celsius > _WARMING[0][0] else 1.0
 
-    def push_for(self, target: float, force: float) -> float:
+    def push_for(self, target: float, force: float, hand_lever: float) -> float:
         """The N·m beyond its load that a target asks of it, or that `force` newtons allow."""
         model = self.servo.model
-        lever = model.lever * (1.0 if self.servo.bears_load else _ON_THE_HAND)
+        # Only a load is sure to be at the very end of the hand.
+        lever = model.lever if self.servo.bears_load else hand_lever
         most = max(force * self.warmth * lever, _LEAST_PUSH)
-        return max(-most, min(model.push(target - self.servo.position), most))
+        if asked := model.push(target - self.servo.position):
+            toward = math.copysign(1.0, asked)
+            return toward * min(abs(asked) + self._unseen(toward), most)
+        return 0.0
 
     def arm_lead(self, target: float, push: float) -> float:
         """The degrees by which a joint of the arm may be led, to push with so many N·m."""
@@ -63,9 +66,7 @@ class _Limiter:
         toward = math.copysign(1.0, target - servo.position)
         if servo.hot and servo.contact:
             return max(model.holding_error * toward, 0.0)
-        # On the way down, whatever weight the gears may not be bearing counts as push.
-        weight = max(model.load * toward, 0.0) * max(1 - model.estimate.lowering, 0.0)
-        torque = max(push * toward - weight, _LEAST_PUSH)
+        torque = max(push * toward - self._unseen(toward), _LEAST_PUSH)
         lead = model.usual_error(toward) + torque * model.motor.compliance
         return min(max(lead, 0.0), self._unharmed) + model.lag * max(model.speed * toward, 0.0)
 
@@ -128,6 +129,16 @@ class _Limiter:
         servo.steer(goal)
         if servo.intent is Intent.NOTHING and servo.held_back:  # it was found pushing
             servo.intent = Intent.HOLD
+
+    def _unseen(self, toward: float) -> float:
+        """The N·m by which it may push harder than the model says.
+
+        On the way down the gears may not be bearing its weight, and a shaft that stands may have
+        all of its friction, or none.
+        """
+        model = self.servo.model
+        weight = max(model.load * toward, 0.0) * max(1 - model.estimate.lowering, 0.0)
+        return weight + model.estimate.friction / 2
 
     def _catch_up(self, seconds: float) -> float:
         """The °/s at which a goal may now gain on its target: it sets off and arrives smoothly."""
@@ -201,6 +212,7 @@ class PushLimit:
 
     def _pushes(self, pairs: Sequence[tuple[_Limiter, float]]) -> list[float]:
         """Each joint's share: along the arm, their torques make more force than across it."""
-        pushes = [each.push_for(target, self._force) for each, target in pairs]
+        levers = zip(pairs, self._observer.forces.hand_levers, strict=True)
+        pushes = [each.push_for(target, self._force, lever) for (each, target), lever in levers]
         newtons = self._newtons(pushes)
         return [push * self._force / max(newtons, self._force) for push in pushes]

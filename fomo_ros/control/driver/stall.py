@@ -7,6 +7,7 @@ import numpy as np
 
 from fomo_ros.control.driver.command import Command
 from fomo_ros.control.driver.servo import Servo
+from fomo_ros.model.kinematics import Vector
 from fomo_ros.model.observer import Observer
 from fomo_ros.vocabulary.errors import Code, Refusal
 
@@ -28,6 +29,7 @@ class Progress:
         self._targets = [servo.goal for servo in servos]
         self._leaning = {servo: (servo.contact, servo.goal) for servo in servos if servo.contact}
         self._way = np.zeros(3)  # of the tip along the path
+        self._tare: Vector | None = None  # the force as it began to feel: a cable pulls too
         self._resisted_for = self._waited = 0.0
 
     def blocked(self) -> list[Servo]:
@@ -48,7 +50,10 @@ class Progress:
             self._way = step / length
         speed = np.radians([each.speed for each in observer.joints]) @ observer.jacobian @ self._way
         slowed = speed < max(length / seconds / 2, _CREEPING)
-        resisted = slowed and -self._way @ observer.force() > _FELT
+        force = np.array(observer.force())
+        self._tare = force if self._tare is None else self._tare
+        against = -self._way @ force - max(-self._way @ self._tare, 0.0)
+        resisted = slowed and against > _FELT
         self._resisted_for = self._resisted_for + seconds if resisted else 0.0
         felt = self._resisted_for > _FELT_FOR or observer.touching
         self.touched |= felt
