@@ -13,6 +13,7 @@ from typing import NamedTuple
 from bench.processes import ROOT, wait_for
 from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
 from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
+from fomo_ros.settings import state_folder
 from fomo_ros.sim.nicla.board import SimNicla
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.port import ServoPort
@@ -89,7 +90,7 @@ def sealed() -> Iterator[None]:
 
 
 @contextmanager
-def plugged_in(bus: SimBus | None = None) -> Iterator[Devices]:
+def plugged_in(bus: SimBus | None = None, namespace: str = "") -> Iterator[Devices]:
     """A calibrated arm among keep-out zones, on a bus with the wire's timing, and its camera."""
     bus = bus or SimBus(folded_servos(PROFILE), record=20_000)
     with (
@@ -98,11 +99,13 @@ def plugged_in(bus: SimBus | None = None) -> Iterator[Devices]:
         SimNicla(PROFILE, bus.servos, Path(scratch, "nicla")) as nicla,
     ):
         home = Path(scratch, "home")
-        home.mkdir()
-        CalibrationFile(home, PROFILE).save(true_calibration(PROFILE), "typed", range(12))
-        (home / "zones.yaml").write_text(ZONES)
+        folder = state_folder(str(home), simulated=False, namespace=namespace, robot=PROFILE.name)
+        folder.mkdir(parents=True)
+        CalibrationFile(folder, PROFILE).save(true_calibration(PROFILE), "typed", range(12))
+        (folder / "zones.yaml").write_text(ZONES)
         variables = {
             "FOMO_HOME": str(home),
+            "FOMO_NAMESPACE": namespace,
             "FOMO_PORT": port.path,
             "FOMO_NICLA_URL": nicla.url,
             "FOMO_NICLA_PORT": nicla.path,
@@ -115,6 +118,6 @@ def plugged_in(bus: SimBus | None = None) -> Iterator[Devices]:
         sys.setswitchinterval(0.0005)
         gc.disable()
         try:
-            yield Devices(bus, home, {**os.environ, **variables})
+            yield Devices(bus, folder, {**os.environ, **variables})
         finally:
             gc.enable()

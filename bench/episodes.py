@@ -1,10 +1,13 @@
 """One command, one thing that befalls it, and what must then be true of the arm."""
 
+import json
 import random
 import signal
+import subprocess
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 
@@ -12,8 +15,9 @@ import psutil
 
 from bench.devices import PAN, PROFILE
 from bench.hands import HANDS
-from bench.processes import STOP, Answer, Caller, Program, turn, wait_for
+from bench.processes import FOMO, STOP, Answer, Caller, Program, turn, wait_for
 from bench.referee import Referee
+from fomo_ros.bus.registers import Fault
 
 _RANGES = {  # degrees from home
     "base": (-40, 40),
@@ -26,6 +30,9 @@ _RANGES = {  # degrees from home
 _BAD_TARGETS = {"out_of_window": ("tilt", 85), "keep_out": ("base", -100), "bad_argument": ("", 1)}
 _NOISE = {"corrupt_rate": 0.05, "drop_rate": 0.02, "late_rate": 0.01, "request_drop_rate": 0.02}
 _COASTING = 1.0  # seconds: the driver's queue, and its braking
+_PRESS = 24.0  # degrees of a stream, a third of which are free
+_PRESSING = 3.0  # seconds: a servo that is forced trips after two
+_STORING = 0.5  # seconds for an incident to reach the disk
 _STREAM_ENDS = 3.5  # seconds after its sender has gone
 
 
@@ -39,24 +46,27 @@ class Command(NamedTuple):
     targets: dict[str, float]
 
 
+class Arm(NamedTuple):
+    """One arm, its host and its callers. `environment` leads a program there."""
+
+    bus: Referee
+    environment: dict[str, str]
+    up: Program
+    agent: Caller
+    other: Caller
+    planner: Caller | None  # on ROS
+
+
 class Episodes:
     """`outcomes` counts by event and result. What is wrong goes to the referee."""
 
-    def __init__(
-        self,
-        bus: Referee,
-        up: Program,
-        agent: Caller,
-        other: Caller,
-        planner: Caller | None,
-        senders: Callable[[], Caller],
-        seed: int,
-    ) -> None:
+    def __init__(self, arm: Arm, seed: str) -> None:
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.kills: Counter[str] = Counter()
-        self._bus, self._up = bus, up
-        self._agent, self._other, self._planner = agent, other, planner
-        self._senders, self._nodes = senders, sorted(up.nodes())
+        self._bus, self._up, self._environment = arm.bus, arm.up, arm.environment
+        self._agent, self._other, self._planner = arm.agent, arm.other, arm.planner
+        self._senders = partial(Caller, arm.environment, tools="bench.hands")
+        self._nodes = sorted(arm.up.nodes())
         self._chance = random.Random(seed)
         self._rests_since = monotonic()
 
@@ -67,7 +77,8 @@ class Episodes:
             self._stopped: 5,
             self._noisy: 4,
             self._contested: 1,
-            self._jammed: 1,
+            self._jammed: 2,
+            self._pressed: 3,
             self._refused: 2,
             self._rested: 1,
             self._streamed: 4,
@@ -108,6 +119,39 @@ class Episodes:
         gave_way = abs(servo.goal_degrees - servo.degrees) < 1
         self._expect(gave_way and not answer.ok, "Rule 9: a jammed joint is still pushed")
         servo.jammed = False
+        if answer.code == "stalled":
+            self._explained("stalled", PAN.name)
+
+    def _pressed(self) -> None:
+        name, servo = PAN.name, self._bus[PAN.id]
+        clear = {"actions": [{"home": True}, {"joint": "base", "rel": 30}], "speed": 90}
+        away = Command("move", self._agent, "move", clear, {"base": 30})  # with room to turn
+        if not self._finish(self._begin(away), "nothing").ok:
+            return
+        start = servo.degrees
+        servo.obstacle = obstacle = start - _PRESS / 3
+        with self._senders() as sender:
+            arguments = {"joint": name, "by": -_PRESS, "seconds": _PRESSING + 3}
+            command = self._begin(Command("stream", sender, "press", arguments, {}))
+            wait_for(lambda: servo.degrees - obstacle < 0.1 or sender.has_answered, "contact")
+            sleep(_PRESSING)
+            pushes, tripped = servo.goal_degrees < obstacle, servo.status & Fault.OVERLOAD
+            servo.obstacle = None
+            answer = self._finish(command, "contact in a stream")
+        self._expect(pushes and not tripped, f"Rule 9: {name} did not push softly")
+        self._expect("contact" in answer.text, f"A stream was not told of contact: {answer.text}")
+        short = servo.degrees - (start - _PRESS)
+        self._expect(abs(short) < 1, f"Once it was free, {name} stayed {short:.1f}° short")
+
+    def _explained(self, code: str, joint: str) -> None:
+        """What `fomo why` says of the last incident."""
+        sleep(_STORING)
+        command = [*FOMO, "why", "--json"]
+        said = subprocess.run(command, env=self._environment, capture_output=True, check=False)
+        incident = json.loads(said.stdout)
+        self.outcomes["`fomo why`", incident["code"]] += 1
+        right = (incident["code"], incident["joint"]) == (code, joint)
+        self._expect(right, f"The recorder did not find {code} of {joint}: {incident['text']}")
 
     def _refused(self) -> None:
         code = self._chance.choice(list(_BAD_TARGETS))
@@ -163,9 +207,6 @@ class Episodes:
         killed = monotonic()
         self.kills[name] += 1
         event = f"a kill of the {name}"
-        if name == "camera":
-            self._finish(command, event)
-            return
         answer = command.caller.answer()
         self.outcomes[event, answer.code or "success"] += 1
         self._expect(not answer.ok, f"A move outlived its {name}: {answer.text}")

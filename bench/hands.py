@@ -31,5 +31,28 @@ def stream(hand: str, seconds: float, seed: float, i_know: bool = True) -> dict[
                 opened.send(target)
                 sleep(0.001 if hand == "flood" else 1 / 60)
     except Refusal as refusal:
-        return {"status": "error", "code": refusal.code.value, "content": [{"text": refusal.text}]}
-    return {"status": "success", "content": [{"text": "Streamed."}]}
+        return _refused(refusal)
+    return _success("Streamed.")
+
+
+def press(joint: str, by: float, seconds: float) -> dict[str, object]:
+    """Turn one joint as a hand would, and keep to that target. The text has the limits met."""
+    met = set[str]()
+    try:
+        with connect().stream(i_know=True) as opened:
+            began, start = monotonic(), opened.state.position[joint]
+            while (elapsed := monotonic() - began) < seconds:
+                state = opened.send({joint: start + by * min(elapsed, 1.0)})
+                met |= {limit.code for limit in state.limits}
+                sleep(1 / 60)
+    except Refusal as refusal:
+        return _refused(refusal)
+    return _success(" ".join(sorted(met)))
+
+
+def _refused(refusal: Refusal) -> dict[str, object]:
+    return {"status": "error", "code": refusal.code.value, "content": [{"text": refusal.text}]}
+
+
+def _success(text: str) -> dict[str, object]:
+    return {"status": "success", "content": [{"text": text}]}

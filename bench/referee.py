@@ -63,6 +63,7 @@ class Referee(SimBus):
             write.torque in (0, 1)
             or write.value(Register.LOCK) == 1
             or write.value(Register.MAX_ACCELERATION)
+            or write.value(Register.TORQUE_LIMIT)
         ):
             return ""
         return f"A stray write to address {write.address}"

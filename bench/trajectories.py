@@ -13,6 +13,7 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 
 from bench.devices import PROFILE
 from fomo_ros.model.calibration import Units
+from fomo_ros.settings import ros_namespace
 from fomo_ros.sim.servos.robot import true_calibration
 
 SPACING = 0.02  # seconds between the points of a sweep
@@ -72,7 +73,7 @@ def _point(seconds: float, radians: Any) -> Any:
 @cache
 def _client() -> tuple[Any, Any]:
     rclpy.init()
-    node = rclpy.create_node("bench_planner")
+    node = rclpy.create_node("bench_planner", namespace=ros_namespace() or "/")
     return node, ActionClient(node, FollowJointTrajectory, "arm_controller/follow_joint_trajectory")
 
 
