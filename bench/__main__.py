@@ -13,8 +13,8 @@ from bench.processes import Failure
 from bench.soak import soak
 from bench.table import machine, render
 
-# Modules whose `main` needs no host.
-_MODELLED = ("clearance", "calibrating", "reaching", "physical", "feel", "errands", "diagnosing")
+_LONG = ("physical", "errands", "diagnosing")  # many minutes each, so only when they are named
+_MODELLED = ("clearance", "calibrating", "reaching", "feel", *_LONG)  # whose `main` needs no host
 _ALL_PARTS = (*PARTS, "streaming", *_MODELLED)
 
 
@@ -25,9 +25,9 @@ def main() -> None:
         "--only",
         nargs="+",
         choices=_ALL_PARTS,
-        default=_ALL_PARTS,
+        default=[part for part in _ALL_PARTS if part not in _LONG],
         metavar="PART",
-        help=", ".join(_ALL_PARTS),
+        help=f"{', '.join(_ALL_PARTS)}; by default all but the last {len(_LONG)}",
     )
     parser.add_argument(
         "--lerobot", type=Path, metavar="ENV", help="stream with the LeRobot in there too"

@@ -23,6 +23,8 @@ _WITH_A_CALLER: dict[str, Callable[[Contender, Caller], Figures]] = {
 }
 PARTS = ("validation", "up", "idle", *_WITH_A_CALLER, "top-rate")
 
+_PEER, _SERVED = "fomo-the-arm", "with its dashboard"
+_NEED_A_SERVER = {"up", "idle", "cold-stops", "stops"}
 _FLAT_OUT = 2000.0  # Hz, far more than the wire carries
 _FLAT_OUT_SECONDS = 4.0
 _FLAT_OUT_RUNS = range(3)  # the best counts: a virtual machine's host takes cores away at times
@@ -36,10 +38,10 @@ def compare(parts: Collection[str], peer: bool) -> dict[str, Figures]:
     columns = {ROS: ours | _column(ROS, Contender, parts)}
     columns[LOCAL] = _column(LOCAL, Local, set(parts) - {"refusals", "top-rate"})
     if peer:
-        for name, kind in (("fomo-the-arm", Peer), ("with its dashboard", PeerWithDashboard)):
-            columns[name] = _column(name, kind, set(parts) - {"refusals", "top-rate"})
+        columns[_PEER] = _column(_PEER, Peer, set(parts) - {"refusals", "top-rate"})
+        columns[_SERVED] = _column(_SERVED, PeerWithDashboard, set(parts) & _NEED_A_SERVER)
         for column in (columns[ROS], columns[LOCAL]) if "starts" in parts else ():
-            theirs = columns["fomo-the-arm"][Row.FIRST_GOAL]
+            theirs = columns[_PEER][Row.FIRST_GOAL]
             column[Row.FIRST_GOAL_SHARE] = column[Row.FIRST_GOAL] / theirs
     columns["bare loop"] = bare = _bare_column(parts)
     if "top-rate" in parts:
@@ -109,5 +111,7 @@ def _bare_column(parts: Collection[str]) -> Figures:
             runs = (loop(_FLAT_OUT, _FLAT_OUT_SECONDS) for _ in _FLAT_OUT_RUNS)
             figures[Row.TOP_RATE] = max(_goal_rate(devices, began) for began in runs)
         if "state" in parts:
-            figures |= moving.state_figures(devices.readings(loop(100, 15), monotonic()))
+            figures |= moving.state_figures(
+                devices.readings(loop(100, moving.WATCHED), monotonic())
+            )
     return figures

@@ -15,6 +15,7 @@ from bench.processes import READ, STOP, Caller, Failure, turn, wait_for
 from bench.table import Figures, Row
 
 SPEED = 30.0  # °/s
+WATCHED = 10.0  # seconds over which the state rate is taken
 _TURN = 30.0  # degrees
 _MOVES = 20
 _JAMS = 12
@@ -45,7 +46,7 @@ def long_move(devices: Devices, caller: Caller, seconds: float) -> tuple[float, 
 def state(contender: Contender, caller: Caller) -> Figures:
     """How often, and how evenly, a moving joint is read."""
     devices = contender.devices
-    return state_figures(devices.readings(*long_move(devices, caller, 15)))
+    return state_figures(devices.readings(*long_move(devices, caller, WATCHED)))
 
 
 def starts(contender: Contender, caller: Caller) -> Figures:

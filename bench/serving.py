@@ -50,9 +50,9 @@ def idle(server: Program) -> Figures:
     nodes, parent = server.nodes(), psutil.Process(server.process.pid)
     counted = [parent, *nodes.values()]
     sleep(2)
-    began, before = monotonic(), _cpu_seconds(counted)
+    began, before = monotonic(), cpu_seconds(counted)
     sleep(_IDLE)
-    share = (_cpu_seconds(counted) - before) / (monotonic() - began)
+    share = (cpu_seconds(counted) - before) / (monotonic() - began)
     figures = {Row.IDLE_CPU: 100 * share, Row.IDLE_MEMORY: megabytes(counted)}
     if nodes:
         figures[Row.SHARED_ONCE] = _megabytes_shared_once(counted)
@@ -109,5 +109,6 @@ def megabytes(processes: Iterable[psutil.Process]) -> float:
     return sum(process.memory_info().rss for process in processes) / 1e6
 
 
-def _cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    """Their CPU time so far."""
     return sum(sum(process.cpu_times()[:2]) for process in processes)

@@ -13,9 +13,11 @@ from time import monotonic, sleep
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 
 from bench.contenders import without_ros
 from bench.processes import FOMO, ROOT, Failure, Program
+from bench.serving import cpu_seconds
 from bench.table import LOCAL, ROS
 from fomo_ros.bus.registers import DEGREES_PER_TICK
 from fomo_ros.client import connect
@@ -82,7 +84,10 @@ def _measure(follower: Follower) -> dict[str, float]:
     ):
         for rate in (30, 60):
             _send(sender, bus, lambda _: _RAISED, 1.0, rate)
+            serving = psutil.Process().children(recursive=True)  # neither sender nor simulator
+            before = cpu_seconds(serving)
             sent = _send(sender, bus, lambda t: {"shoulder_pan": float(_hand(t))}, _SWINGING, rate)
+            share = (cpu_seconds(serving) - before) / (monotonic() - sent.began)
             since = sent.began + _SETTING_OFF
             pan = [(w.time, w.goal) for w in bus.writes if w.id == 1 and w.goal and w.time > since]
             times, ticks = np.array(pan).T
@@ -92,6 +97,7 @@ def _measure(follower: Follower) -> dict[str, float]:
                 f"— their lag at 150°/s ({rate} Hz), ms": 1000 * lag,
                 f"— their error after that shift ({rate} Hz), worst, °": error,
                 f"— the shaft's lag ({rate} Hz), ms": 1000 * _lag(sent.times, sent.shafts[:, 0])[0],
+                f"— all its processes' share of a core ({rate} Hz), %": 100 * share,
             }
         figures["`send`, 99 %, ms"] = 1000 * float(np.percentile(sent.calls, 99))
         for name, target in _DIVES.items():
