@@ -13,7 +13,7 @@ from bench.processes import STOP, Caller, Failure
 from bench.serving import listening
 from bench.table import Figures, Row
 from bench.trajectories import sweep
-from fomo_ros.hosts.ros.guard.trajectories import read_order
+from fomo_ros.hosts.ros.guard.trajectories import read_goal
 from fomo_ros.model.state import ArmState
 from fomo_ros.planning.trajectory import MAX_POINTS, plan_trajectory
 from fomo_ros.safety.validator import PlanningScene
@@ -34,8 +34,8 @@ def validation() -> Figures:
         goal, times = sweep(points), []
         for _ in range(_RUNS):
             began = perf_counter()
-            order = read_order(goal, PROFILE, 0.0)
-            plan_trajectory(order.trajectory, scene.state.commanded, scene)
+            read = read_goal(goal, PROFILE, 0.0)
+            plan_trajectory(read.trajectory, scene.state.commanded, scene)
             times.append(perf_counter() - began)
         return 1000 * median(times)
 

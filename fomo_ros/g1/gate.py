@@ -11,14 +11,14 @@ from contextlib import AbstractContextManager
 from fomo_ros.g1 import fsm, plans
 from fomo_ros.g1.clock import now, until
 from fomo_ros.g1.codes import NONE, OK, WRONG_FSM, failed
+from fomo_ros.g1.gesture_player import SWITCH_TIMEOUT, GesturePlayer
 from fomo_ros.g1.gestures import GESTURES, RELEASE, find_gesture
-from fomo_ros.g1.gesturing import SWITCH_TIMEOUT, GesturePlayer
 from fomo_ros.g1.lock import LOCKED_TEXT, MotionLock
 from fomo_ros.g1.mutex import Command, Mutex
 from fomo_ros.g1.plans import MAX_HOLD, Plan, Stride
 from fomo_ros.g1.reports import GestureReport, Report, Walk, WalkReport
 from fomo_ros.g1.robot import ACTION_TIMEOUT, Robot
-from fomo_ros.g1.walking import walk
+from fomo_ros.g1.walk import walk
 from fomo_ros.vocabulary.errors import Code, Refusal
 from fomo_ros.vocabulary.origin import first_epoch
 

@@ -11,7 +11,7 @@ import yaml
 from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory
 
-from fomo_ros.hosts.ros.guard.trajectories import read_order
+from fomo_ros.hosts.ros.guard.trajectories import read_goal
 from fomo_ros.hosts.ros.messages import build
 from fomo_ros.model.path import MAX_ACCELERATION
 from fomo_ros.settings import CONFIG
@@ -122,7 +122,7 @@ def test_a_refusal_of_ten_thousand_points_leaves_the_running_goal_alone(graph):
 def test_a_goal_without_a_stamp_is_never_joined_late():
     trajectory = {"joint_names": ["pan"], "points": [point(1, 0)]}
     goal = build(FollowJointTrajectory.Goal, {"trajectory": trajectory})
-    assert read_order(goal, load_profile("fomo"), 1000.0).starts_at == -math.inf
+    assert read_goal(goal, load_profile("fomo"), 1000.0).starts_at == -math.inf
 
 
 def test_a_cancelled_goal_comes_to_rest(graph):

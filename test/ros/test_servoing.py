@@ -8,7 +8,7 @@ from control_msgs.action import FollowJointTrajectory
 from rcl_interfaces.msg import ParameterType
 from trajectory_msgs.msg import JointTrajectory
 
-from fomo_ros.hosts.ros.guard.trajectories import read_order
+from fomo_ros.hosts.ros.guard.trajectories import read_goal
 from fomo_ros.hosts.ros.messages import build
 from fomo_ros.store.profiles import load_profile
 from support.graph import running_graph
@@ -99,5 +99,5 @@ def test_the_gate_and_the_speed_scale_change_while_it_runs(graph):
 @pytest.mark.parametrize(("seconds", "meant"), [(-1, math.inf), (0, 2), (5, 5)])
 def test_a_goal_time_tolerance_of_minus_one_is_off(seconds, meant):
     fields = {"trajectory": trajectory(1, gripper=0.0), "goal_time_tolerance": {"sec": seconds}}
-    goal = read_order(build(FollowJointTrajectory.Goal, fields), load_profile("so101"), 0.0)
+    goal = read_goal(build(FollowJointTrajectory.Goal, fields), load_profile("so101"), 0.0)
     assert goal.goal_time_tolerance == meant

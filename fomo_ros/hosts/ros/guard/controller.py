@@ -24,7 +24,7 @@ from fomo_ros.control.guard.run import Run
 from fomo_ros.hosts.ros.arrivals import Arrivals
 from fomo_ros.hosts.ros.guard.goals import cancelled, end, key, serve
 from fomo_ros.hosts.ros.guard.topic import TrajectoryTopic
-from fomo_ros.hosts.ros.guard.trajectories import read_order
+from fomo_ros.hosts.ros.guard.trajectories import read_goal
 from fomo_ros.hosts.ros.runtime import awaitable, soon
 from fomo_ros.model.calibration import Units
 from fomo_ros.model.profile import Angles
@@ -93,12 +93,12 @@ class Controller:
     async def _execute(self, handle: Any, origin: Origin) -> Any:
         ending: Refusal | str
         try:
-            order = self._read(handle)
+            goal = self._read(handle)
         except Refusal as refusal:
             ending = refusal
         else:
-            feedback = _Feedback(self._guard_node, self._guard, handle, order)
-            ending = await self._run(handle, lambda: self._guard.follow(order, feedback, origin))
+            feedback = _Feedback(self._guard_node, self._guard, handle, goal)
+            ending = await self._run(handle, lambda: self._guard.follow(goal, feedback, origin))
         # The server keeps a goal for as long as its result, and the points are the bulk of it.
         handle.request.trajectory.points = []
         end(handle, ending)
@@ -143,7 +143,7 @@ class Controller:
     def _read(self, handle: Any) -> TrajectoryGoal:
         now = self._guard_node.get_clock().now().nanoseconds * 1e-9
         try:
-            return read_order(handle.request, self._guard.arm.profile, now)
+            return read_goal(handle.request, self._guard.arm.profile, now)
         except BadGoal as refusal:
             Log(self._guard.arm.folder).refusal("trajectory", refusal)
             raise
@@ -187,8 +187,8 @@ class _Throttle:
 class _Feedback:
     """One goal's feedback, for all of the arm's joints in their own order."""
 
-    def __init__(self, node: Node, guard: Guard, handle: Any, order: TrajectoryGoal) -> None:
-        self._node, self._handle, self._times = node, handle, order.trajectory.times
+    def __init__(self, node: Node, guard: Guard, handle: Any, goal: TrajectoryGoal) -> None:
+        self._node, self._handle, self._times = node, handle, goal.trajectory.times
         self._names = list(guard.arm.profile.names)
         self._due = _Throttle()
 

@@ -14,7 +14,7 @@ from fomo_ros.model.profile import Profile
 _OFF = -1  # as a tolerance
 
 
-def read_order(goal: Any, profile: Profile, ros_now: float) -> goals.TrajectoryGoal:
+def read_goal(goal: Any, profile: Profile, ros_now: float) -> goals.TrajectoryGoal:
     """A FollowJointTrajectory goal. `ros_now` is the node's clock, in seconds."""
     now, stamp = time.monotonic(), _seconds(goal.trajectory.header.stamp)
     patience = _seconds(goal.goal_time_tolerance)
