@@ -91,9 +91,10 @@ class ContactDetector:
             not laden and self._halted(now, toward, needs)
         )
         jammed = jammed or self._left_behind(now - _SETS_OFF * patience, toward, needs)
-        surplus = self._surplus(toward, needs)
+        pace = max(self._pace.values())
+        surplus = self._surplus(toward, needs) * min(max(2 - pace / RUNNING, 0.0), 1.0)
         self.straining = toward * surplus * (surplus > needs.friction)
-        strains = surplus > needs.ever
+        strains = pace < RUNNING and surplus > needs.ever
         free_error = max(needs.usual, 0) + needs.friction + patience * max(self.speed * toward, 0)
         stays = self.direction == toward and error > free_error
         self.direction = toward if jammed or strains or stays else 0.0
@@ -126,16 +127,13 @@ class ContactDetector:
         return max(speed, 0.0)
 
     def _surplus(self, toward: float, needs: Needs) -> float:
-        """What is left of its least error, once inertia and its own limits are allowed for."""
+        """What is left of its least error, once inertia has had its share."""
         first, middle, last = (self._recent[n] for n in (0, len(self._recent) // 2, -1))
         before, after = middle.time - first.time, last.time - middle.time
         share = before / (before + after)
         bend = first.position + share * (last.position - first.position) - middle.position
         gathering = 2 * bend * toward / (before * after) if bend * toward > DEGREES_PER_TICK else 0
-        if gathering > _RAMPING:
-            return 0.0
-        telling = min(max(2 - max(self._pace.values()) / RUNNING, 0.0), 1.0)
-        return telling * (self.least_error - needs.inertia * gathering)
+        return 0.0 if gathering > _RAMPING else self.least_error - needs.inertia * gathering
 
     def _halted(self, now: float, toward: float, needs: Needs) -> bool:
         """Whether it was under way, and stopped dead. Its error was enough until then."""

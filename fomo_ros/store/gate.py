@@ -22,12 +22,3 @@ def check_bench(folder: Path) -> None:
         f'room, pass i_know (--i-know), start the nodes with it, or put {{"ok": true}} in {path}.'
         f"{remark}",
     )
-
-
-def bench_is_ok(folder: Path) -> bool:
-    """Whether bench.json opens the gate."""
-    try:
-        check_bench(folder)
-    except Refusal:
-        return False
-    return True

@@ -74,6 +74,15 @@ def test_an_arm_that_the_guard_brought_slowly_to_its_leader_was_not_blocked(tmp_
     assert [span.joint for span in verdict.blocked] == ["shoulder_lift"]
 
 
+@pytest.mark.parametrize("speed", [55, 80])
+def test_a_weak_arm_that_lifts_as_fast_as_it_can_is_not_blocked(tmp_path, speed):
+    actions, states = waving(seconds=4, about=WORKING, reach=0)
+    times = np.arange(len(actions)) / 30
+    actions[:, 2] -= 70 * (times > 1)
+    states[:, 2] -= np.interp(times, [1.1, 1.1 + 70 / speed], [0, 70])
+    assert checked(tmp_path, [(in_ticks(actions), in_ticks(states))]).verdicts[0].blocked == []
+
+
 def test_the_command_exits_with_1_for_a_fault_and_draws_it_without_ros(tmp_path):
     episodes = [waving(1), waving(1)]
     episodes[1][0][9, 2] = np.nan
