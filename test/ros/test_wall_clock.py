@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fomo_ros.hosts.bringup.plan import ARM_NODES
+from support.commands import running
 from support.g1_graph import running_g1
-from support.graph import finished, fomo, running_graph
+from support.graph import finished, running_graph
 from support.waiting import PATIENCE, wait_for
 from support.wall_clock import WallClock
 
@@ -51,15 +52,27 @@ def test_a_wait_that_is_under_way_ends_on_time(clock):
 
 def test_a_walk_goes_on_and_a_new_caller_stops_it(tmp_path, clock):
     graph = running_g1(tmp_path, environment=clock.variables, use_sim_time=True)
-    with graph as g1, ThreadPoolExecutor() as pool:
+    # Loaded beforehand, since a busy machine may take longer over that than a walk can last.
+    program = """if True:
+        import fomo_ros.cli.g1, fomo_ros.cli.main, fomo_ros.client.ros_graph
+        input("loaded\\n")
+        fomo_ros.cli.main.main()
+    """
+    command = [sys.executable, "-c", program, "g1", "stop"]
+    with (
+        graph as g1,
+        ThreadPoolExecutor() as pool,
+        running(command, g1.variables | clock.variables) as stop,
+    ):
+        stop.wait_for_output("loaded")
         beats = g1.subscribe("g1/status", STATUS)
         walk = pool.submit(g1.tool, "g1_move_velocity", vx=0.1, duration=10)
         wait_for(lambda: g1.moving, "the walk")
         for step in (HOUR, -2 * HOUR):
             clock.step(step)
             keep_coming(beats, g1.requests["sport"])
-        stop = fomo("g1", "stop", "--json", **g1.variables, **clock.variables)
-        assert json.loads(stop.stdout)["status"] == "success"
+        print(file=stop.process.stdin, flush=True)
+        assert stop.wait() == 0
         assert walk.result()["code"] == "stopped"
         assert not g1.moving
 
