@@ -50,6 +50,7 @@ class Guard:
         self.activity = ActivityReporter()
         self._jobs: list[tuple[Run, Job[object]]] = []
         self._let_in: set[Run] = set()  # by `i_know` alone
+        self._starting = 0  # runs in their first step
         self._ticked_at = math.inf
         self._cooling = Cooling(arm, self._fold)
 
@@ -72,6 +73,11 @@ class Guard:
     def streaming(self) -> Stream | None:
         """The stream whose turn it is."""
         return next((each for each in self._streams if each.run is self.current), None)
+
+    @property
+    def idle(self) -> bool:
+        """Whether no run is open, nor being started."""
+        return not (self._jobs or self._starting)
 
     def tick(self) -> None:
         """Let every run go on. Call it after each state of the driver, and often anyway."""
@@ -282,8 +288,10 @@ class Guard:
         self._notice_freeze()
         job = Job(self._logged(run, task, is_news))
         run.future = job.future
+        self._starting += 1
         if job.step():
             self._jobs.append((run, job))
+        self._starting -= 1
         return run
 
     def _logged(self, run: Run, task: Task[T], is_news: Callable[[Refusal], bool]) -> Task[T]:

@@ -26,7 +26,7 @@ from fomo_ros.pulse import beat, start_pulse
 from fomo_ros.vocabulary.errors import Refusal
 from fomo_ros.wall_clock import watch_wall_clock
 
-_HEARTBEAT, _EARLIEST_BEAT = 0.22, 0.18  # seconds after the last
+_HEARTBEAT, _EARLIEST_BEAT = 0.25, 0.18  # seconds after the last
 
 _waiting: dict[Node, deque[Callable[[], object]]] = {}
 
@@ -54,7 +54,10 @@ def steady_timer(node: Node, period: float, callback: Callable[[], object]) -> A
 
 
 class Heartbeat:
-    """Calls back five times a second. Waking costs more than a beat, so it rides on other work."""
+    """Calls back about five times a second. Waking costs more than that, so it rides on other work.
+
+    Its own timer is a little slower, or the two would each wake the executor.
+    """
 
     def __init__(self, node: Node, callback: Callable[[], object]) -> None:
         self._callback, self._beaten_at = callback, monotonic()

@@ -21,10 +21,15 @@ T = TypeVar("T")
 
 
 class GuardLink:
-    """The guard's GuardHost. `wake` is run on the executor whenever an answer has come."""
+    """The guard's GuardHost. `wake` is run on the executor whenever an answer has come.
 
-    def __init__(self, node: Node, markers: Markers, wake: Callable[[], None]) -> None:
-        self._node, self._markers, self._wake = node, markers, wake
+    What the guard asks for while it `is_idle` has nobody waiting, and so wakes nothing.
+    """
+
+    def __init__(
+        self, node: Node, markers: Markers, wake: Callable[[], None], is_idle: Callable[[], bool]
+    ) -> None:
+        self._node, self._markers, self._wake, self._is_idle = node, markers, wake, is_idle
         self._legs = quiet_publisher(node, LegMessage, "fomo/driver/legs", 32)
         self._activity = quiet_publisher(node, String, "fomo/driver/activity", 32)
         self._torque = node.create_client(Torque, "fomo/driver/torque")
@@ -65,7 +70,8 @@ class GuardLink:
     def compute(self, work: Callable[[], T], spare: bool = False) -> "Future[T]":
         """Do slow work on the planner's thread, or on the one for dry runs."""
         future = (self._spare if spare else self._planner).submit(work)
-        future.add_done_callback(lambda _: soon(self._node, self._wake))
+        if not self._is_idle():
+            future.add_done_callback(lambda _: soon(self._node, self._wake))
         return future
 
     def show_path(self, radians: Angles) -> None:

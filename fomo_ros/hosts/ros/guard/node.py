@@ -63,9 +63,9 @@ class GuardNode(NodeProgram):
         super().__init__("fomo_guard")
         self._robot = robot = declare_robot(self.node)
         self._markers = Markers(self.node, load_chain(robot.profile))
-        self._link = GuardLink(self.node, self._markers, self._tick)
+        self._link = GuardLink(self.node, self._markers, self._tick, lambda: self._guard.idle)
         self._arm = RemoteArm(robot.profile, robot.folder, self._link, time.monotonic)
-        self._guard = Guard(self._arm, calibrator=calibrate)
+        self._guard: Guard = Guard(self._arm, calibrator=calibrate)
         self._guard.activity.listener = self._link.tell
         self._settable = declare(self.node, "guard")
         for name, value in self._settable.items():
