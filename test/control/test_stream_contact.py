@@ -8,6 +8,7 @@ import pytest
 from fomo_ros.model.calibration import Units
 from support import band, hostile
 from support.followers import Guarded
+from support.physics import LEROBOT_GAIN, physics_rig
 from support.rig import Rig
 from support.streams import RAISED, Sender, raised
 
@@ -146,3 +147,14 @@ def test_from_a_tight_fold_a_working_pose_is_reached_without_pressing_harder(tmp
 def test_under_physics_a_first_touch_is_slow_though_the_shafts_leave_the_way(tmp_path, seed):
     harm = hostile.endure(Guarded, tmp_path, seed, seconds=2)
     assert harm.speed and max(harm.speed.values()) <= 0.2 and not harm.ending
+
+
+def test_a_stream_that_leans_on_the_table_closes_at_once(tmp_path):
+    """The wrist is held back with the joints that press, though it touches nothing itself."""
+    rig = physics_rig(tmp_path, gain=LEROBOT_GAIN)
+    for seconds, pose in ((5, [143, 244, 227, 75, 241, 246]), (1.2, [139, 279, 230, 94, 241, 246])):
+        sender, target = Sender(rig), pose - rig.calibration.home
+        sender.hold(seconds, **dict(zip(rig.profile.names, target, strict=True)))
+        began = rig.now
+        assert sender.close().outcome.ok and rig.now - began < 1
+        assert any(servo.contact for servo in rig.state.servos)

@@ -12,6 +12,8 @@ from fomo_ros.model.observer import Observer
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _SETTLE_LIMIT = 0.5  # seconds for a joint that is near its goal to come to rest
+# Seconds at a stream's last target. Its guard may be unable to steer, or to close, until the end.
+_STREAM_LIMIT = 3.0
 _ARRIVED = 0.3  # degrees
 # By so many metres at the tip, or degrees, a leg that may touch can be held back:
 _YIELD = (0.04, 12.0)
@@ -30,7 +32,7 @@ class Progress:
         self._leaning = {servo: (servo.contact, servo.goal) for servo in servos if servo.contact}
         self._way = np.zeros(3)  # of the tip along the path
         self._tare: Vector | None = None  # the force as it began to feel: a cable pulls too
-        self._resisted_for = self._waited = 0.0
+        self._resisted_for = self._waited = self._stood = 0.0
 
     def blocked(self) -> list[Servo]:
         """The joints that stall it. A stream never stalls, nor does a gripper that closes."""
@@ -42,6 +44,7 @@ class Progress:
         """Whether a leg that goes on until it touches has: the tip is resisted, and has slowed."""
         earlier, self._targets = self._targets, list(targets)
         self._waited *= earlier == self._targets
+        self._stood = (self._stood + seconds) * (earlier == self._targets)
         if self._command.touch != "until" or not seconds:
             return False
         observer = self._observer
@@ -61,6 +64,8 @@ class Progress:
 
     def settled(self, seconds: float) -> bool:
         """Whether a command at the end of its path has nothing more to wait for."""
+        if self._command.streamed and self._stood > _STREAM_LIMIT:
+            return self._command.played
         under_way = any(map(self._under_way, self._servos))
         self._waited = 0.0 if under_way else self._waited + seconds
         if under_way or not self._command.played:
@@ -83,7 +88,8 @@ class Progress:
         if servo.contact:
             return not (self._may_push(servo) and (servo.still or _stuck(servo)))
         sent = servo.answered and abs(servo.goal - self._targets[self._servos.index(servo)]) < 1e-6
-        beside = self._observer.touching and servo.still  # it is held back with the others
+        touching = any(each.contact and not each.joint.grips for each in self._servos)
+        beside = touching and servo.still  # it is held back with the others
         return not (sent or beside) or servo.far_off()
 
     def _at_rest(self, servo: Servo) -> bool:
