@@ -37,7 +37,7 @@ class LimitSpans:
     def __init__(self) -> None:
         self.frames = self.limited = 0
         self.spans: list[Span] = []
-        self._ongoing: dict[tuple[str, tuple[str, ...]], _Ongoing] = {}
+        self._ongoing: list[_Ongoing] = []
 
     def note(self, limits: Sequence[Limit], now: float) -> list[str]:
         """Count one target and the limits on it, at `now` seconds. It returns what is news."""
@@ -51,19 +51,22 @@ class LimitSpans:
                     news.append(limit.text)
         self.frames += 1
         self.limited += bool(limits)
-        self._ongoing = {
-            key: each for key, each in self._ongoing.items() if now - each.last_held < _OVER_AFTER
-        }
+        self._ongoing = [each for each in self._ongoing if now - each.last_held < _OVER_AFTER]
         return ["Following freely again."] if told and not self._told() else news
 
     def _ongoing_for(self, limit: Limit, now: float) -> _Ongoing:
-        key = limit.code, tuple(limit.joints)
-        if key not in self._ongoing:
-            span = Span(*key, limit.text, time.time(), self.frames, self.frames)
-            self._ongoing[key] = _Ongoing(span, now, now)
-            if len(self.spans) < _MOST_SPANS:
-                self.spans.append(span)
-        return self._ongoing[key]
+        """Joints come and go as an arm slides along something, and it is still one span."""
+        for each in self._ongoing:
+            shared = set(each.span.joints) & set(limit.joints) or not limit.joints
+            if shared and each.span.code == limit.code:
+                each.span.joints = tuple(dict.fromkeys((*each.span.joints, *limit.joints)))
+                return each
+        frame = self.frames
+        span = Span(limit.code, tuple(limit.joints), limit.text, time.time(), frame, frame)
+        self._ongoing.append(_Ongoing(span, now, now))
+        if len(self.spans) < _MOST_SPANS:
+            self.spans.append(span)
+        return self._ongoing[-1]
 
     def _told(self) -> set[str]:
-        return {each.span.text for each in self._ongoing.values() if each.told}
+        return {each.span.text for each in self._ongoing if each.told}

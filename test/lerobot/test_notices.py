@@ -14,8 +14,8 @@ TABLE = [Limit("keep_out", ("elbow_flex",), "The table.")]
 
 def test_a_limit_is_told_once_however_it_flickers_and_a_brush_is_only_logged(tmp_path, caplog):
     limits = LimitLog(Log(tmp_path), clock=count(step=1 / 32).__next__)
-    free = [[]] * 30
-    for each in [TABLE, *free, *[TABLE, []] * 30, *free, *[TABLE] * 8]:
+    free, wider = [[]] * 30, [Limit("keep_out", ("elbow_flex", "wrist_flex"), "Its edge.")]
+    for each in [TABLE, *free, *[TABLE, [], wider, []] * 15, *free, *[TABLE] * 8]:
         limits.note(each)
     assert caplog.messages == [
         "Action 39: The table.",
