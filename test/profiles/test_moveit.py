@@ -16,6 +16,7 @@ from support.planner import Planner
 from support.rig import Rig
 from support.robots import model
 from support.scenes import scene_of
+from support.virtual_host import virtual_host
 
 ZONES = Zones(boxes=(Zone("monitor", np.array([0.3, 0.05, 0]), np.array([0.35, 0.4, 0.4])),))
 REAL_FOLD = (2, -99.5, 96, 68, 3, -9)  # centimetres into the table and itself, by the model
@@ -47,7 +48,7 @@ def verdicts(folder, robot, calibration, seed, count):
     return found
 
 
-@pytest.mark.parametrize("robot", ["fomo", "so100", "so101+wrist_camera"])
+@pytest.mark.parametrize("robot", ["fomo", "so100+wrist_camera"])
 def test_the_guard_accepts_what_is_planned_within_it(tmp_path, robot):
     assert verdicts(tmp_path, robot, model(robot).calibration, seed=0, count=10) == [None] * 10
 
@@ -88,18 +89,21 @@ def test_the_arm_follows_a_plan_out_of_its_fold_and_back(tmp_path):
         assert "Goal reached" in rig.result(rig.follow(points))
 
 
-def test_it_has_the_arms_namespace_and_windows(tmp_path):
-    export_moveit(model("so101").calibration, ZONES, "/left", tmp_path)
-    planner = Planner(tmp_path)
-    assert planner.srdf.find("group/chain").get("tip_link") == "left/gripper_frame_link"
+def test_it_is_for_the_arm_that_runs_with_its_namespace_and_windows(tmp_path):
+    with virtual_host(tmp_path, "so101+wrist_camera") as host:
+        assert host.typed("robot", "export-moveit", tmp_path).returncode == 0
+    planner, prefix = Planner(tmp_path), host.namespace.strip("/")
+    assert any("wrist_camera" in link for link in planner.urdf.link_map)
+    assert planner.srdf.find("group/chain").get("tip_link") == f"{prefix}/gripper_frame_link"
     pan = planner.urdf.joint_map["shoulder_pan"].limit
     assert np.degrees([pan.lower, pan.upper]) == pytest.approx([-110, 110])
 
 
 def test_it_replaces_its_own_files_and_no_others(tmp_path):
+    upright = replace(model("so101").calibration, fold=np.full(6, 180.0))  # needs no search
     for _ in range(2):
-        export_moveit(model("so101").calibration, Zones(table=None), "", tmp_path)
+        export_moveit(upright, Zones(table=None), "", tmp_path)
     (tmp_path / "kinematics.yaml").write_text("arm: {}")
     with pytest.raises(Refusal, match=r"kinematics\.yaml is not from an export"):
-        export_moveit(model("so101").calibration, ZONES, "", tmp_path)
+        export_moveit(upright, ZONES, "", tmp_path)
     assert "monitor" not in (tmp_path / "so101.urdf").read_text()
