@@ -59,6 +59,7 @@ class Calls:
         self._access, self._policy = access, policy
         self._running = 0
         self._last_press: tuple[str, asyncio.Future[ToolResult]] | None = None
+        self._earlier_jog: Jog | None = None
         self._last_jog: asyncio.Future[Refusal | None] | None = None
 
     async def stop(self, query: Mapping[str, str]) -> ToolResult:
@@ -111,7 +112,10 @@ class Calls:
             await asyncio.wait([self._last_jog], timeout=_BRAKING)
         if self.jogging:
             raise Refusal(Code.BUSY, "Rule 11: the arm is busy with another page's jog.")
-        self.jogging, self._last_jog = jog, on_own_thread(jog.run)
+        if self._earlier_jog and self._last_jog and self._last_jog.done():
+            jog.trail = self._earlier_jog.trail
+        self.jogging = self._earlier_jog = jog
+        self._last_jog = on_own_thread(jog.run)
         try:
             if ending := await asyncio.shield(self._last_jog):
                 raise ending

@@ -38,6 +38,7 @@ class Jog:
 
     def __init__(self, client: Client, i_know: bool, table: float | None) -> None:
         self.limits: tuple[Limit, ...] = ()  # what keeps it from going the way that is asked
+        self.trail: Trail | None = None  # at first, that of the jog before
         self._client, self._i_know, self._table = client, i_know, table
         self._input = (monotonic(), JogInput())
         self._ended = threading.Event()
@@ -61,7 +62,8 @@ class Jog:
         return None
 
     def _follow(self, stream: Stream) -> None:
-        trail = Trail(self._client.solve, stream.state, self._table)
+        if not ((trail := self.trail) and trail.resume(stream.state)):
+            trail = self.trail = Trail(self._client.solve, stream.state, self._table)
         while not self._ended.wait(PERIOD):
             trail.follow(stream.state, self._wanted(trail.tip))
             self.limits = trail.limits

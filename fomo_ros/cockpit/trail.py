@@ -26,11 +26,11 @@ _LEAD = 10  # steps by which the target may lead the arm, so that a hold-up stor
 _ON_LINE = 0.001  # metres by which a step may miss its point
 _LONGEST_TURN = 10.0  # degrees in one step. More is the elbow flipping over, or at its stretch
 _ARRIVED = 0.1  # degrees
-_MEMORY = 40  # periods, in which even a soft arm has built up its force
+_MEMORY = 40  # steps, in which even a soft arm has built up its force
 _UNDER_WAY = 0.01  # metres
-# Metres by which a tip that gets no further is turned aside. Loaded joints set off one after the
-# other, which looks the same: a little on the way down, and too much to tell on any other.
-_ASIDE, _ASIDE_AT_FIRST = 0.002, 0.004
+# Metres by which a tip that gets no further is pressed down and turned aside. Loaded joints set off
+# one after the other, which looks the same: a little on the way down, and a lot on any other.
+_ASIDE, _ASIDE_AT_FIRST = 0.002, 0.008
 # Cosines
 _SAME_WAY = 0.5  # between two directions that one limit bars
 _STRAIGHT = 0.9
@@ -57,9 +57,16 @@ class Trail:
         self.targets: dict[str, float] = {}  # only the joints that it turns: a gripper holds on
         self._solve, self._table = solve, table
         self._steps = [solve(_commanded(state), (), 0.0)]
+        self._earlier = 1  # steps from before this press
         self._way: Vector = np.zeros(4)  # of the last step
         self._barred: Vector = np.zeros(4)
         self._seen = deque[_Sighting](maxlen=_MEMORY)  # since it last changed its way
+        self._under_way = False  # its joints have all set off, since then
+
+    def resume(self, state: RobotState) -> bool:
+        """Go on for another press, if the arm is still at its end: many taps add up like one."""
+        self.limits, self._barred, self._earlier = (), np.zeros(4), len(self._steps)
+        return self.arrived(state)
 
     @property
     def tip(self) -> Sequence[float]:
@@ -68,7 +75,7 @@ class Trail:
 
     def follow(self, state: RobotState, way: Vector) -> None:
         """Take one step that way, or some back, or none."""
-        if not (self._retreat(state) or self._recoil(state)):
+        if not (self._retreat(state) or self._recoil(state, way)):
             self._advance(state, way)
         first, last = self._steps[0].position_deg, self._steps[-1].position_deg
         for joint, was, to in zip(state.position, first, last, strict=True):
@@ -80,32 +87,40 @@ class Trail:
         return bool(self._distances(state)[-1] < _ARRIVED)
 
     def _retreat(self, state: RobotState) -> bool:
-        """Take back a step, if a rule holds the arm short of it."""
+        """Take back a step of this press, if a rule holds the arm short of it."""
         limits = tuple(each for each in state.limits if each.code not in _NO_WALLS)
-        if not limits or len(self._steps) == 1:
+        if not limits or len(self._steps) <= self._earlier:
             return False
         self._bar(limits, len(self._steps) - 1)
         return True
 
-    def _recoil(self, state: RobotState) -> bool:
+    def _recoil(self, state: RobotState, way: Vector) -> bool:
         """If the tip has met something, take back the steps that only pressed on that."""
         heading = self._way[:3]
-        if self._barred.any() or not (state.driver and state.tip and heading.any()):
+        goes_on = heading.any() and _cosine(way, self._way) >= _STRAIGHT
+        if self._barred.any() or not (goes_on and state.driver and state.tip):
             return False
         heading, force = heading / np.linalg.norm(heading), np.array(state.driver.force)
-        self._seen.append(_Sighting(np.array(state.tip), len(self._steps) - self._behind(state)))
-        moved = state.tip - np.array([each.tip for each in self._seen])
+        now = _Sighting(np.array(state.tip), len(self._steps) - self._behind(state))
+        seen = [*self._seen, now]
+        if not self._seen or now.steps != self._seen[-1].steps:
+            self._seen.append(now)
+        moved = now.tip - np.array([each.tip for each in seen])
         stuck = int(np.argmax(moved @ heading < _ON_LINE))
-        under_way = moved[0] @ heading > _UNDER_WAY
-        most = _ASIDE if under_way else _ASIDE_AT_FIRST if heading[2] < _AGAINST else math.inf
-        deflected = np.linalg.norm(np.cross(moved[stuck], heading)) > most and force @ heading < 0
+        self._under_way |= bool(moved[0] @ heading > _UNDER_WAY)
+        pressed = math.dist(self._steps[seen[stuck].steps - 1].tip, self._steps[now.steps - 1].tip)
+        aside = min(float(np.linalg.norm(np.cross(moved[stuck], heading))), pressed)
+        most = _ASIDE if self._under_way else _ASIDE_AT_FIRST
+        deflected = heading[2] < _AGAINST and aside > most and force @ heading < 0
         if not (deflected or (state.driver.touching and _cosine(heading, force) < _AGAINST)):
             return False
-        self._bar((_TOUCHING,), self._seen[stuck].steps)
+        self._bar((_TOUCHING,), seen[stuck].steps)
+        self._under_way = True
         return True
 
     def _bar(self, limits: tuple[Limit, ...], steps: int) -> None:
         del self._steps[steps:]
+        self._earlier = min(self._earlier, steps)
         self.limits, self._barred = limits, self._way
         self._seen.clear()
 
@@ -123,6 +138,7 @@ class Trail:
             return
         if _cosine(way, self._way) < _STRAIGHT:
             self._seen.clear()
+            self._under_way = False
         self._steps.append(Solution(position_deg=step.position_deg, tip=point))
         self.limits, self._way, self._barred = (), way, np.zeros(4)
 

@@ -240,7 +240,7 @@ def test_the_tip_keeps_to_its_line_or_stays_and_the_pitch_gives_way(cockpit, rai
     hold_jog(cockpit, lambda _: pitch() < before - 10, pitch=1)
     assert at_rest(raised) == pytest.approx(start, abs=0.002)
 
-    floor = {"name": "floor", "min": [0.12, -0.2, -0.1], "max": [0.5, 0.2, start[2] - 0.06]}
+    floor = {"name": "floor", "min": [0.12, -0.2, -0.1], "max": [0.5, 0.2, start[2] - 0.08]}
     (raised.folder / "zones.yaml").write_text(json.dumps({"boxes": [floor]}))
     before = pitch()
     for _ in range(2):

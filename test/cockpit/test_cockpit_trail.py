@@ -20,6 +20,7 @@ class Jogger:
     """An SO-101 with its tip at a point. It is held as `Jog` holds a stream."""
 
     def __init__(self, folder, point, pitch, **arm):
+        self._trail = None
         self.rig = rig = physics_rig(folder, **arm)
         self._context = Context(Robot(rig.profile, folder, True, ""), None)
         frames = self._context.chain.poses(np.zeros(6))
@@ -36,7 +37,9 @@ class Jogger:
         """It is let go at a limit. Returns the limits' codes, and each period's place."""
         sender, places, held = Sender(self.rig), [self.place], round(seconds / PERIOD)
         state = sender.opened
-        trail = Trail(lambda *asked: solve(self._context, SolveRequest(*asked)), state, 0.0)
+        if not ((trail := self._trail) and trail.resume(state)):
+            trail = Trail(lambda *asked: solve(self._context, SolveRequest(*asked)), state, 0.0)
+        self._trail = trail
         for period in range(held + 25):
             pressed = period < held and not trail.limits
             trail.follow(state, way * pressed)
@@ -57,9 +60,16 @@ def test_at_the_table_the_tip_stays_and_is_then_free_to_slide_or_rise(tmp_path, 
     touched = places[np.argmax(places[:, 2] < places[:, 2].min() + 1)]
     assert np.abs(places - touched)[places[:, 2] <= touched[2], :2].max() < 5
     assert places[-1] == pytest.approx(touched, abs=2)
-    assert jogger.press(-UP, 2)[0] == ["contact"]
+    assert any(jogger.press(-UP, 0.15)[0] for _ in range(4))  # taps add up
     assert jogger.place == pytest.approx(touched, abs=2)
 
     for way in (LEFT, UP):
         limits, places = jogger.press(way, 0.4)
         assert not limits and places[-1] - places[0] == pytest.approx(24 * way, abs=6)
+
+
+def test_a_weak_arm_whose_joints_set_off_one_by_one_is_not_taken_to_touch(tmp_path):
+    jogger = Jogger(tmp_path, (0.26, 0.04, 0.05), -30, seed=109, gain=16, volts=5)
+    for way, seconds in ((AHEAD, 0.35), (-AHEAD, 0.35), (UP, 0.35), (-UP, 1.2)):
+        limits, places = jogger.press(way, seconds)
+        assert not limits and (places[-1] - places[0]) @ way > 4
