@@ -162,5 +162,6 @@ def test_in_a_long_recording_nothing_ends_or_grows(tmp_path):
     for minute, size in enumerate(sizes, start=1):
         print(minute, *size)
     assert info["total_episodes"] == RECORDING_MINUTES
-    growth = np.array(sizes[-1]) - sizes[len(sizes) // 4]
+    # From the least, since a system that takes idle pages back would hide a leak.
+    growth = sizes[-1] - np.min(sizes[len(sizes) // 4 :], axis=0)
     assert (growth[1:] <= (5, 1, 1)).all() and (growth[0] <= (50, 1, 1)).all()
