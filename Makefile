@@ -53,11 +53,13 @@ lerobot-check: setup
 	@build_support/setup_lerobot.sh "$(LEROBOT_ENV)"
 	LEROBOT_ENV="$(LEROBOT_ENV)" "$(BIN)/pytest" -v test/lerobot/real_commands.py test/lerobot/real_policies.py
 
-# The wheel under Windows' Python. -P keeps this checkout off its path.
+# The wheel under Windows' Python.
 windows-check: setup
 	@build_support/setup_wine.sh "$(BIN)/python" "$(WINE_ENV)"
-	"$(WINE_ENV)/python" -P -m pytest -v test/packaging/windows_check.py
-	"$(WINE_ENV)/python" -P -m pytest $(CONTRACT) -k 'local and not full_disk and not usb'
+	"$(WINE_ENV)/python" -m pytest -v test/packaging/windows_check.py
+	"$(WINE_ENV)/python" -m pytest $(CONTRACT) -k 'local and not full_disk and not usb'
+	"$(WINE_ENV)/python" -m pytest test/lerobot/test_follower.py -k 'end_folds or stop_ends'
+	WINE_ENV="$(WINE_ENV)" "$(BIN)/pytest" -s test/packaging/wine_com_port.py
 
 # The tests open the cockpit in Chromium and give the URDF to check_urdf.
 test-tools:

@@ -31,6 +31,7 @@ cat >"$prefix/python" <<EOF
 #!/bin/bash
 set -o pipefail
 unset PYTHONDONTWRITEBYTECODE # compiling at every start would take most of a test
+export PYTHONSAFEPATH=1 # or its children would run the checkout that they start in
 export WINEPREFIX="$prefix/wine" WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml,winedbg.exe="
 : | wine "$prefix/env/python.exe" "\$@" 2>&1 | cat
 EOF

@@ -16,7 +16,7 @@ from fomo_ros.client import Code, Refusal
 from fomo_ros.settings import state_folder
 from fomo_ros.store.files import read_bytes, write_bytes
 from support.cockpit import running_cockpit
-from support.commands import from_home, plugged_in, wait_until_turning
+from support.commands import assert_stopped_short, from_home, plugged_in, wait_until_turning
 from support.hosts import FOMO, fomo, running_host, unique_namespace
 from support.mcp_session import session
 from support.waiting import wait_for
@@ -31,6 +31,18 @@ signal.signal(signal.SIGINT, lambda *_: None)
 input()
 os.kill(0, signal.CTRL_C_EVENT)
 sys.exit(command.wait())
+"""
+# Wine never says that a console was closed. So this does what Windows does then: it calls the
+# program's handlers on a new thread, and ends it as soon as they return.
+CLOSING_CONSOLE = """
+import ctypes, os, runpy, sys, threading, time
+def close(cue):
+    while not os.path.exists(cue):
+        time.sleep(0.01)
+    ctypes.windll.kernelbase.CtrlRoutine(ctypes.c_void_p(2))
+    os._exit(1)
+threading.Thread(target=close, args=[sys.argv.pop(1)], daemon=True).start()
+runpy.run_module("fomo_ros.cli.main", run_name="__main__")
 """
 
 
@@ -82,12 +94,23 @@ def test_ctrl_c_stops_the_arm(host):
     ) as terminal:
         wait_until_turning(host.bus)
         said, _ = terminal.communicate(b"\n")
-    assert b"Stopped" in said and from_home(host.bus, "pan") < 100
+    assert b"Stopped" in said
+    assert_stopped_short(host)
+
+
+def test_a_closed_console_stops_the_arm(host, tmp_path):
+    words = [sys.executable, "-c", CLOSING_CONSOLE, tmp_path / "cue", *SLOW_TURN]
+    with subprocess.Popen(words, env=host.environment(), stdout=subprocess.PIPE) as command:
+        wait_until_turning(host.bus)
+        (tmp_path / "cue").touch()
+        said, _ = command.communicate()
+    assert b"Stopped" in said
+    assert_stopped_short(host)
 
 
 def test_a_text_survives_a_console_that_is_not_utf_8(host):
     text = "挥手"
-    host.client.pose("save", "here", description=text)
+    assert host.fomo("pose", "save", "here", "--description", text).returncode == 0
     shown = host.fomo("pose", "show", "here", PYTHONIOENCODING="cp1252")
     assert shown.returncode == 0 and text.encode("unicode_escape").decode() in shown.stdout
     assert text in json.dumps(json.loads(host.fomo("pose", "--json").stdout), ensure_ascii=False)
@@ -100,18 +123,21 @@ def test_a_second_host_is_refused(host):
 def test_the_cockpit_moves_it(host):
     with running_cockpit(host.variables, "--i-know") as cockpit:
         assert cockpit.tool("move", actions=[{"look": {"pan": 5}}])["status"] == "success"
-        assert "javascript" in cockpit.get("/page/main.js").headers["content-type"]
+        script = cockpit.get("/page/arm.js")
+        assert "javascript" in script.headers["content-type"], script.text
 
 
-def test_mcp_moves_it(host):
+def test_mcp_moves_it_and_carries_any_text(host):
     with session(host.variables) as mcp:
+        assert not mcp.call("pose", action="save", name="there", description="点头").is_error
+        assert "点头" in mcp.call("pose", action="show", name="there").content[0].text
         assert not mcp.call("move", actions=[{"look": {"pan": 10}}], i_know=True).is_error
     assert from_home(host.bus, "pan") == pytest.approx(10, abs=1)
 
 
 def test_a_real_arm_s_host_stays_while_it_is_powered_and_no_longer(tmp_path):
-    before = processes()
     with plugged_in(tmp_path) as devices:
+        before = processes()  # with the simulated camera's painter
         lift = json.dumps([{"joint": "elbow", "by": -9}])
         assert "its host stays" in fomo("move", lift, "--i-know", **devices.variables).stderr
         assert processes() - before and devices.bus[3].torque
