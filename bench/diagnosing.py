@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from fomo_ros.control.driver.sampling import sample
+from fomo_ros.control.driver.samples import sample
 from fomo_ros.recorder.recorder import Recorder
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.robot import folded_servos

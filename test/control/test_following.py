@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import BPoly
 
-from fomo_ros.control.guard.following import GoalMissed
+from fomo_ros.control.guard.trajectories import GoalMissed
 from fomo_ros.vocabulary.errors import Code
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fomo_ros.control.driver.sampling import sample
+from fomo_ros.control.driver.samples import sample
 from fomo_ros.recorder.incidents import Incidents
 from fomo_ros.recorder.recorder import AFTER, Recorder
 from fomo_ros.store.robot import Robot

@@ -9,7 +9,7 @@ import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from fomo_ros.control.driver.sampling import sample
+from fomo_ros.control.driver.samples import sample
 from fomo_ros.control.driver.service import DriverService
 from fomo_ros.control.guard.service import GuardService
 from fomo_ros.link.addresses import address_file

@@ -14,7 +14,7 @@ from fomo_ros.bus.ports import find_adapter, open_port
 from fomo_ros.control.driver import requests
 from fomo_ros.control.driver.loop import Driver
 from fomo_ros.control.driver.pace import Pace
-from fomo_ros.control.driver.sampling import sample
+from fomo_ros.control.driver.samples import sample
 from fomo_ros.control.tasks import Task
 from fomo_ros.model.path import Leg
 from fomo_ros.model.state import ArmState

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from fomo_ros.control.guard import following, playing, teaching
+from fomo_ros.control.guard import demonstration, player, trajectories
 from fomo_ros.control.guard.activity import ActivityReporter
 from fomo_ros.control.guard.files import usable
 from fomo_ros.control.guard.goals import TrajectoryGoal
@@ -109,14 +109,14 @@ class Guard:
     def play(
         self,
         request: PlayRequest,
-        progress: playing.Progress = lambda *_: None,
+        progress: player.Progress = lambda *_: None,
         origin: Origin = NOW,
     ) -> Run:
         """Play keyframes and steps. A dry run needs neither the gate nor a turn."""
         label = request.label[:80] or "play"
         if not request.dry_run:
             run = Run(self.arm, label, origin)
-            task = playing.play(run, request, progress)
+            task = player.play(run, request, progress)
             turn = self._in_turn(run, task, request.i_know)
             grips = self._only_grips(request) and (request.i_know or self.gate_open)
             return self._start(run, self._cooling.make_way(run, turn) if grips else turn)
@@ -124,14 +124,14 @@ class Guard:
 
         def rehearsal() -> Task[str]:
             run.files = yield from self.arm.read_files()
-            return (yield from playing.rehearse(run, request))
+            return (yield from player.rehearse(run, request))
 
         return self._start(run, rehearsal())
 
     def follow(
         self,
         goal: TrajectoryGoal,
-        feedback: following.Feedback = lambda *_: None,
+        feedback: trajectories.Feedback = lambda *_: None,
         origin: Origin = NOW,
     ) -> Run:
         """Follow a foreign trajectory, in place of an earlier one if it is valid."""
@@ -149,13 +149,13 @@ class Guard:
                 self._side_goal.cancel(_preempted())
             self.current = run
 
-        task = following.follow(run, goal, feedback, running, take_over)
+        task = trajectories.follow(run, goal, feedback, running, take_over)
         return self._start(run, self._in_turn(run, task, False, queued=running is not None))
 
     def grip(
         self,
         goal: TrajectoryGoal | float,
-        feedback: following.Feedback = lambda *_: None,
+        feedback: trajectories.Feedback = lambda *_: None,
         origin: Origin = NOW,
     ) -> Run:
         """Move the gripper alone, along a trajectory or to degrees as the URDF counts them."""
@@ -236,7 +236,7 @@ class Guard:
     def record(self, seconds: float, i_know: bool, origin: Origin = NOW) -> Run:
         """Be shown a motion."""
         run = Run(self.arm, "record", origin)
-        return self._start(run, self._in_turn(run, teaching.record(run, seconds), i_know))
+        return self._start(run, self._in_turn(run, demonstration.record(run, seconds), i_know))
 
     def _only_grips(self, request: PlayRequest) -> bool:
         grippers = [joint for joint in self.arm.profile.joints if joint.grips]
@@ -249,7 +249,7 @@ class Guard:
     def _fold(self, refused_before: str) -> Run:
         run = Run(self.arm, "home (too hot)", Origin("the guard"))
         request = PlayRequest([Keyframe(home=True, speed=COOLING_SPEED)])
-        task = self._in_turn(run, playing.play(run, request, lambda *_: None), i_know=True)
+        task = self._in_turn(run, player.play(run, request, lambda *_: None), i_know=True)
         return self._start(run, task, lambda refusal: refusal.code != refused_before)
 
     def _in_turn(

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from fomo_ros.control.guard import playing
+from fomo_ros.control.guard import player
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.stream import Stream
@@ -53,7 +53,7 @@ class GuardService:
         self,
         request: Request[Result],
         origin: Origin = NOW,
-        progress: playing.Progress = lambda *_: None,
+        progress: player.Progress = lambda *_: None,
     ) -> Submission:
         """Begin a request."""
         guard = self.guard

@@ -13,7 +13,7 @@ from typing import Protocol
 
 import numpy as np
 
-from fomo_ros.control.guard import following, goals, playing
+from fomo_ros.control.guard import goals, player, trajectories
 from fomo_ros.control.guard.run import Run
 from fomo_ros.control.guard.stream import Stream
 from fomo_ros.control.tasks import Job, Task
@@ -67,7 +67,7 @@ class SideGoal:
         joint: int,
         goal: goals.TrajectoryGoal | float,
         turns: Turns,
-        feedback: following.Feedback,
+        feedback: trajectories.Feedback,
     ) -> None:
         self._run, self._goal, self._turns, self._feedback = run, goal, turns, feedback
         self._clock, self._joint = run.arm.clock, joint
@@ -88,7 +88,7 @@ class SideGoal:
         timed = goal if isinstance(goal, goals.TrajectoryGoal) else None
         self._track = _Track(angles, max(self._clock(), timed.starts_at if timed else 0.0))
         if timed and turns.current is None:
-            follow = partial(following.follow, goal=timed, feedback=self._feedback)
+            follow = partial(trajectories.follow, goal=timed, feedback=self._feedback)
             if text := (yield from self._alone(follow)):
                 return text
         yield from run.until(lambda _: self._clock() >= self._track.began, math.inf)
@@ -98,7 +98,7 @@ class SideGoal:
         yield from run.until(lambda s: self._near(s) or self._clock() > deadline, math.inf)
         if not self._near(state := run.state()):
             error = math.radians(abs(state.measured[self._joint] - angles[-1]))
-            raise following.GoalMissed(
+            raise trajectories.GoalMissed(
                 Code.OFF_PATH,
                 f"{scene.profile.names[self._joint]} is {error:.3f} rad from its goal; its goal "
                 f"tolerance is {math.radians(self._tolerance):.3f} rad. The arm holds.",
@@ -108,7 +108,7 @@ class SideGoal:
     def _plan(self, scene: PlanningScene) -> Angles:
         start, joint = scene.state.commanded, self._joint
         if isinstance(self._goal, goals.TrajectoryGoal):
-            trajectory = following.still_ahead(self._goal, self._clock())
+            trajectory = trajectories.still_ahead(self._goal, self._clock())
             return plan_trajectory(trajectory, start, scene).rows[:, joint]
         end = start.copy()
         end[joint] = self._goal * scene.units.signs[joint] + scene.units.zero[joint]
@@ -152,7 +152,7 @@ class SideGoal:
         track = self._track.after(self._clock())
         target = Target(own.arm.profile.names[self._joint], float(track[-1]))
         frame = Keyframe([target], seconds=len(track) * STEP)
-        return playing.play(own, PlayRequest([frame]), lambda *_: self._tell(own.arm.state))
+        return player.play(own, PlayRequest([frame]), lambda *_: self._tell(own.arm.state))
 
     def _ride(self, carrier: Run) -> Task[bool]:
         """Go along in the part of the arm's path that the driver has not been sent yet."""

@@ -17,10 +17,10 @@ from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from fomo_ros.control.guard.following import GoalMissed
 from fomo_ros.control.guard.goals import BadGoal, BadJoints, OldStamp, TrajectoryGoal
 from fomo_ros.control.guard.guard import Guard
 from fomo_ros.control.guard.run import Run
+from fomo_ros.control.guard.trajectories import GoalMissed
 from fomo_ros.hosts.ros.arrivals import Arrivals
 from fomo_ros.hosts.ros.guard.goals import cancelled, end, key, serve
 from fomo_ros.hosts.ros.guard.topic import TrajectoryTopic

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from fomo_ros.control.guard.goals import TrajectoryGoal
-from fomo_ros.control.guard.playing import ATTEMPTS
+from fomo_ros.control.guard.player import ATTEMPTS
 from fomo_ros.control.guard.run import Run, never_began
 from fomo_ros.control.guard.settle import close_in
 from fomo_ros.control.tasks import Task
