@@ -173,10 +173,13 @@ def _in_files(
 
 
 def _tries(connection: Connection) -> Iterator[None]:
-    deadline = monotonic() + _MENDING
+    """The last begins after the mending, however long those before it have taken."""
+    began = monotonic()
+    mended = began + _MENDING
     yield
-    while monotonic() < deadline or (connection.uses_ros and connection.graph().may_yet_show):
+    while began < mended or (connection.uses_ros and connection.graph().may_yet_show):
         sleep(_AGAIN)
+        began = monotonic()
         yield
 
 
