@@ -50,7 +50,9 @@ def sealed_environment(tmp_path_factory):
         patch.setenv("FOMO_SILENT_AFTER", "2")
         sys.setswitchinterval(0.001)
         gc.freeze()
-        # A background job ignores Ctrl-C, and the programs under test would inherit that.
+        # A background job ignores Ctrl-C and a hang-up; the programs under test would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        if LINUX:
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)
         with forking() if LINUX else nullcontext():
             yield

@@ -117,7 +117,8 @@ def test_a_cockpit_that_dies_leaves_the_command_unconfirmed(graph, laptop):
 def test_with_no_cockpit_its_address_is_named(tmp_path, command):
     url = unused_url()
     alone = new_place(tmp_path, FOMO_RUNTIME=str(tmp_path / "run"))
-    ended = fomo(*command, FOMO_DASH=url, FOMO_NO_ROS="1", **alone)
+    with private_domain() as domain:  # a stop goes on to look for any other robot
+        ended = fomo(*command, FOMO_DASH=url, FOMO_NO_ROS="1", ROS_DOMAIN_ID=str(domain), **alone)
     assert ended.returncode == 1
     assert url in ended.stdout
 

@@ -144,9 +144,9 @@ def test_a_command_that_waits_for_the_bridge_to_restart_does_not_outlast_a_stop(
         moving = threads.submit(arm.graph.client.request, SLOW)
         wait_for(moving.running)
         stop(arm)
-        assert moving.result().outcome.code == Code.STOPPED
-    assert goals(arm.bus) == []
+        refusal = moving.exception() or moving.result().outcome  # it may not even have been sent
     arm.graph.wait_until_ready()
+    assert refusal.code == Code.STOPPED and goals(arm.bus) == []
 
 
 @ON_ROS

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from support.cockpit import goals, running_cockpit
+from support.forks import COLD
 from support.graph import running_graph
 from support.hosts import fomo, running_host, unique_namespace
 from support.waiting import PATIENCE, wait_for
@@ -20,7 +21,7 @@ SNAPSHOT = "/api/camera/snapshot.jpg"
 
 def test_it_starts_a_host_if_none_answers_and_ends_it(tmp_path):
     place = {"FOMO_NAMESPACE": unique_namespace(), "FOMO_HOME": "", "HOME": str(tmp_path)}
-    with running_cockpit(place, "--sim", "--no-ros", "--robot", "so101") as cockpit:
+    with running_cockpit(place | COLD, "--sim", "--no-ros", "--robot", "so101") as cockpit:
         state = cockpit.state
         assert (state["robot"], state["simulated"], state["guard"]["look"]) == ("so101", True, None)
         assert "gripper" in state["names"].values()

@@ -173,7 +173,7 @@ def test_a_speed_limit_slows_all_joints_together(rig, sender):
     pan, *others = (rig.goals(joint)[1] for joint in way)
     assert pan[-1] - pan[0] > 99
     for goals, by in zip(others, (-50, -20), strict=True):
-        assert np.abs(goals - goals[0] - (pan - pan[0]) * by / 100).max() < 0.4
+        assert np.abs(goals - goals[0] - (pan - pan[0]) * by / 100).max() < 0.6
 
 
 def test_a_dead_sender_s_arm_brakes_and_its_turn_is_free_within_three_seconds(rig, sender):

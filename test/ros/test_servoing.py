@@ -67,7 +67,7 @@ def test_the_topic_moves_the_arm_until_a_stop(graph):
         wait_for(lambda: graph.bus[1].degrees > 195, "the stream")
         assert graph.guard_status.busy == "stream (topic)"
         assert stop(graph).success
-        assert at_rest(graph, cycles=150)[0] < 280 and not graph.guard_status.busy
+        assert at_rest(graph, seconds=1.5)[0] < 280 and not graph.guard_status.busy
     finally:
         graph.soon(graph.node.destroy_timer, timer)
 

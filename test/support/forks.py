@@ -27,6 +27,8 @@ from fomo_ros import cli
 from fomo_ros.hosts.bringup import start
 from fomo_ros.hosts.bringup.executables import MODULES
 
+COLD = {"PYTHONSTARTUP": ""}  # variables with which a program loads everything itself
+
 _FRONT_ENDS = (
     "fomo_ros.cli.main",
     *(each.name for each in pkgutil.iter_modules(cli.__path__, "fomo_ros.cli.")),
