@@ -11,10 +11,12 @@ from fomo_ros.verbs.pixels import LastPhoto
 from fomo_ros.vocabulary.base import Outcome
 from fomo_ros.vocabulary.limits import mistake
 from fomo_ros.vocabulary.reads import CaptureRequest
+from fomo_ros.vocabulary.state import DriverState
 from fomo_ros.vocabulary.steps import Spot
 from fomo_ros.vocabulary.verbs import PhotoRequest, PhotoResult
 
 _STILL = 0.5  # degrees that a joint may drift while the frame is taken
+_TURNING = 10.0  # °/s
 
 
 def photo(context: Context, request: PhotoRequest) -> PhotoResult:
@@ -60,7 +62,8 @@ def _take(context: Context, request: PhotoRequest) -> PhotoResult:
     backend = context.backend
     before = measured(backend.latest().driver)
     picture = backend.capture(CaptureRequest(request.source, request.quality)).checked()
-    after, size = measured(backend.latest().driver), (picture.width, picture.height)
+    state, size = backend.latest().driver, (picture.width, picture.height)
+    after = None if _is_moving(state) else measured(state)
     problem = pointing = ""
     if not picture.matrix[0] > 0:
         problem = "it is not from the robot's own camera"
@@ -82,6 +85,12 @@ def _take(context: Context, request: PhotoRequest) -> PhotoResult:
         picture.on_head,
         picture.jpeg if request.with_image else b"",
     )
+
+
+def _is_moving(state: DriverState | None) -> bool:
+    """A frame may come sooner than the next state, so equal angles do not show a rest."""
+    driven = state.servos if state and state.command.running else ()
+    return any(abs(servo.speed_dps) > _TURNING for servo in driven)
 
 
 def _pointing(context: Context, angles: Angles) -> str:
