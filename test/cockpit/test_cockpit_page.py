@@ -346,6 +346,11 @@ def test_the_twin_is_the_arm_plays_a_preview_and_is_drawn_only_on_change(page, c
             way.append(seen)
         return way and not seen["ghost"]
 
+    def lets_a_state_pass():
+        page.evaluate("window.again = false")
+        caught_up(page)
+        return not page.evaluate("window.again")
+
     way = []
     turns = {"base": 15, "shoulder_lift": 20, "elbow": -25, "wrist_flex": -15, "pan": 20, "tilt": 9}
     arm.client.move(rel=turns, speed_dps=90, i_know=True)
@@ -353,8 +358,7 @@ def test_the_twin_is_the_arm_plays_a_preview_and_is_drawn_only_on_change(page, c
     assert drawn(page)["orange"] > 3000
     count = "import('./page/twin.js').then(({onDrawn}) => onDrawn(() => window.again = true))"
     page.evaluate(count)
-    caught_up(page)
-    assert page.evaluate("window.again") is None
+    wait_for(lets_a_state_pass, "a state that is not drawn")
 
     arm.bus.take_writes()
     start = drawn(page)["tip"]
