@@ -37,7 +37,7 @@ class ArmModel:
         `lowered` it higher, and any other is between the two.
         """
         known, loads = state.estimate, self.statics.at(rows)
-        load = loads.weight + known.payload_kg * loads.per_kilogram
+        load = loads.laden(known.payload_kg)
         if lowered:
             torque = known.lowering * load - np.clip(load, -known.friction, known.friction)
         else:
@@ -61,7 +61,7 @@ class ArmModel:
     def braking(self, pose: Angles, state: DriverState) -> Angles:
         """The °/s² with which each servo can stop what it is lowering."""
         loads, payload = self.statics.at(pose[np.newaxis]), state.estimate.payload_kg
-        load = np.abs(loads.weight + payload * loads.per_kilogram)
+        load = np.abs(loads.laden(payload))
         stall = np.array([motor.stall_torque for motor in _motors(state)])
         spare = np.maximum(stall - load, (1 - SUSTAINED) * stall)
         braking: Angles = np.minimum(np.degrees(spare / loads.inertia(payload))[0], SHARPEST_RAMP)

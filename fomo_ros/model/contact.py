@@ -55,9 +55,7 @@ class ContactDetector:
         self.speed = 0.0  # °/s, lately
         self.drawn = 0.0  # degrees that its goal has drawn away since it last moved
         self.least_error = 0.0  # degrees from its latest goals, beyond what its speed explains
-        self.straining = (
-            0.0  # the same with a sign, less what inertia or a limit of its own may explain
-        )
+        self.straining = 0.0  # the same with a sign, less what inertia or running may explain
         self._recent = deque([_Reading(now, goal, position)])
         self._stand = self._recent[0]  # when it last moved
         self._began_at = self._advanced_at = now

@@ -30,6 +30,10 @@ class Loads(NamedTuple):
         """N·m from each kilogram that the tip carries."""
         return -GRAVITY * self.jacobian[..., 2]
 
+    def laden(self, payload_kg: float) -> Angles:
+        """N·m from the arm's weight and a payload's."""
+        return self.weight + payload_kg * self.per_kilogram
+
     def inertia(self, payload_kg: float) -> Angles:
         """The kg·m² that each joint turns, with the links beyond it taken for a rod to the tip."""
         levers_squared: Angles = np.square(self.jacobian).sum(axis=-1)
