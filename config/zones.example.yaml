@@ -1,5 +1,5 @@
 # Keep-out zones. Copy this file to zones.yaml in the robot's state folder, such as ~/.fomo.
-# Metres in base_link: x forward, y left, z up. docs/zones.md has the rules.
+# Metres in base_link: x forward, y left, z up. docs/reference/zones.md has the rules.
 
 # The table's top. The base's underside is at z = -0.0024.
 # The arm may work on it, slowly and softly; add "contact: false" to make it a wall.

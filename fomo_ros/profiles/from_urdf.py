@@ -68,7 +68,7 @@ class _Importer:
         self._arm = range(len(self.draft.joints) - self._grips)
         self._fingers: dict[str, Vector] = {}  # the way that each points, in its link's frame
         name = re.sub(r"[^a-z0-9]+", "_", self.draft.robot.get("name", "").lower()).strip("_")
-        heading = "# Made by `fomo robot import`. docs/robots.md explains each key.\n"
+        heading = "# Made by `fomo robot import`. docs/reference/robots.md explains each key.\n"
         self.document = editable(f"{heading}name: arm\nurdf:\nbuiltins:\n".encode())
         self.document["name"] = name if name[:1].isalpha() else f"arm_{name}".strip("_")
 

@@ -1,4 +1,4 @@
-"""The reference page, docs/tools.md, from the tools' definitions."""
+"""The reference page, docs/reference/tools.md, from the tools' definitions."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -12,9 +12,9 @@ from fomo_ros.vocabulary.errors import Code
 _HEAD = """\
 # Tools
 
-<!-- Generated from the definitions: fomo tools --markdown > docs/tools.md -->
+<!-- Generated from the definitions: fomo tools --markdown > docs/reference/tools.md -->
 
-The same tools serve [Python, Strands and MCP](agents.md), the [command line](cli.md) and the
+The same tools serve [Python, Strands and MCP](../agents.md), the [command line](cli.md) and the
 cockpit's HTTP API. An argument that several share is described once.
 
 ## Results

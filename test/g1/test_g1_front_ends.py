@@ -107,7 +107,7 @@ def test_the_page_has_the_gates_table_and_the_simulators_faults():
 
 
 def test_the_example_of_extending_md_works_as_written(g1, tmp_path):
-    page = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/extending.md").read_text(encoding="utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
     shutil.copytree(ROOT / "fomo_ros", tmp_path / "fomo_ros")
     (tmp_path / re.search(r"Save this as `(.*?)`", page)[1]).write_text(blocks["python"])

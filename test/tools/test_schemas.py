@@ -31,8 +31,8 @@ LOOK = {"actions": [{"look": {"pan": 10}}]}
 
 
 def test_the_reference_page_is_current():
-    page = Path(__file__).parents[2] / "docs" / "tools.md"
-    assert page.read_text() == markdown(all_tools()), "Run: fomo tools --markdown > docs/tools.md"
+    page = Path(__file__).parents[2] / "docs/reference/tools.md"
+    assert page.read_text() == markdown(all_tools()), f"Run: fomo tools --markdown > {page}"
 
 
 @pytest.mark.parametrize("tool", all_tools(), ids=lambda tool: tool.name)

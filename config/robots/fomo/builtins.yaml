@@ -1,4 +1,4 @@
-# Fomo's poses and motions, in servo degrees from home. docs/files.md has the format.
+# Fomo's poses and motions, in servo degrees from home. Format: docs/reference/files.md.
 # Pan + is left, tilt + is up, wrist_flex - lifts the head. The wrist lifts before the shoulder,
 # which would otherwise dip the head to the table, and nothing lifts the elbow, which cannot rise
 # on a leader's 5.6 V. No frame asks for more than pan's 70°/s or tilt's 55°/s.

@@ -1,4 +1,4 @@
-# Fomo: an SO-101 whose last two servos pan and tilt a camera. docs/robots.md explains each key.
+# Fomo: an SO-101 whose last two servos pan and tilt a camera. Keys: docs/reference/robots.md.
 name: fomo
 urdf: robot.urdf
 builtins: builtins.yaml

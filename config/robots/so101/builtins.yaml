@@ -1,4 +1,4 @@
-# The SO-101's poses and motions, in servo degrees from home. docs/files.md has the format.
+# The SO-101's poses and motions, in servo degrees from home. Format: docs/reference/files.md.
 # The gripper stands in for a head: wrist_flex - lifts it, and shoulder_pan - turns it left. No
 # motion opens the gripper, so none drops what it holds.
 poses:
