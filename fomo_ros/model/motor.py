@@ -1,7 +1,7 @@
 """What an STS3215 gives for its error, speed, gain and supply.
 
 It is a spring: its duty is its error times its P gain. Torques are N·m, and angles degrees.
-docs/reference/arm-model.md says where each figure comes from.
+docs/reference/zones.md says where each figure comes from.
 """
 
 import math
