@@ -48,6 +48,9 @@ class Wire(Protocol):
     def read(self, timeout: float) -> bytes:
         """Return what has arrived as soon as there is any; nothing after `timeout` seconds."""
 
+    def pause(self, seconds: float) -> None:
+        """Let bytes gather, if that is cheaper than to be woken by each few."""
+
     def discard_input(self) -> None:
         """Forget what has arrived."""
 
@@ -243,6 +246,8 @@ class Bus:
         heard = b""
         wire.discard_input()
         wire.write(request)
+        before_last = len(request) + (len(ids) - 1) * (size + OVERHEAD)  # bytes
+        last_begins = self._clock() + BYTE_TIME * before_last
         if work := self.meanwhile:
             self.meanwhile = None
             work()
@@ -259,6 +264,8 @@ class Bus:
             # Servos answer in turn, so after the last there is nobody to wait for.
             if ids[-1] in replies or not wait:
                 break
+            if (early := last_begins - self._clock()) > 0:
+                wire.pause(early)
             wait = max(deadline - self._clock(), 0.0)
 
         if missing := len(ids) - len(replies):

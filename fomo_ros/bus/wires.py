@@ -43,6 +43,9 @@ class SerialWire:
                 sleep(_POLL)
         return data
 
+    def pause(self, seconds: float) -> None:
+        """Its reads poll, so no byte wakes it."""
+
     def discard_input(self) -> None:
         with _losing(self._path):
             self._port.reset_input_buffer()
@@ -62,6 +65,9 @@ class DescriptorWire(SerialWire):
         with _losing(self._path):
             descriptor = self._port.fileno()
             return _read(descriptor, lambda: os.read(descriptor, _CHUNK), timeout)
+
+    def pause(self, seconds: float) -> None:
+        sleep(seconds)
 
     def _send(self, data: bytes) -> None:
         descriptor, deadline = self._port.fileno(), perf_counter() + WRITE_TIMEOUT
@@ -89,6 +95,9 @@ class SocketWire:
     def read(self, timeout: float) -> bytes:
         with _losing(self._url):
             return _read(self._socket.fileno(), lambda: self._socket.recv(_CHUNK), timeout)
+
+    def pause(self, seconds: float) -> None:
+        """A simulator's replies come together."""
 
     def discard_input(self) -> None:
         while self.read(0.0):

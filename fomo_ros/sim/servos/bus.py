@@ -285,6 +285,9 @@ class MemoryWire:
             self._sleep(until - now)
         return self._bus.transmit(until)
 
+    def pause(self, seconds: float) -> None:
+        """Nothing is woken here."""
+
     def discard_input(self) -> None:
         """Forget what has arrived."""
         self._bus.transmit(self._now())
