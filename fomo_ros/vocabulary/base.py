@@ -60,8 +60,9 @@ class Result:
 
     def labelled(self: R, simulated: bool) -> R:
         """The same answer, from a robot that is simulated or not."""
-        outcome = replace(self.outcome, simulated=simulated or self.outcome.simulated)
-        return replace(self, outcome=outcome)
+        if self.outcome.simulated or not simulated:
+            return self
+        return replace(self, outcome=replace(self.outcome, simulated=True))
 
     def checked(self: R) -> R:
         """Itself if it is a success. Otherwise this raises its refusal."""

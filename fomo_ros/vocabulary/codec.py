@@ -39,11 +39,11 @@ def fields_of(value: Any) -> dict[str, Any]:
 
 
 def _for_json(value: Any) -> object:
+    if hasattr(value, "__dataclass_fields__"):
+        return fields_of(value)
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
-    if hasattr(value, "tolist"):  # numpy's and torch's arrays and scalars
-        return value.tolist()
-    return dict(value) if isinstance(value, Mapping) else fields_of(value)
+    return dict(value) if isinstance(value, Mapping) else value.tolist()  # numpy's, or torch's
 
 
 @cache

@@ -3,6 +3,7 @@
 import array
 from collections.abc import Callable, Mapping
 from enum import Enum
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -35,34 +36,24 @@ def build(message_type: Any, source: Any) -> Any:
     """
     if isinstance(source, message_type):
         return source
-    message = message_type()
-    kinds = message_type.get_fields_and_field_types()
+    writers = _writers(message_type)
     if not isinstance(source, Mapping):
-        source = {name: value for name, value in fields_of(source).items() if name in kinds}
-    for name, value in source.items():
-        if value is not None:
-            setattr(message, name, _field(kinds[name], value))
-    return message
+        source = {name: value for name, value in fields_of(source).items() if name in writers}
+    return message_type(**{name: writers[name](v) for name, v in source.items() if v is not None})
 
 
 def read(kind: type[T], message: Any) -> T:
     """A value of the vocabulary, from the message that has its fields."""
-    return structured(kind, plain(message, _as_vocabulary))
+    return structured(kind, plain(message, as_vocabulary=True))
 
 
-def plain(value: Any, adapt: Callable[[str, str, Any], Any] = lambda _, __, value: value) -> Any:
-    """A message as dicts, lists and scalars. A large uint8 array stays as it is.
-
-    `adapt` gets the name, the ROS type and the plain value of each field.
-    """
-    if hasattr(value, "get_fields_and_field_types"):
-        kinds = value.get_fields_and_field_types().items()
-        return {name: adapt(name, kind, plain(getattr(value, name), adapt)) for name, kind in kinds}
-    if isinstance(value, array.array) and value.typecode == "B" and len(value) > 255:
-        return value
-    if isinstance(value, array.array | np.ndarray):
-        return value.tolist()
-    return [plain(item, adapt) for item in value] if isinstance(value, list) else value
+def plain(message: Any, as_vocabulary: bool = False) -> dict[str, Any]:
+    """A message as dicts, lists and scalars. A large uint8 array stays as it is."""
+    fields = {name: getattr(message, name) for name in _writers(message.__class__)}
+    for name, kind in _compound_fields(message.__class__):
+        value = _plain_field(fields[name], as_vocabulary)
+        fields[name] = _as_vocabulary(name, kind, value) if as_vocabulary else value
+    return fields
 
 
 def outcome(ending: Refusal | str, simulated: bool) -> Outcome:
@@ -92,21 +83,54 @@ def _as_vocabulary(name: str, kind: str, value: Any) -> Any:
     return value
 
 
-def _field(kind: str, value: Any) -> Any:
+def _plain_field(value: Any, as_vocabulary: bool) -> Any:
+    if isinstance(value, array.array) and value.typecode == "B" and len(value) > 255:
+        return value
+    if isinstance(value, array.array | np.ndarray):
+        return value.tolist()
+    if isinstance(value, list):
+        return [_plain_field(item, as_vocabulary) for item in value]
+    return plain(value, as_vocabulary) if hasattr(value, "SLOT_TYPES") else value
+
+
+@cache
+def _compound_fields(message_type: Any) -> list[tuple[str, str]]:
+    kinds = message_type.get_fields_and_field_types().items()
+    return [(name, kind) for name, kind in kinds if "/" in kind or _item_of(kind)]
+
+
+@cache  # a state has 140 fields, and is built a hundred times a second
+def _writers(message_type: Any) -> dict[str, Callable[[Any], Any]]:
+    return {name: _writer(kind) for name, kind in message_type.get_fields_and_field_types().items()}
+
+
+def _writer(kind: str) -> Callable[[Any], Any]:
+    """What makes a value fit a field. rclpy takes only Python's types, and no int for a float."""
+    if item := _item_of(kind):
+        return partial(_sequence, kind, _writer(item))
+    if "/" in kind:
+        return partial(build, interface(kind.replace("/", "/msg/")))
+    return float if kind in ("double", "float") else _scalar
+
+
+def _item_of(kind: str) -> str:
+    """The type of a sequence's or an array's items; empty for any other."""
+    if not (kind.startswith("sequence<") or kind.endswith("]")):
+        return ""
+    return kind.removeprefix("sequence<").split(",")[0].split("[")[0].removesuffix(">")
+
+
+def _sequence(kind: str, write: Callable[[Any], Any], value: Any) -> Any:
+    if isinstance(value, bytes):
+        return array.array("B", value)
     if kind == _OPTIONAL and not isinstance(value, list):
         value = [value]
-    elif isinstance(value, Mapping) and kind == _BY_JOINT:
+    elif kind == _BY_JOINT and isinstance(value, Mapping):
         value = [{"joint": joint, "deg": deg} for joint, deg in value.items()]
-    if kind.startswith("sequence<") or kind.endswith("]"):
-        item = kind.removeprefix("sequence<").split(",")[0].split("[")[0].removesuffix(">")
-        if item == "uint8" and isinstance(value, bytes):
-            return array.array("B", value)
-        return [_field(item, each) for each in value]
-    if "/" in kind:
-        return build(interface(kind.replace("/", "/msg/")), value)
+    return [*map(write, value)]
+
+
+def _scalar(value: Any) -> Any:
     if isinstance(value, Enum):
-        value = value.value
-    # rclpy takes only Python's own types, and no int for a float.
-    if kind in ("double", "float"):
-        return float(value)
+        return value.value
     return value.item() if isinstance(value, np.generic) else value
