@@ -51,10 +51,8 @@ class ArmModel:
 
     def top_speeds(self, rows: Angles, speeds: Angles, state: DriverState) -> Angles:
         """The °/s that each servo can keep up at each row, going the way of `speeds`."""
-        motors, weight = _motors(state), self.statics.at(rows).weight * self.unfolded(rows)
-        lifted = (-weight * np.sign(speeds) / [each.stall_torque for each in motors]).clip(
-            0, SUSTAINED
-        )
+        motors, against = _motors(state), -self._borne(rows) * np.sign(speeds)
+        lifted = (against / [each.stall_torque for each in motors]).clip(0, SUSTAINED)
         top: Angles = SUSTAINED * (1 - lifted) * [each.free_speed for each in motors]
         return top
 
@@ -84,14 +82,18 @@ class ArmModel:
         """Each joint's load, as a share of what it can hold (rule 8); or 0 if none can reach 1."""
         if not self.may_strain(state):
             return np.zeros_like(rows)
-        weights: Angles = np.abs(self.statics.at(rows).weight) * self.unfolded(rows)
-        return weights / self.holds(state)
+        return np.abs(self._borne(rows)) / self.holds(state)
 
     def unfolded(self, rows: Angles) -> Angles:
         """A column: from 0 where the fold bears the arm's weight, to 1 where the servos do."""
         away = np.abs(rows - self.calibration.home) * self._lifts
         shares: Angles = np.interp(away.max(axis=1, keepdims=True), _UNFOLDING, (0.0, 1.0))
         return shares
+
+    def _borne(self, rows: Angles) -> Angles:
+        """The N·m of the arm's weight that the servos bear, and the fold does not."""
+        shares = self.unfolded(rows)
+        return self.statics.at(rows).weight * shares if shares.any() else np.zeros_like(rows)
 
 
 def _motors(state: DriverState) -> list[Motor]:

@@ -50,13 +50,16 @@ def with_margin(plan: Plan, scene: PlanningScene) -> Plan:
     if not (compliance and np.ptp(plan.rows, axis=0).any()):
         return plan
     plan = _within_power(plan, scene)
-    rows, steps = plan.rows, np.diff(plan.rows, axis=0, prepend=plan.rows[:1])
-    travel = np.abs(steps).max(axis=1).cumsum()
+    rows, unfolded = plan.rows, scene.arm_model.unfolded(plan.rows)[:, 0]
+    if not unfolded.any():  # the fold bears the arm
+        return plan
+    steps = np.diff(rows, axis=0, prepend=rows[:1])
     swing = np.pad(scene.clearance_for(steps / STEP), (_SWINGS_ON, 0))
     room = _ROOM + sliding_window_view(swing, _SWINGS_ON + 1).max(axis=1)
-    room *= compliance * scene.arm_model.unfolded(rows)[:, 0]
+    room *= compliance * unfolded
     if not any(scene.collision(way, room) for way in (rows, rows + _lowest(rows, scene))):
         return plan
+    travel = np.abs(steps).max(axis=1).cumsum()
     places = np.linspace(0, travel[-1], min(3 + int(travel[-1] / _SPACING), _MOST_POSES))
     shifts = _shifts(
         _resampled(rows, travel, places), np.interp(places, travel, room), places[1], scene
