@@ -1,3 +1,3 @@
-"""Lets an AI agent or any ROS 2 client drive a real robot without being able to hurt it."""
+"""A guard between a robot and whatever drives it: a hand, a policy, an agent or a ROS 2 client."""
 
 __version__ = "0.1.0"

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated
 
@@ -70,10 +71,12 @@ def agent(
         language_model = _model(provider, model, url)
     from strands import Agent
 
+    from fomo_ros.tools.approvals import refuse_ungated
     from fomo_ros.tools.strands_tools import strands_tools
 
     logging.getLogger("strands").setLevel(logging.CRITICAL)  # or a failure is told twice
     policy = Policy(read_only, allow_calibration, caller_opens_gate=False, gate_open=i_know)
+    policy = policy if i_know else replace(policy, approve=refuse_ungated)
     mind = Agent(
         model=language_model,
         tools=[*strands_tools(chosen_tools(g1, g1_only), policy)],

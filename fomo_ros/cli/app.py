@@ -97,5 +97,5 @@ def _fomo(
     physics: PhysicsOption = False,
     no_ros: NoRosOption = False,
 ) -> None:
-    """Drive a robot without being able to hurt it. `fomo demo` needs no hardware."""
+    """A guard between a robot and whatever drives it. `fomo demo` needs no hardware."""
     aim(namespace=namespace, robot=robot, sim=sim, physics=physics, no_ros=no_ros)

@@ -186,6 +186,17 @@ class Approvals:
         return {robot: shared_connection().epoch(robot) for robot in self._robots}
 
 
+def refuse_ungated(tool: AnyTool, _: Given) -> bool:
+    """A `Policy.approve` for when nobody can be asked. A G1 has no `i_know` to be refused by."""
+    if GATE in tool.arguments.model_fields or _needs_no_word(tool.robot):
+        return False
+    raise Refusal(
+        Code.GATE_CLOSED,
+        "Rule 1: only the person can let this robot move, so nothing moved. Ask them to start "
+        "again with --i-know.",
+    )
+
+
 def _listed(asked: Collection[_Asked]) -> Questions:
     return Questions(
         waiting=[each.shown for each in asked if each.allowed is None],
@@ -200,13 +211,13 @@ def _start(robot: Kind) -> None:
 
 
 def _needs_no_word(robot: Kind) -> bool:
-    """Whether it is simulated, or its owner has opened its gate."""
+    """Whether it is simulated, or its owner has opened its gate. A G1's is open unless locked."""
     connection = shared_connection()
     if connection.target.sim or switch("FOMO_I_KNOW"):
         return True
     connection.reach(robot)
     status = _status(connection, robot)
-    return status is not None and (status.simulated or status.gate_open)
+    return status is not None and (status.simulated or (robot == "arm" and status.gate_open))
 
 
 def _status(connection: Connection, robot: Kind) -> Status | None:

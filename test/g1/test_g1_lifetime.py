@@ -20,6 +20,9 @@ from fomo_ros.tools.results import text_of
 from fomo_ros.vocabulary.errors import Refusal
 from support.g1_graph import running_g1
 from support.graph import FOMO, fomo, unique_namespace
+from support.hosts import typed
+from support.mcp_session import session
+from support.models import model_server
 from support.waiting import PATIENCE, wait_for
 
 
@@ -84,6 +87,26 @@ class TestOnARobotsOwnTopics:
         ended = fomo("g1", "walk_forward", "--sim", "--json", **g1.variables)
         assert json.loads(ended.stdout)["code"] == "not_simulated"
         assert not any(g1.requests.values())
+
+    def test_over_mcp_a_model_moves_it_only_once_a_person_has_said_so(self, g1):
+        with session(g1.variables, "--g1-only") as mcp:
+            assert mcp.call("g1_turn", angle_rad=0.2).structured_content["code"] == "gate_closed"
+            assert not mcp.call("g1_state").is_error
+            assert g1.slices == []
+            assert typed("allow", **g1.variables).returncode == 0
+            assert not mcp.call("g1_turn", angle_rad=0.2).is_error
+
+    def test_fomo_agent_moves_it_only_with_i_know(self, g1):
+        def output(*options):
+            with model_server([("g1_turn", {"angle_rad": 0.2})]) as server:
+                model = ("--provider", "ollama", "--model", "scripted", "--base-url", server.url)
+                variables = g1.variables | {"no_proxy": "127.0.0.1"}
+                return typed("agent", *model, "--g1-only", *options, "turn", **variables).stdout
+
+        assert "only the person" in output()
+        assert g1.slices == []
+        output("--i-know")
+        assert wait_for(lambda: g1.slices, "the turn")
 
     def test_a_simulation_in_the_same_domain_never_reaches_it(self, g1):
         options = ("--sim", "--sport-service", "loco", "--walk-in-500", "--publish-tf")
