@@ -15,6 +15,7 @@ from bench.table import LOCAL, ROS, Figures, Row
 _WITH_A_CALLER: dict[str, Callable[[Contender, Caller], Figures]] = {
     "state": moving.state,
     "starts": moving.starts,
+    "floors": moving.floors,
     "jams": moving.jams,
     "photos": serving.photos,
     "cold-stops": serving.cold_stops,
@@ -38,7 +39,7 @@ def compare(parts: Collection[str], peer: bool) -> dict[str, Figures]:
     columns = {ROS: ours | _column(ROS, Contender, parts)}
     columns[LOCAL] = _column(LOCAL, Local, set(parts) - {"refusals", "top-rate"})
     if peer:
-        columns[_PEER] = _column(_PEER, Peer, set(parts) - {"refusals", "top-rate"})
+        columns[_PEER] = _column(_PEER, Peer, set(parts) - {"floors", "refusals", "top-rate"})
         columns[_SERVED] = _column(_SERVED, PeerWithDashboard, set(parts) & _NEED_A_SERVER)
         for column in (columns[ROS], columns[LOCAL]) if "starts" in parts else ():
             theirs = columns[_PEER][Row.FIRST_GOAL]
@@ -88,7 +89,11 @@ def _top_rate(contender: Contender) -> float:
     devices = contender.devices
     parameters = devices.home / "flat-out.yaml"
     parameters.write_text(f"/**/fomo_driver: {{ros__parameters: {{rate: {_FLAT_OUT}}}}}")
-    with contender.serving("--params-file", str(parameters)), contender.caller() as caller:
+    with (
+        devices.still_picture(),
+        contender.serving("--params-file", str(parameters)),
+        contender.caller() as caller,
+    ):
         began, _ = moving.long_move(devices, caller, _FLAT_OUT_SECONDS)
     return _goal_rate(devices, began)
 

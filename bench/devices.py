@@ -15,6 +15,7 @@ from fomo_ros.bus.registers import DEGREES_PER_TICK, Register
 from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
 from fomo_ros.settings import state_folder
 from fomo_ros.sim.nicla.board import SimNicla
+from fomo_ros.sim.nicla.http import STREAM_QUALITY
 from fomo_ros.sim.servos.bus import SimBus
 from fomo_ros.sim.servos.port import ServoPort
 from fomo_ros.sim.servos.robot import folded_servos, true_calibration
@@ -48,6 +49,16 @@ class Devices:
     bus: SimBus
     home: Path
     environment: dict[str, str]
+    nicla: SimNicla
+
+    @contextmanager
+    def still_picture(self) -> Iterator[None]:
+        """The camera streams on, but draws nothing: that takes a core, which a real one spares."""
+        self.nicla.faults.frame = self.nicla.view.jpeg(STREAM_QUALITY)
+        try:
+            yield
+        finally:
+            self.nicla.faults.frame = None
 
     def goals(self, since: float) -> list[Goal]:
         """The goals that pan has been sent."""
@@ -118,6 +129,6 @@ def plugged_in(bus: SimBus | None = None, namespace: str = "") -> Iterator[Devic
         sys.setswitchinterval(0.0005)
         gc.disable()
         try:
-            yield Devices(bus, folder, {**os.environ, **variables})
+            yield Devices(bus, folder, {**os.environ, **variables}, nicla)
         finally:
             gc.enable()

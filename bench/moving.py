@@ -17,6 +17,7 @@ from bench.table import Figures, Row
 SPEED = 30.0  # °/s
 WATCHED = 10.0  # seconds over which the state rate is taken
 _TURN = 30.0  # degrees
+_TOO_FAR = 170.0
 _MOVES = 20
 _JAMS = 12
 _EARLY = 3  # of them, in the first 0.1 s, in which a free shaft may stand too
@@ -71,6 +72,25 @@ def starts(contender: Contender, caller: Caller) -> Figures:
         Row.FIRST_GOAL_LIMP: 1000 * median(limp),
         Row.FIRST_STEP: 1000 * median(stepped),
         Row.OVERHEAD: 1000 * median(beyond),
+    }
+
+
+def floors(contender: Contender, caller: Caller) -> Figures:
+    """What a first goal cannot come before: the way to the guard, and validating there."""
+
+    def milliseconds(code: str, **arguments: object) -> float:
+        answers = []
+        for _ in range(_MOVES):
+            sleep(_chance.uniform(0.1, 0.2))
+            answers.append(caller.call("move", **arguments))
+        if wrong := [answer for answer in answers if answer.code != code]:
+            raise Failure(f"move {arguments} was to end with {code!r}: {wrong[0].text}")
+        return 1000 * median(answer.seconds for answer in answers)
+
+    caller.do("move", **turn(0, speed=60))
+    return {
+        Row.DRY_RUN: milliseconds("", dry_run=True, **turn(_TURN)),
+        Row.NO_PATH: milliseconds("out_of_window", **turn(_TOO_FAR)),
     }
 
 
