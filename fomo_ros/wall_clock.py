@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from fomo_ros import freezes
 
-_PERIOD = 0.05  # seconds between looks, and so the most that a wait is stretched by
+_PERIOD = 0.1  # seconds between looks, and so the most that a wait is stretched by
 _LEAST_STEP = 0.02  # seconds; slewing moves both clocks alike
 
 

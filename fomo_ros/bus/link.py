@@ -264,8 +264,8 @@ class Bus:
             # Servos answer in turn, so after the last there is nobody to wait for.
             if ids[-1] in replies or not wait:
                 break
-            if (early := last_begins - self._clock()) > 0:
-                wire.pause(early)
+            if not work and (early := last_begins - self._clock()) > 0:
+                wire.pause(early)  # it may oversleep, which only a caller with work ahead minds
             wait = max(deadline - self._clock(), 0.0)
 
         if missing := len(ids) - len(replies):

@@ -1,6 +1,7 @@
 """The STS3215's memory table, its units and its status byte."""
 
 from enum import Enum, IntFlag
+from functools import cache
 
 TICKS_PER_TURN = 4096
 MAX_TICK = TICKS_PER_TURN - 1
@@ -108,6 +109,7 @@ _FAULT_NAMES = {
 }
 
 
+@cache
 def fault_names(status: int) -> tuple[str, ...]:
     """Name every bit that is set in a status byte, the undocumented ones too."""
     bits = (1 << shift for shift in range(8) if status >> shift & 1)

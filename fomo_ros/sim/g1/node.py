@@ -18,6 +18,7 @@ from fomo_ros.sim.g1.robot import Fault, SimG1
 from fomo_ros.vocabulary.errors import Code, Refusal
 
 _TICK = 0.02  # seconds. The robot's odometry is ten times as fast, which nothing here needs.
+_SLOW_ODOMETRY_EVERY, _HEALTH_EVERY = 3, 15  # ticks
 
 
 class SimG1Node(NodeProgram):
@@ -45,14 +46,15 @@ class SimG1Node(NodeProgram):
             self.node.create_subscription(types.request, topics.request(service), take, RPC_DEPTH)
         self._falls = quiet_publisher(self.node, UInt32, topics.name("falls"), LATCHED)
         self._falls.publish(UInt32(data=0))
-        for topic, period in ((ODOMETRY, _TICK), (SLOW_ODOMETRY, 0.05)):
-            publisher = quiet_publisher(self.node, types.odometry, topics.name(topic), 1)
-            steady_timer(self.node, period, partial(self._publish_odometry, publisher))
+        self._odometry, self._slow_odometry = (
+            quiet_publisher(self.node, types.odometry, topics.name(topic), 1)
+            for topic in (ODOMETRY, SLOW_ODOMETRY)
+        )
         self._battery = quiet_publisher(self.node, types.battery, topics.name(BATTERY), 1)
-        steady_timer(self.node, 0.5, self._publish_battery)
         self._low_state = types.low_state()
         self._model = quiet_publisher(self.node, types.low_state, topics.name(SLOW_LOW_STATE), 1)
-        steady_timer(self.node, 0.25, self._publish_model)
+        self._ticks = 0
+        steady_timer(self.node, _TICK, self._tick)  # one for all, since waking costs the most
 
     def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         values = {parameter.name: parameter.value for parameter in parameters}
@@ -85,17 +87,20 @@ class SimG1Node(NodeProgram):
             message.header.status.code = reply.code
             self._replies[reply.service].publish(message)
 
-    def _publish_odometry(self, publisher: Any) -> None:
+    def _tick(self) -> None:
         self._advance()
+        self._ticks += 1
+        self._publish_odometry(self._odometry)
+        if self._ticks % _SLOW_ODOMETRY_EVERY == 0:
+            self._publish_odometry(self._slow_odometry)
+        if self._ticks % _HEALTH_EVERY == 0:
+            self._battery.publish(build(self._types.battery, self._robot.body.battery()))
+            self._low_state.mode_machine = self._robot.mode_machine
+            self._model.publish(self._low_state)
+
+    def _publish_odometry(self, publisher: Any) -> None:
         if Fault.SILENT_ODOMETRY not in self._robot.faults and publisher.get_subscription_count():
             publisher.publish(build(self._types.odometry, self._robot.body.odometry()))
-
-    def _publish_battery(self) -> None:
-        self._battery.publish(build(self._types.battery, self._robot.body.battery()))
-
-    def _publish_model(self) -> None:
-        self._low_state.mode_machine = self._robot.mode_machine
-        self._model.publish(self._low_state)
 
 
 def main() -> None:
