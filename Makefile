@@ -24,7 +24,7 @@ runtime:
 
 # Many tests wait for an arm that moves in real time, so there are more workers than cores.
 test: lint test-tools
-	"$(BIN)/pytest" -n 3 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -n 3 --dist worksteal
 
 lint: setup
 	"$(BIN)/ruff" check .

@@ -5,18 +5,35 @@ import os
 import signal
 import sys
 from contextlib import nullcontext
+from itertools import groupby
 
 import pytest
 from hypothesis import settings
 
 from fomo_ros.hosts.bringup.network import loopback_environment, private_domain
+from fomo_ros.sim.nicla import http as nicla
 from fomo_ros.system import LINUX
 from support.forks import forking
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_FRAME_PERIOD = 0.15  # seconds. Each frame is drawn, sent and decoded, and few tests look at them
+
 _lost_to_a_deadlock = []
+
+
+def pytest_collection_modifyitems(items):
+    """A host that a module's tests share costs CPU while it runs, so those that need it go last."""
+
+    def need(item):
+        fixtures = (item._fixtureinfo.name2fixturedefs.get(name, ()) for name in item.fixturenames)
+        shares = any(each and each[-1].scope in ("module", "class") for each in fixtures)
+        host = item.callspec.params.get("host") if hasattr(item, "callspec") else None
+        return shares, {"local": 1, "ros": 2}.get(host, 0)
+
+    by_module = [list(tests) for _, tests in groupby(items, lambda item: item.path)]
+    items[:] = [item for tests in by_module for item in sorted(tests, key=need)]
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -48,8 +65,10 @@ def sealed_environment(tmp_path_factory):
         patch.setenv("FOMO_DASH", "off")
         # Simulated servos share this process, and two cores, with the tests. Real ones never wait.
         patch.setenv("FOMO_SILENT_AFTER", "2")
+        patch.setattr(nicla, "FRAME_PERIOD", _FRAME_PERIOD)
         sys.setswitchinterval(0.001)
         gc.freeze()
+        gc.set_threshold(10_000)
         # A background job ignores Ctrl-C and a hang-up; the programs under test would inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if LINUX:

@@ -4,19 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from fomo_ros.sim.nicla import http as nicla
 from support.cockpit import running_cockpit
 from support.hosts import running_host
 from support.page import chromium, fresh, opened
 from support.waiting import wait_for
-
-
-@pytest.fixture(scope="module", autouse=True)
-def slow_camera():
-    """Every frame is drawn, sent and decoded, and no test here needs thirty a second."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(nicla, "FRAME_PERIOD", 0.15)
-        yield
 
 
 @pytest.fixture(scope="module")

@@ -41,7 +41,8 @@ _FRONT_ENDS = (
     "rosidl_generator_py",
 )
 _NODES = (*MODULES.values(), "rosidl_generator_py")
-_FAMILIES = (_NODES, ("fomo_ros.hosts.local.main",), _FRONT_ENDS)  # a server each
+_WITHOUT_ROS = ("fomo_ros.hosts.local.main", "fomo_ros.sim.scene.picture")
+_FAMILIES = (_NODES, _WITHOUT_ROS, _FRONT_ENDS)  # a server each
 _LAZY = ("cattr", "jsonschema", "urllib3", "fomo_ros.vocabulary.records")  # which all come to load
 _READ_AT_START = ("PYTHON", "LD_PRELOAD", "RMW_", "LANG", "LC_", "TZ")
 _HARMLESS = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}

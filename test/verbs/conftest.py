@@ -20,11 +20,13 @@ def host():
 
 @pytest.fixture(scope="module")
 def real_benches(tmp_path_factory):
-    """Gives a module's bench on a real host, which starts when it is first asked for."""
+    """Gives a module's bench on a real host, which runs until another is asked for."""
     benches = {}
 
     def bench(host):
         if host not in benches:
+            stack.close()
+            benches.clear()
             benches[host] = stack.enter_context(running_bench(tmp_path_factory.mktemp(host), host))
             gc.freeze()  # the servos live in this process, and fall silent during a full collection
         return benches[host]
