@@ -27,6 +27,7 @@ def watch_wall_clock(on_step_back: Callable[[], object] = lambda: None) -> None:
         # A signal makes Python work out a wait's deadline anew. Nothing else here uses this one.
         signal.signal(signal.SIGURG, lambda *_: None)
         signal.siginterrupt(signal.SIGURG, False)
+    freezes.look()  # or a freeze before the thread's first look would pass unnoticed
     threading.Thread(target=_watch, args=(on_step_back,), name="wall clock", daemon=True).start()
 
 
