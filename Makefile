@@ -1,4 +1,4 @@
-# make [setup | test | demo | bench | install-check | lerobot-check | windows-check]
+# make [setup | test | test-all | demo | bench | install-check | lerobot-check | windows-check]
 #      [PYTHON=...] [VENV=...] [ROS_WHEELS=jazzy]
 
 PYTHON ?= python3
@@ -13,7 +13,7 @@ CONTRACT = test/client/test_client.py test/verbs/test_stopping.py $(wildcard tes
 BIN := $(VENV)/bin
 
 .PHONY: setup runtime test lint types types-darwin types-win32 demo bench install-check
-.PHONY: lerobot-check windows-check test-tools
+.PHONY: test-all lerobot-check windows-check test-tools
 
 setup:
 	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" dev
@@ -23,8 +23,13 @@ runtime:
 	@build_support/setup_venv.sh "$(PYTHON)" "$(VENV)" interfaces
 
 # Many tests wait for an arm that moves in real time, so there are more workers than cores.
+PYTEST = OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -n 3 --dist worksteal
+
 test: lint test-tools
-	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -n 3 --dist worksteal
+	$(PYTEST) -m 'not long'
+
+test-all: lint test-tools
+	$(PYTEST)
 
 lint: setup
 	"$(BIN)/ruff" check .

@@ -18,6 +18,7 @@ def test_each_fault_is_named_on_its_own_joint_and_a_sound_joint_passes(tmp_path)
     assert {name for name, each in found.items() if each.verdict != "ok"} == {*faults.values()}
 
 
+@pytest.mark.long
 def test_a_weak_supply_is_named_and_the_figures_are_laid_beside_the_last_runs(tmp_path):
     joint = {"backlash_deg": 0, "friction_v": 0.04, "volts_per_dps": 0.02, "lag_s": 0.05}
     last = {

@@ -122,6 +122,7 @@ def test_a_mistake_starts_nothing(tmp_path, options, cause):
     assert ended.stdout == ""
 
 
+@pytest.mark.long
 def test_the_demo_plays_and_leaves_a_real_arm_alone(tmp_path):
     with running_host(tmp_path, ["host"], simulated=False, i_know=True) as real:
         towards_it = real.variables | {"FOMO_PORT": real.port.path, "HOME": str(tmp_path)}

@@ -28,6 +28,7 @@ def end_of(page, line):
     return right, -down
 
 
+@pytest.mark.long
 def test_the_page_shows_steps_stops_and_locks_a_g1(page, g1):
     expect(page.locator("#charge")).to_contain_text("%")
     expect(page.locator("#facts")).to_contain_text("it may walk")

@@ -94,6 +94,7 @@ def test_it_fits_every_screen_and_stop_is_large_and_never_covered(page, cockpit)
     wait_for(lambda: page.locator("#photos").evaluate("(it) => it.scrollLeft"), "the strip")
 
 
+@pytest.mark.long
 def test_a_finger_moves_a_joint_only_by_a_drag_or_a_step(browser, cockpit, arm):
     with opened(browser, cockpit, viewport=PHONE, has_touch=True, is_mobile=True) as page:
         slider, start = page.get_by_role("slider", name="base"), arm.bus[1].degrees
@@ -177,6 +178,7 @@ def test_input_during_a_move_follows_it(page, cockpit, arm):
     assert arm.bus[1].degrees == pytest.approx(start + 10, abs=1)
 
 
+@pytest.mark.long
 def test_no_message_or_question_outlives_its_truth(page, cockpit, arm, crawl):
     answer, question = page.locator("#answer"), page.locator("#question")
     page.click("#hold")
@@ -335,6 +337,7 @@ def test_a_slider_the_pad_and_the_picture_move_the_arm(page, cockpit, arm):
     expect(page.locator("#photos img").first).to_have_js_property("naturalWidth", 320)
 
 
+@pytest.mark.long
 def test_the_twin_is_the_arm_plays_a_preview_and_is_drawn_only_on_change(page, cockpit, arm):
     def shows_the_state():
         return (seen := drawn(page)) and seen["tip"] == pytest.approx(
@@ -394,6 +397,7 @@ def test_a_hostile_description_stays_text(page, cockpit, host):
     wait_for(lambda: "<i>name</i>" not in cockpit.get("/api/poses").json(), "the deletion")
 
 
+@pytest.mark.long
 def test_replacing_and_deleting_are_asked_about_and_can_be_undone(page, cockpit, host):
     def stored():
         return cockpit.get("/api/poses").json().get("kept", {}).get("rel_deg", {}).get("5")
@@ -420,6 +424,7 @@ def test_replacing_and_deleting_are_asked_about_and_can_be_undone(page, cockpit,
     wait_for(lambda: stored() == 33, "the deleted pose")
 
 
+@pytest.mark.long
 def test_frames_are_edited_kept_previewed_saved_and_reopened(page, cockpit, arm):
     def at(pan):
         arm.client.move(look={"pan": pan}, speed_dps=90, i_know=True)
@@ -456,6 +461,7 @@ def test_frames_are_edited_kept_previewed_saved_and_reopened(page, cockpit, arm)
     assert saved["stay"]
 
 
+@pytest.mark.long
 def test_the_editor_loses_nothing_of_a_long_recording_or_of_what_is_typed(page, cockpit):
     def saved(name):
         return cockpit.get("/api/motions").json().get(name)
@@ -499,6 +505,7 @@ def test_the_editor_loses_nothing_of_a_long_recording_or_of_what_is_typed(page, 
     expect(page.locator("#frames li")).to_have_count(61)
 
 
+@pytest.mark.long
 def test_a_recording_can_be_stopped_asks_for_a_taken_name_and_spares_the_editor(page, cockpit, arm):
     def record(seconds):
         page.get_by_label("Name of the recording").fill("shown")

@@ -1,5 +1,6 @@
 """`fomo dash --pair`: either arm's page shows the other, and its STOP holds both."""
 
+import pytest
 from playwright.sync_api import expect
 
 from support.cockpit import running_cockpit
@@ -7,6 +8,7 @@ from support.hosts import running_host, unique_namespace
 from support.page import agree, opened, press
 
 
+@pytest.mark.long
 def test_the_page_shows_both_arms_and_stops_and_frees_both(browser, tmp_path):
     def side(name):
         return running_host(tmp_path, ["host"], robot="so101", namespace=f"{pair}/{name}")

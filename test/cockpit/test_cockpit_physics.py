@@ -11,6 +11,7 @@ from support.page import click_picture, in_picture, opened, press
 from support.waiting import wait_for
 
 
+@pytest.mark.long
 def test_two_confirmed_clicks_put_a_cube_in_the_bowl(browser, tmp_path):
     place = {"FOMO_NAMESPACE": unique_namespace(), "FOMO_HOME": "", "HOME": str(tmp_path)}
     options, cube = ("--physics", "--no-ros", "--robot", "so101", "--i-know"), CUBES[0]

@@ -81,6 +81,7 @@ def at_rest(host):
     return tip(host)
 
 
+@pytest.mark.long
 def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit, host, tmp_path):
     host.client.move(rel={"shoulder_lift": 15}, home=True, speed_dps=90, i_know=True)
     (host.folder / "calib.json").unlink()
@@ -201,6 +202,7 @@ def test_a_button_a_key_and_the_handle_jog_the_tip_until_they_are_let_go(page, r
     assert raised.bus[6].degrees == pytest.approx(gripper, abs=0.2)
 
 
+@pytest.mark.long
 def test_the_page_says_what_limits_a_jog(page, raised):
     x, y, z = tip(raised)
     wall = {"name": "wall", "min": [x - 0.1, y + 0.06, z - 0.1], "max": [x + 0.1, 0.3, z + 0.1]}
@@ -225,6 +227,7 @@ def hold_jog(cockpit, until, **message):
         )
 
 
+@pytest.mark.long
 def test_the_tip_keeps_to_its_line_or_stays_and_the_pitch_gives_way(cockpit, raised):
     def pitch():
         return sum(raised.bus[servo].degrees for servo in (2, 3, 4))
@@ -266,6 +269,7 @@ def test_the_twin_shows_a_contact_and_its_force(page, raised):
         wait_for(lambda: stream.send(target) and page.locator("#contact").is_hidden(), "its end")
 
 
+@pytest.mark.long
 def test_a_stall_is_listed_plotted_and_played_and_health_is_live(page, raised):
     def ink(plots):
         return page.locator(f"#{plots} canvas").first.evaluate("(plot) => plot.toDataURL()")
@@ -299,6 +303,7 @@ def test_a_stall_is_listed_plotted_and_played_and_health_is_live(page, raised):
     assert not goals(raised)
 
 
+@pytest.mark.long
 def test_a_zone_is_drawn_moved_and_deleted_on_the_twin(page, raised):
     def drag(*points):
         project = "(at) => import('./page/twin.js').then(({ drawn }) => drawn.view.project(at))"

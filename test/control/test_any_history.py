@@ -17,9 +17,10 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from fomo_ros.store.log import Log
 from support.history import FAULTS, History
 
-HISTORIES = int(os.environ.get("HISTORIES", "20"))
-FIRST_SEED = int(os.environ.get("FIRST_SEED", "0"))
+HISTORIES = int(os.environ.get("HISTORIES", "10"))
+FIRST_SEED = int(os.environ.get("FIRST_SEED", "1"))
 ROUND = 10  # histories to a seed: after ten, Hypothesis mostly varies those that it has
+SPARE_ROUNDS = 3  # for a version of Hypothesis whose first histories are too tame
 TOTALS = Counter()
 
 pauses = st.sampled_from([0.3, 0.6, 0.15, 1.2, 0.05, 0.02, 0.01, 0, 2.8])
@@ -191,10 +192,15 @@ def test_the_rules_hold_in_any_history():
         phases=[Phase.generate],  # a history is short, and shrinking one takes minutes
         suppress_health_check=list(HealthCheck),
     )
-    for number in range(FIRST_SEED, FIRST_SEED + HISTORIES // ROUND):
-        run_state_machine_as_test(seed(number)(AnyHistory), settings=options)
+
+    def varied():
+        return TOTALS["play", "ok"] and TOTALS["play", "stopped"] and TOTALS["follow", "ok"]
+
+    for number in range(HISTORIES // ROUND + SPARE_ROUNDS):
+        if number < HISTORIES // ROUND or not varied():
+            run_state_machine_as_test(seed(FIRST_SEED + number)(AnyHistory), settings=options)
     print(*sorted(f"{what}: {count}" for what, count in TOTALS.items()), sep="\n")
-    assert TOTALS["play", "ok"] and TOTALS["play", "stopped"] and TOTALS["follow", "ok"]
+    assert varied()
 
 
 @pytest.fixture

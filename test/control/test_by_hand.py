@@ -192,6 +192,7 @@ class TestTeaching:
         assert gaps.min(axis=1).max() <= 2 and gaps.min(axis=0).max() <= 2
 
     @pytest.mark.parametrize(("hertz", "within"), [(1, 2), (4, 30)])
+    @pytest.mark.long
     def test_the_longest_recording_of_a_busy_hand_is_kept(self, rig, hertz, within):
         times = np.arange(0, MAX_RECORD_SECONDS, 0.02)
         turns = 2 * np.pi * hertz * times

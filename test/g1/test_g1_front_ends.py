@@ -11,6 +11,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from strands import Agent
 
@@ -106,6 +107,7 @@ def test_the_page_has_the_gates_table_and_the_simulators_faults():
     assert all(f"`{fault.value}`" in page for fault in Fault)
 
 
+@pytest.mark.long
 def test_the_example_of_extending_md_works_as_written(g1, tmp_path):
     page = (ROOT / "docs/reference/extending.md").read_text(encoding="utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))

@@ -53,6 +53,7 @@ def test_the_guard_accepts_what_is_planned_within_it(tmp_path, robot):
     assert verdicts(tmp_path, robot, model(robot).calibration, seed=0, count=10) == [None] * 10
 
 
+@pytest.mark.long
 def test_with_a_real_fold_the_room_that_is_made_for_it_serves_for_nothing_else(tmp_path):
     calibration = calibrated("so101")
     assert verdicts(tmp_path, "so101", calibration, seed=0, count=4) == [None] * 4

@@ -29,6 +29,7 @@ def move(table, *actions):
 @pytest.mark.parametrize(
     ("errand", "seed"), [(errands.stack, 1), (errands.fill_the_bowl, 2), (errands.push, 3)]
 )
+@pytest.mark.long
 def test_an_errand_is_done_by_the_tools_and_one_photo(tmp_path, errand, seed):
     errand(tmp_path, seed)
 
