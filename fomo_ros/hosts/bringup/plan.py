@@ -69,6 +69,9 @@ def child_environment(plan: Plan) -> dict[str, str]:
     return {
         **plan.environment,
         "FOMO_PARENT_PID": str(os.getpid()),  # they end by themselves if that one is killed
+        # Left to itself, glibc keeps up to 8 MB for each thread that once had a large array.
+        "MALLOC_MMAP_THRESHOLD_": str(2**21),
+        "MALLOC_TRIM_THRESHOLD_": str(2**20),
         "OPENBLAS_NUM_THREADS": "1",  # the matrices are tiny, and idle BLAS threads spin
         "PYTHONUNBUFFERED": "1",
     }
