@@ -82,7 +82,8 @@ class ArmModel:
         """Each joint's load, as a share of what it can hold (rule 8); or 0 if none can reach 1."""
         if not self.may_strain(state):
             return np.zeros_like(rows)
-        return np.abs(self._borne(rows)) / self.holds(state)
+        strain: Angles = np.abs(self._borne(rows)) / self.holds(state)
+        return strain
 
     def unfolded(self, rows: Angles) -> Angles:
         """A column: from 0 where the fold bears the arm's weight, to 1 where the servos do."""

@@ -47,7 +47,7 @@ def read(kind: type[T], message: Any) -> T:
     return structured(kind, plain(message, as_vocabulary=True))
 
 
-def plain(message: Any, as_vocabulary: bool = False) -> dict[str, Any]:
+def plain(message: Any, as_vocabulary: bool = False) -> Any:
     """A message as dicts, lists and scalars. A large uint8 array stays as it is."""
     fields = {name: getattr(message, name) for name in _writers(message.__class__)}
     for name, kind in _compound_fields(message.__class__):
