@@ -12,7 +12,7 @@ export FOMO_ROS_WHEELS := $(ROS_WHEELS)
 CONTRACT = test/client/test_client.py test/verbs/test_stopping.py $(wildcard test/verbs/test_verb_*.py)
 BIN := $(VENV)/bin
 
-.PHONY: setup runtime test lint types types-darwin types-win32 demo bench install-check
+.PHONY: setup runtime test lint lint-here demo bench install-check
 .PHONY: test-all lerobot-check windows-check test-tools
 
 setup:
@@ -25,23 +25,21 @@ runtime:
 # Many tests wait for an arm that moves in real time, so there are more workers than cores.
 PYTEST = OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -n 3 --dist worksteal
 
-test: lint test-tools
+test: lint-here test-tools
 	$(PYTEST) -m 'not long'
 
 test-all: lint test-tools
 	$(PYTEST)
 
-lint: setup
+lint: lint-here
+	"$(BIN)/mypy" --platform darwin --cache-dir .mypy_cache/darwin fomo_ros fomo
+	"$(BIN)/mypy" --platform win32 --cache-dir .mypy_cache/win32 fomo_ros fomo
+
+lint-here: setup
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/lint-imports"
-	@$(MAKE) --no-print-directory -j 3 types types-darwin types-win32
-
-types:
 	"$(BIN)/mypy"
-
-types-darwin types-win32: types-%:
-	"$(BIN)/mypy" --platform $* --cache-dir .mypy_cache/$* fomo_ros fomo
 
 demo: runtime
 	@"$(BIN)/fomo" demo

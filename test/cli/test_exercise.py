@@ -10,6 +10,7 @@ from support.rig import Rig
 from support.wear import findings_of, inflict, mover
 
 
+@pytest.mark.long
 def test_each_fault_is_named_on_its_own_joint_and_a_sound_joint_passes(tmp_path):
     faults = {"worn gear": "shoulder_pan", "loose horn": "shoulder_lift", "leader's": "wrist_flex"}
     found = findings_of(inflict(tmp_path, seed=1, faults=faults))

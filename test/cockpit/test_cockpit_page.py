@@ -65,6 +65,7 @@ def test_stop_ends_a_move_and_is_logged_once(page, cockpit, arm, crawl, way):
     assert len(logged(cockpit, "stop")) == before + 1
 
 
+@pytest.mark.long
 def test_it_fits_every_screen_and_stop_is_large_and_never_covered(page, cockpit):
     photo = Path(cockpit.tool("photo")["path"])
     for number in range(7):
@@ -166,6 +167,7 @@ def test_a_command_that_its_stop_overtakes_is_not_played(page, arm):
     assert not goals(arm)
 
 
+@pytest.mark.long
 def test_input_during_a_move_follows_it(page, cockpit, arm):
     slider, home = page.get_by_role("slider", name="base"), cockpit.state["home"]
     expect(slider).to_be_enabled()
@@ -288,6 +290,7 @@ def test_a_locked_arms_controls_look_locked_until_the_page_lifts_the_lock(page, 
     assert cockpit.tool("move", actions=[{"look": {"tilt": 3}}])["ok"]
 
 
+@pytest.mark.long
 def test_a_models_calls_are_told_previewed_allowed_and_taken_back_in_the_page(page, arm):
     def call(pan):
         return mcp.call("move", actions=[{"look": {"pan": pan}}])
@@ -320,6 +323,7 @@ def test_a_models_calls_are_told_previewed_allowed_and_taken_back_in_the_page(pa
     expect(page.locator("#log")).to_contain_text("The person withdrew the Allow")
 
 
+@pytest.mark.long
 def test_a_slider_the_pad_and_the_picture_move_the_arm(page, cockpit, arm):
     home = cockpit.state["home"]
     page.get_by_role("slider", name="base").fill("185")

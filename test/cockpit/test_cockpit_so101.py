@@ -142,6 +142,7 @@ def test_an_uncalibrated_arm_is_measured_or_imported_from_the_page(page, cockpit
     assert not goals(host)
 
 
+@pytest.mark.long
 def test_the_twin_is_the_arm_and_keeps_an_outstretched_one_in_sight(page, cockpit, raised):
     def shows(point):
         return (seen := drawn(page)) and seen["tip"] == pytest.approx(point, abs=1e-3) and seen
