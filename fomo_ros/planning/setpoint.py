@@ -18,8 +18,10 @@ _AVERAGED = 12  # intervals
 _JITTER = 0.5  # periods by which a target may come early or late, and be taken as on time
 _STEADYING = 0.75  # of that, which is put down to its way here
 _OVERDUE = 1.5  # periods after which a target is taken to be the last
-_LEAST_LAG = 0.012  # seconds
-_LEAD = 0.006  # seconds that the setpoint is ahead of a line through the targets: their way here
+_LEAST_LAG = 0.003  # seconds: going further past the newest target would magnify its noise
+# Seconds that the setpoint is ahead of a line through the targets: their way here, and the step
+# after which a leg takes effect.
+_LEAD = 0.006 + STEP
 _GROWTH = 2.5  # times the speed before, that is believed of a hand
 _CURVE = 5  # steps in which the arm joins the setpoint
 _LOOK = 6  # steps along the trail, ahead of a late arm, at which it aims
@@ -107,7 +109,8 @@ class Setpoint:
         ahead = min(now - self._stamp, _SLOWEST) - max(self._period - _LEAD, _LEAST_LAG)
         steps = max(_CURVE - 1, round(self._period / STEP) + 2) if self._slope.any() else _CURVE
         self._reached = now - self._period - _CURVE * STEP
-        target, slope = self.target, self._slope * STEP
+        slope = self._slope * STEP
+        target = np.where(slope, self._trail[-1][1], self.target)  # a flood's newest has no stamp
         if self.jumps.pending(now):
             left, later = (self.jumps.left(now + when * STEP) for when in (steps, steps + 1))
             target = target - left - (left - later) * (steps + ahead / STEP)
