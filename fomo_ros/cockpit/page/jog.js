@@ -20,7 +20,7 @@ const DIRECTIONS = [
   { name: "Tilt up", key: "T", pitch: 1 }, { name: "Tilt down", key: "G", pitch: -1 },
 ].map((direction) => ({ along: STILL, pitch: 0, ...direction }));
 // While the focus is in one of these, a letter is not meant for the arm. The style sheet dims the keys then.
-const KEYS_OFF = "#library-panel, #question, form";
+const KEYS_OFF = "#library-panel, form";
 
 const pressed = new Map(); // a direction, by the key or the pointer that holds it
 let socket = null;
