@@ -19,6 +19,17 @@ class Zone:
     low: Vector
     high: Vector
 
+    # By value, so that equal zones share one collision model.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Zone) and self._value == other._value
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    @property
+    def _value(self) -> tuple[str | float, ...]:
+        return self.name, *self.low.tolist(), *self.high.tolist()
+
     @property
     def extent(self) -> str:
         """Where it is, for messages."""

@@ -1,7 +1,9 @@
 """Rule 14, on the wire: a stream follows its newest target, and is always able to stop."""
 
+import gc
 import math
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -216,6 +218,18 @@ def test_closing_brakes_holds_and_frees_the_turn(rig, sender):
     rig.bus.take_writes()
     rig.result(rig.move(500, wrist_roll=30))
     assert rig.top_speed("wrist_roll", 10) < 91 and rig.releases == []
+
+
+def test_the_guard_lets_go_of_an_ended_stream_and_still_says_how_it_ended(rig, sender):
+    stream = weakref.ref(rig.guard.streaming)
+    closed = sender.close().outcome
+    Sender(rig, service=sender.service)
+    gc.collect()
+    assert stream() is None
+    assert closed.ok and sender.close().outcome == closed
+    assert sender.send(shoulder_pan=5).outcome.code == Code.CANCELLED
+    assert sender.ask(OpenStream(sender.id)).outcome.code == Code.CANCELLED
+    assert "no such stream" in sender.ask(StreamTarget(-1, {})).outcome.text
 
 
 def test_a_bad_target_moves_nothing_and_the_stream_goes_on(rig, sender):

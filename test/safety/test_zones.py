@@ -202,3 +202,7 @@ def test_fomos_shoulder_lowers_the_head_onto_the_table_unless_the_wrist_lifts_fi
 def test_an_angle_that_is_no_number_is_refused():
     with pytest.raises(Refusal, match="not a number"):
         first_intrusion(Zones(0.0), boom(), np.array([[0.0], [np.nan]]))
+
+
+def test_zones_that_are_equal_are_one_key():
+    assert len({Zones(boxes=(box([0, 0, 0], [1, 1, top]),)) for top in (1, 1, 2)}) == 2

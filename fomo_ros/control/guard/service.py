@@ -28,9 +28,10 @@ from fomo_ros.vocabulary.origin import NOW, Origin
 from fomo_ros.vocabulary.state import RobotState, Status
 from fomo_ros.vocabulary.stream import CloseStream, OpenStream, StreamTarget
 from fomo_ros.vocabulary.verbs import CalibrateRequest, CalibrateResult
+from fomo_ros.waiting import completed
 
 _STREAM_PATIENCE = 2.4  # seconds: with the braking, a dead sender's stream is over within three
-_REMEMBERED = 16  # streams that have ended, whose senders may yet ask why
+_REMEMBERED = 16  # endings of streams, whose senders may yet ask why
 
 
 class Submission(NamedTuple):
@@ -48,6 +49,7 @@ class GuardService:
         self._simulated = simulated
         self._instance = random.SystemRandom().getrandbits(63)
         self._streams: dict[int, Stream] = {}
+        self._endings: dict[int, Outcome] = {}
 
     def submit(
         self,
@@ -100,42 +102,59 @@ class GuardService:
         return replace(words, done_s=float(run.done_s), total_s=float(run.total_s), limits=limits)
 
     def _open(self, request: OpenStream, origin: Origin) -> Submission:
-        if not (stream := self._streams.get(request.stream)):
-            ended = [key for key, each in self._streams.items() if each.run.future.done()]
-            for key in ended[:-_REMEMBERED]:
-                del self._streams[key]
-            stream = self.guard.stream(
+        number = request.stream
+        if number in self._endings:
+            return self._told(self._gone(number))
+        if not (stream := self._streams.get(number)):
+            stream = self._streams[number] = self.guard.stream(
                 request.label, _STREAM_PATIENCE, request.i_know, origin=origin
             )
-            self._streams[request.stream] = stream
+            stream.run.future.add_done_callback(lambda ended: self._retire(number, ended))
         answer: Future[Result] = Future()
 
         def finish(_: object) -> None:
             if not answer.done():
-                answer.set_result(self._robot_state(_gone(stream)))
+                answer.set_result(self._robot_state(self._gone(number)))
 
         stream.opened.add_done_callback(finish)
         stream.run.future.add_done_callback(finish)
         return Submission(answer, stream.run.cancel)
 
+    def _retire(self, number: int, ended: "Future[object]") -> None:
+        """Only its ending is kept: the stream holds its scene and its paths."""
+        del self._streams[number]
+        self._endings[number] = _outcome(ended)
+        if len(self._endings) > _REMEMBERED:
+            del self._endings[next(iter(self._endings))]
+
     def _go_on(self, request: StreamTarget | CloseStream) -> Submission:
-        profile, stream = self.guard.arm.profile, self._streams.get(request.stream)
-        if stream and isinstance(request, CloseStream):
+        number, profile = request.stream, self.guard.arm.profile
+        if isinstance(request, CloseStream) and number in self._endings:
+            return self._told(self._endings[number])
+        if not (stream := self._streams.get(number)):
+            return self._told(self._gone(number))
+        if isinstance(request, CloseStream):
             stream.close()
             return self._answered(stream.run, self._robot_state)
-        outcome = _gone(stream)
-        if stream and outcome.ok and isinstance(request, StreamTarget):
-            try:
-                given = request.position.items()
-                named = each_once(
-                    "position", ((profile.names[profile.index(j)], a) for j, a in given)
-                )
-                stream.aim({profile.index(name): degrees for name, degrees in named.items()})
-            except Refusal as refusal:
-                outcome = Outcome.of(refusal)
-        answer: Future[Result] = Future()
-        answer.set_result(self._robot_state(outcome))
-        return Submission(answer)
+        try:
+            given = request.position.items()
+            named = each_once("position", ((profile.names[profile.index(j)], a) for j, a in given))
+            stream.aim({profile.index(name): degrees for name, degrees in named.items()})
+        except Refusal as refusal:
+            return self._told(Outcome.of(refusal))
+        return self._told(Outcome())
+
+    def _gone(self, number: int) -> Outcome:
+        """Why a stream takes no more targets; a success while it does."""
+        if number in self._streams:
+            return Outcome()
+        if (ending := self._endings.get(number)) is None:
+            text = "The guard knows no such stream. It may have restarted; open a new one."
+            return Outcome.of(Refusal(Code.INTERRUPTED, text))
+        return Outcome.of(Refusal(Code.CANCELLED, "The stream is closed.")) if ending.ok else ending
+
+    def _told(self, outcome: Outcome) -> Submission:
+        return Submission(completed(self._robot_state(outcome)))
 
     def _robot_state(self, outcome: Outcome) -> RobotState:
         arm, outcome = self.guard.arm, replace(outcome, simulated=self._simulated)
@@ -150,27 +169,18 @@ class GuardService:
         answer: Future[Result] = Future()
 
         def finish(ended: "Future[object]") -> None:
-            try:
-                ending = ended.result()
-                outcome = Outcome(text=ending if isinstance(ending, str) else "")
-            except Refusal as refusal:
-                outcome = Outcome.of(refusal)
-            answer.set_result(result_of(replace(outcome, simulated=self._simulated)))
+            answer.set_result(result_of(replace(_outcome(ended), simulated=self._simulated)))
 
         run.future.add_done_callback(finish)
         return Submission(answer, run.cancel)
 
 
-def _gone(stream: Stream | None) -> Outcome:
-    """Why a stream takes no more targets; a success while it does."""
-    if stream is None:
-        text = "The guard knows no such stream. It may have restarted; open a new one."
-        return Outcome.of(Refusal(Code.INTERRUPTED, text))
-    if not stream.run.future.done():
-        return Outcome()
-    if isinstance(error := stream.run.future.exception(), Refusal):
-        return Outcome.of(error)
-    return Outcome.of(Refusal(Code.CANCELLED, "The stream is closed."))
+def _outcome(ended: "Future[object]") -> Outcome:
+    try:
+        ending = ended.result()
+    except Refusal as refusal:
+        return Outcome.of(refusal)
+    return Outcome(text=ending if isinstance(ending, str) else "")
 
 
 def _recorded(run: Run, outcome: Outcome) -> RecordResult:

@@ -49,7 +49,7 @@ def read(kind: type[T], message: Any) -> T:
 
 def plain(message: Any, as_vocabulary: bool = False) -> Any:
     """A message as dicts, lists and scalars. A large uint8 array stays as it is."""
-    fields = {name: getattr(message, name) for name in _writers(message.__class__)}
+    fields = {name: getattr(message, name) for name in message.get_fields_and_field_types()}
     for name, kind in _compound_fields(message.__class__):
         value = _plain_field(fields[name], as_vocabulary)
         fields[name] = _as_vocabulary(name, kind, value) if as_vocabulary else value
