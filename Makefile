@@ -1,7 +1,11 @@
 # make [setup | test | test-all | demo | bench | install-check | lerobot-check | windows-check]
 #      [PYTHON=...] [VENV=...] [ROS_WHEELS=jazzy]
 
-PYTHON ?= python3
+# The system's Python is optimised, and runs this half as fast again as one that pyenv has built.
+# A sourced ROS has put its own on the PATH.
+SYSTEM_PYTHON = $(shell /usr/bin/python3 -c 'import ensurepip, sys; \
+	print(sys.executable * (sys.version_info >= (3, 10)))' 2>/dev/null)
+PYTHON ?= $(or $(if $(ROS_DISTRO),,$(SYSTEM_PYTHON)),python3)
 VENV ?= .venv
 ROS_WHEELS ?= $(FOMO_ROS_WHEELS)
 WINE_ENV ?= .venv-wine
