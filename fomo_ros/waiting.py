@@ -11,13 +11,13 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-def wait_until(condition: Callable[[], object], seconds: float) -> bool:
+def wait_until(condition: Callable[[], object], seconds: float, period: float = 0.01) -> bool:
     """Whether the condition comes true in that time."""
     deadline = monotonic() + seconds
     while not condition():
         if monotonic() >= deadline:
             return False
-        sleep(0.01)
+        sleep(period)
     return True
 
 

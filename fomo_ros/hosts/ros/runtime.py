@@ -82,7 +82,7 @@ def quiet_publisher(node: Node, kind: Any, topic: str, qos: Any) -> Any:
 
 
 def quiet_subscription(
-    node: Node, kind: Any, topic: str, callback: Callable[[Any], object], qos: Any, **options: bool
+    node: Node, kind: Any, topic: str, callback: Callable[[Any], object], qos: Any, **options: Any
 ) -> Any:
     """The same, to a topic that only our own nodes publish."""
     quiet = SubscriptionEventCallbacks(use_default_callbacks=False)

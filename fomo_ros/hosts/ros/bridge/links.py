@@ -1,7 +1,7 @@
 """The verbs' backend on ROS: the guard, the driver and the camera, each a node away.
 
-Only the executor's thread touches rclpy. A verb hands it each call, and then waits on one
-condition, which every heartbeat and response notifies.
+A verb hands each call to the executor's thread, and then waits on one condition, which every
+heartbeat and response notifies.
 """
 
 import threading
@@ -17,6 +17,7 @@ from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CompressedImage
 
+from fomo_ros.hosts.ros.bridge.mailbox import Mailbox
 from fomo_ros.hosts.ros.endpoint import BURSTS
 from fomo_ros.hosts.ros.messages import LATCHED, build, departure, read
 from fomo_ros.hosts.ros.runtime import quiet_subscription, soon
@@ -55,7 +56,7 @@ class Links:
     def __init__(self, node: Node, robot: Robot, on_status: Callable[[], None]) -> None:
         self._node, self._robot, self._on_status = node, robot, on_status
         self._changed = threading.Condition()
-        self._state: Latest[bytes] = Latest()
+        self._state = Mailbox(node, ArmState, "fomo/state")
         self._status: Latest[Any] = Latest()
         self._senses: Latest[Any] = Latest()
         self._frames: Latest[Any] = Latest()
@@ -64,8 +65,6 @@ class Links:
         self._waited_for: int | None = None  # the guard that has had its time to get ready
         self._closing = False
         self._commands: set[object] = set()  # that the guard has yet to answer
-        # Raw, since few of the 50 states a second are ever looked at.
-        quiet_subscription(node, ArmState, "fomo/state", self._state.put, 1, raw=True)
         quiet_subscription(node, Status, "fomo/guard/status", self._hear_status, 1)
         quiet_subscription(node, Senses, "head/senses", self._senses.put, LATCHED)
         self._driver = node.create_client(Call, "fomo/driver/call")
@@ -80,9 +79,9 @@ class Links:
     @property
     def ready(self) -> bool:
         """Whether the guard and the driver answer, with an arm or without."""
-        status = self.guard_status
-        heard = status and status.ready and self._state.within(_STATE_AGE)
-        return bool(heard and self._guard.service_is_ready())
+        # The state first: this look, at each heartbeat, is what keeps its age true.
+        heard, status = self._state.within(_STATE_AGE), self.guard_status
+        return bool(heard and status and status.ready and self._guard.service_is_ready())
 
     def close(self) -> None:
         """Stop a command, since nobody would hear how it ends, and end every wait."""
