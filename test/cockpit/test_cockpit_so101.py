@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -147,14 +148,14 @@ def test_the_twin_is_the_arm_and_keeps_an_outstretched_one_in_sight(page, cockpi
     def shows(point):
         return (seen := drawn(page)) and seen["tip"] == pytest.approx(point, abs=1e-3) and seen
 
+    wait_for(lambda: not any(servo["moving"] for servo in cockpit.state["servos"]), "rest")
+    caught_up(page)  # an arm that moves takes a sketch's place
     wait_for(lambda: shows(cockpit.state["tip"]), "the twin")
     sketch = "(pose) => import('./page/twin.js').then(({ sketch }) => sketch(pose, 'so'))"
     for pan, lift in ((70, 260), (135, 260), (230, 260), (290, 260), (180, 170)):
         pose = [pan, lift, 105, 180, 180, 280]
         page.evaluate(sketch, pose)
-        edges = wait_for(lambda pose=pose: shows(raised.client.solve(pose).tip), "the pose")[
-            "edges"
-        ]
+        edges = wait_for(partial(shows, raised.client.solve(pose).tip), "the pose")["edges"]
         assert min(edges) > 0.01 and max(edges) < 0.99
 
 
