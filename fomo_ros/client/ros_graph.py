@@ -22,6 +22,7 @@ _CALL = "fomo_msgs/srv/Call"
 _URGENT_TIMEOUT = 6.0  # a G1 may take five seconds to end a gesture
 _LONGEST = MAX_SECONDS + 120.0
 _FRESH = 1.0  # seconds; heartbeats come at 5 Hz
+_JUST_NOW = 0.4  # no node starts in this time, so such a heartbeat is not its forerunner's
 _RESTART = 10.0  # seconds in which a node that died is back
 _TICK = 0.1
 _STOP_AGAIN = 1.0
@@ -47,10 +48,10 @@ class RosGraph:
         self.client, self.target, self.kind = client, target, kind
         self._names = _NAMES[kind]
 
-    def status(self) -> Any:
-        """The heartbeat, a fomo_msgs/Status; None unless it is fresh."""
+    def status(self, within: float = _FRESH) -> Any:
+        """The heartbeat, a fomo_msgs/Status; None if it is older than that many seconds."""
         heard = self._heartbeat()
-        return heard.message if heard and heard.age < _FRESH else None
+        return heard.message if heard and heard.age < within else None
 
     def is_found(self, even_silent: bool = False) -> bool:
         """Whether any of it shows. A node that is silent may still hear a stop."""
@@ -112,7 +113,8 @@ class RosGraph:
             return self._insist(service, kind, request, min(timeout, _URGENT_TIMEOUT))
         server, name = f"The {self._names.server} in {self.target.place}", self._name(service)
         served = wait_until(
-            lambda: self.client.is_served(name, kind) and self.status(), min(timeout, _RESTART)
+            lambda: self.client.is_served(name, kind) and self.status(_JUST_NOW),
+            min(timeout, _RESTART),
         )
         heard = self._heartbeat()
         if not (served and heard):
