@@ -396,6 +396,7 @@ def test_a_hostile_description_stays_text(page, cockpit, host):
         expect(page.locator(place)).to_contain_text(HOSTILE)
     assert page.locator(":is(#poses, #motions, #log) :is(img, script, i, code b)").count() == 0
     assert page.evaluate("window.hacked") is None
+    caught_up(page)  # the question lapses at news of a change, which the list may show first
     press(page, "Delete <i>name</i>")
     agree(page)
     wait_for(lambda: "<i>name</i>" not in cockpit.get("/api/poses").json(), "the deletion")
