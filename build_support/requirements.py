@@ -25,7 +25,8 @@ CORE = [
 EXTRAS = {
     "agent": ["strands-agents[anthropic,ollama,openai]"],
     "meshes": ["pycollada", "scipy>=1.8", "trimesh>=4.6"],
-    "mcp": ["mcp>=2,<3"],
+    # Strands' own ceiling. Debian 12's pip backtracks for over half an hour without it.
+    "mcp": ["mcp>=2,<2.4"],
     "check": ["arro3-io>=0.6", "matplotlib>=3.7", "mcap>=1.2"],
     "cockpit": [
         "fastapi>=0.115",
