@@ -94,10 +94,11 @@ class Steering:
         here, way = self.recent[1], target - self.recent[1]
         pace = self._pace(way, top)
         sweep = self._sweep(here + np.outer(np.arange(REACTION + 1), way * pace))
-        room, slopes = sweep.room[0], np.zeros((len(way), len(sweep.pairs)))
+        room = sweep.room[0]
         walls = room < _AT_THE_WALL * sweep.to_stop
-        if (heeded := walls | (sweep.closing[0] > _HEEDED * sweep.allowed[0])).any():
-            slopes[:, heeded] = self.scene.slopes(here, sweep.pairs[heeded])
+        heeded = walls | (sweep.closing[0] > _HEEDED * sweep.allowed[0])
+        per_degree = np.radians(self.scene.units.signs)[:, np.newaxis]
+        slopes = self.proximity.slopes(sweep, heeded) * per_degree
         allowed, holding = _held_back(way, slopes, room, walls)
         limits = self._limits(target, sweep, holding)
         if np.abs(allowed).max() < _SAME:

@@ -4,6 +4,7 @@ A pair's depth changes by no more than its levers times the joints' turns. So it
 bounds it for a while, and only the pairs that a path might close too fast are measured again.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -56,6 +57,7 @@ class Sweep:
     to_stop: Depths  # seconds in which each pair may use up its room, at the most
     rushed: Mask  # it closes faster than its band allows
     clear: bool  # no pair can have gone deeper than it may, at any row or between two
+    judged_from: Sequence[tuple[Angles, Mask]] = ()  # poses, each with its pairs
 
     @property
     def allowed(self) -> Depths:
@@ -105,10 +107,20 @@ class Proximity:
         lower = measured[len(knots) :] - measured[0]
         sag = lower.max(axis=0, initial=0.0) + astray[pairs]
         margin = _MARGIN + sag * surfaces.walls[pairs]
-        if (boxes := model.on_box[pairs]).any():
-            margin[boxes] += model.doubt @ np.abs(model.slopes(rows[0], pairs[boxes]))
         allowed, into_band = surfaces.allowed[pairs], before + model.reach[pairs]
         closing = (after - before) / seconds
+        boxes = model.on_box[pairs]
+        judged_from = [(rows[0], ~boxes)]
+        if boxes.any():
+            # Shafts that are held off their goals may face another side of a box than these do.
+            poses = np.concatenate([rows[:1], shafts.poses])
+            nearest = measured[[0, *range(len(knots), len(measured))]].argmax(axis=0)
+            for index in set(nearest[boxes].tolist()):
+                pose, own = poses[index], boxes & (nearest == index)
+                way = model.measure(rows[knots] - rows[0] + pose, pairs[own])
+                closing[:, own] = np.diff(way, axis=0) / seconds
+                margin[own] += model.doubt @ np.abs(model.slopes(pose, pairs[own]))
+                judged_from.append((pose, own))
         slack = (_nearest(before, model.contacts[pairs]) - before) / _PEERS
         # What the real link closes too fast by is taken from its goals.
         excess = np.zeros(len(pairs))
@@ -125,7 +137,16 @@ class Proximity:
             to_stop=surfaces.to_stop[pairs],
             rushed=(closing > SLOWLY * _ROUNDING + slack) & (into_band > 0),
             clear=bool((before + after + moves < 2 * allowed).all()),
+            judged_from=judged_from,
         )
+
+    def slopes(self, sweep: Sweep, heeded: Mask) -> Depths:
+        """For each joint, the metres by which a radian more deepens each heeded pair."""
+        slopes = np.zeros((len(self.model.levers), len(sweep.pairs)))
+        for pose, own in sweep.judged_from:
+            if (columns := own & heeded).any():
+                slopes[:, columns] = self.model.slopes(pose, sweep.pairs[columns])
+        return slopes
 
     def _surfaces_at(self, unfolded: bytes) -> _Surfaces:
         allowed = self.model.allowed(np.frombuffer(unfolded, bool))

@@ -17,7 +17,7 @@ from fomo_ros.model.state import ArmState
 from fomo_ros.model.zones import Zones
 from fomo_ros.safety import rules
 from fomo_ros.safety.band import SLOWLY, Band
-from fomo_ros.safety.collision_pairs import CollisionModel, Fold, Held, Indices, Pair
+from fomo_ros.safety.collision_pairs import CollisionModel, Fold, Held, Pair
 from fomo_ros.safety.collisions import Collision, first_collision
 from fomo_ros.safety.proximity import STRIDE, Proximity, Sweep
 
@@ -78,12 +78,6 @@ class PlanningScene:
         proximity, firsts = Proximity(self.model), range(0, len(rows) - 1, _PIECE)
         radians = self.units.radians(rows)
         return [proximity.sweep(radians[first : first + _PIECE + 1]) for first in firsts]
-
-    def slopes(self, pose: Angles, pairs: Indices) -> Depths:
-        """For each joint, the metres by which a degree more deepens each of these pairs."""
-        per_radian = self.model.slopes(self.units.radians(pose), pairs)
-        slopes: Depths = np.radians(per_radian) * self.units.signs[:, np.newaxis]
-        return slopes
 
     def intrusion(self, rows: Angles) -> rules.PathRefusal | None:
         """The refusal of a path that takes a link into a zone or another link (rules 12 and 13)."""

@@ -149,6 +149,12 @@ def test_under_physics_a_first_touch_is_slow_though_the_shafts_leave_the_way(tmp
     assert harm.speed and max(harm.speed.values()) <= 0.2 and not harm.ending
 
 
+def test_a_hand_that_the_table_holds_off_its_goals_does_not_slide_into_a_box(tmp_path):
+    """Its goals are under the table, where they pass the box's corner that the real jaw meets."""
+    harm = hostile.endure(Guarded, tmp_path, 220639)
+    assert set(harm.peak) == {"table"} and not harm.ending
+
+
 def test_a_stream_that_leans_on_the_table_closes_at_once(tmp_path):
     """The wrist is held back with the joints that press, though it touches nothing itself."""
     rig = physics_rig(tmp_path, gain=LEROBOT_GAIN)
