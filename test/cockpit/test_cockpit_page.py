@@ -559,6 +559,7 @@ def test_the_token_and_the_gate_hold_and_the_page_outlives_its_cockpit(browser, 
         expect(page.locator("#posture")).to_have_text("Busy")  # the keys work at once
         page.keyboard.press("Escape")
         page.keyboard.up("r")
+        expect(page.locator("#answer.warn")).to_contain_text("Stopped")
         wait_for(lambda: not arm.guard_status.busy, "the end of the jog")
         arm.bus.take_writes()
         press(page, "Go far")

@@ -85,7 +85,7 @@ def test_a_mistyped_command_is_bad_usage_and_sends_nothing(g1):
     for ended, cause in zip(endings, causes.values(), strict=True):
         assert ended.returncode == 2
         assert cause in ended.stderr
-    assert not any(g1.requests.values())
+    assert not g1.asked
 
 
 def test_programs_may_still_pass_what_models_are_not_shown(g1):

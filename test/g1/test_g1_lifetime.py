@@ -86,7 +86,7 @@ class TestOnARobotsOwnTopics:
     def test_a_caller_that_asked_for_simulation_is_refused(self, g1):
         ended = fomo("g1", "walk_forward", "--sim", "--json", **g1.variables)
         assert json.loads(ended.stdout)["code"] == "not_simulated"
-        assert not any(g1.requests.values())
+        assert not g1.asked
 
     def test_over_mcp_a_model_moves_it_only_once_a_person_has_said_so(self, g1):
         with session(g1.variables, "--g1-only") as mcp:
@@ -123,7 +123,7 @@ class TestOnARobotsOwnTopics:
             finally:
                 up.send_signal(signal.SIGINT)
             assert up.wait(PATIENCE) == 0
-        assert not any(g1.requests.values())
+        assert not g1.asked
 
     def test_a_second_gate_refuses_to_start_in_any_namespace(self, g1):
         ended = fomo("g1", "up", "--interface", "lo", "--namespace", unique_namespace())
@@ -162,8 +162,7 @@ class TestOnARobotsOwnTopics:
         failures = [each["text"] for each in json.loads(ended.stdout) if each["verdict"] == "FAIL"]
         assert [words in text for text in failures] == [True] * bool(words), failures
         assert ended.returncode == bool(words)
-        asked = {r.header.identity.api_id for requests in g1.requests.values() for r in requests}
-        assert asked <= {7001, 1001}
+        assert g1.asked <= {7001, 1001}
 
     def test_the_simulator_counts_the_fall_that_another_programs_damping_causes(self, g1):
         assert g1.falls == 0

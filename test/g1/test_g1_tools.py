@@ -32,7 +32,7 @@ def test_a_walk_is_measured_and_its_keys_are_in_both_places(g1):
 def test_the_gate_checks_again_what_a_plain_ros_client_sends(g1):
     raw = g1.call("g1/walk_forward", "fomo_msgs/srv/G1WalkForward", {"distance": math.nan})
     assert raw.outcome.code == "bad_argument"
-    assert not any(g1.requests.values())
+    assert not g1.asked
 
 
 def test_the_model_on_the_wire_decides_whether_500_walks(g1):

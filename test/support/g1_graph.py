@@ -18,6 +18,7 @@ from support.graph import Client, unique_namespace
 from support.waiting import wait_for
 
 REQUEST = "unitree_api/msg/Request"
+_MARKERS = {"sport": 7002, "arm": 7107}  # a read of each service that moves
 
 
 class G1Graph(Client):
@@ -41,6 +42,12 @@ class G1Graph(Client):
         """The parameters of the requests of one kind."""
         requests = list(self.requests[service])
         return [json.loads(r.parameter) for r in requests if r.header.identity.api_id == api_id]
+
+    @property
+    def asked(self):
+        """The kinds of request since `reset`, without its own: one that it repeated may be late."""
+        ids = {r.header.identity.api_id for each in self.requests.values() for r in list(each)}
+        return ids - set(_MARKERS.values())
 
     @property
     def slices(self):
@@ -81,7 +88,7 @@ class G1Graph(Client):
         self.remote()
         wait_for(self._is_idle, "an idle gate")
         # The record has caught up once it holds a later request of each service that moves.
-        for service, api_id in (("sport", 7002), ("arm", 7107)):
+        for service, api_id in _MARKERS.items():
             self.requests[service].clear()
             wait_for(lambda s=service, a=api_id: self._echoes(s, a), "the record")
         for requests in self.requests.values():
