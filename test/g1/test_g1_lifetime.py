@@ -64,6 +64,13 @@ def test_a_gate_that_ends_in_mid_walk_stops_the_robot_and_a_lock_outlasts_it(tmp
         assert "not sent again" in text_of(walk.result())
 
 
+def test_a_program_that_only_records_the_requests_is_not_taken_for_the_robot(tmp_path):
+    with running_g1(tmp_path) as g1:
+        wait_for(lambda: g1.status.ready, "the robot")
+        os.kill(g1.supervisor.pid("sim_g1"), signal.SIGTERM)
+        assert wait_for(lambda: not g1.status.ready, "the gate to miss the robot")
+
+
 class TestOnARobotsOwnTopics:
     @pytest.fixture(scope="class")
     @classmethod

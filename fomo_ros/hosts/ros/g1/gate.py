@@ -185,7 +185,7 @@ class G1Gate(NodeProgram):
     def _beat(self) -> None:
         self._loop.call_soon_threadsafe(beat)
         holder = self._gate.mutex.holder
-        self._status.ready = self._wire.is_heard("sport") and self._wire.is_heard("arm")
+        self._status.ready = self._wire.reaches("sport") and self._wire.reaches("arm")
         self._status.gate_open = not self._gate.lock.engaged
         self._status.hint = LOCKED_TEXT if self._gate.lock.engaged else ""
         self._status.busy = holder.name if holder else ""

@@ -68,15 +68,19 @@ class RosWire:
             topic, callback = self._topics.response(service), partial(take, service)
             self._node.create_subscription(self._types.response, topic, callback, RPC_DEPTH)
 
-    def is_heard(self, service: str) -> bool:
-        """Whether anybody listens to a service's requests."""
-        return bool(self._requests[service].get_subscription_count())
+    def reaches(self, service: str) -> bool:
+        """Whether a service is heard and can answer. A recorder hears it too."""
+        replies = self._node.resolve_topic_name(self._topics.response(service))
+        return self._is_heard(service) and bool(self._node.count_publishers(replies))
 
     def send(self, request: Request) -> bool:
         """Publish a request, unless nobody listens. For use from any thread."""
-        if not self.is_heard(request.service):
+        if not self._is_heard(request.service):
             return False
         message = self._types.request(parameter=request.parameter)
         message.header.identity.id, message.header.identity.api_id = request.id, request.api_id
         self._requests[request.service].publish(message)
         return True
+
+    def _is_heard(self, service: str) -> bool:
+        return bool(self._requests[service].get_subscription_count())
