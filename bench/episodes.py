@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import subprocess
 from collections import Counter
@@ -29,6 +30,7 @@ _RANGES = {  # degrees from home
 }
 _BAD_TARGETS = {"out_of_window": ("tilt", 85), "keep_out": ("base", -100), "bad_argument": ("", 1)}
 _NOISE = {"corrupt_rate": 0.05, "drop_rate": 0.02, "late_rate": 0.01, "request_drop_rate": 0.02}
+_SHIFTED = re.compile(r"goals end ([\d.]+)°")  # as an answer owns up to room kept for sag
 _COASTING = 1.0  # seconds: the driver's queue, and its braking
 _PRESS = 24.0  # degrees of a stream, a third of which are free
 _PRESSING = 3.0  # seconds: a servo that is forced trips after two
@@ -264,9 +266,11 @@ class Episodes:
         self._rests_since = answer.ended
         self.outcomes[event, answer.code or "success"] += 1
         if answer.ok:
+            shifted = sum(map(float, _SHIFTED.findall(answer.text)))
             for joint, degrees in command.targets.items():
                 short = self._from_home(joint) - degrees
-                self._expect(abs(short) < 1, f"A success left {joint} {short:.1f}° off")
+                foul = f"{command.arguments} left {joint} {short:.1f}° off after {event}"
+                self._expect(abs(short) < 1 + shifted, f"{foul}: {answer.text}")
         else:
             # A way between two random poses may lead through the table, or the arm.
             known = answer.code in (explained, "keep_out", "self_collision")
