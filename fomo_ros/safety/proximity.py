@@ -117,8 +117,9 @@ class Proximity:
             nearest = measured[[0, *range(len(knots), len(measured))]].argmax(axis=0)
             for index in set(nearest[boxes].tolist()):
                 pose, own = poses[index], boxes & (nearest == index)
-                way = model.measure(rows[knots] - rows[0] + pose, pairs[own])
-                closing[:, own] = np.diff(way, axis=0) / seconds
+                if index:  # the goals' own way is measured already
+                    way = model.measure(rows[knots] - rows[0] + pose, pairs[own])
+                    closing[:, own] = np.diff(way, axis=0) / seconds
                 margin[own] += model.doubt @ np.abs(model.slopes(pose, pairs[own]))
                 judged_from.append((pose, own))
         slack = (_nearest(before, model.contacts[pairs]) - before) / _PEERS
