@@ -95,7 +95,11 @@ def test_what_was_asked_before_a_stop_is_refused_by_its_count_or_its_time(arm):
 
 
 def test_a_command_is_asked_for_when_it_is_typed_not_when_it_has_loaded(arm, monkeypatch):
-    monkeypatch.setattr(app, "make_app", lambda load=app.make_app: stop(arm) and load())
+    def stop_and_load(load=app.make_app):
+        stop(arm)  # within a socket's trip of the typing, so that no clock can tell their order
+        return stop(arm) and load()
+
+    monkeypatch.setattr(app, "make_app", stop_and_load)
     assert "A stop came before" in arm.graph.typed("move", "--look", 30, 0).stdout
     assert arm.bus.writes == ()
 
