@@ -62,8 +62,9 @@ class CameraNode(NodeProgram):
     def close(self) -> None:
         """Let go of the cameras, and answer whoever waits for a frame."""
         self._camera.close()
-        deadline = monotonic() + _LAST_WORDS
-        while self._open_captures and monotonic() < deadline:
+        # It stays on once it has answered: news of its leaving could overtake the last reply.
+        deadline = monotonic() + _LAST_WORDS * bool(self._open_captures)
+        while monotonic() < deadline:
             self.node.executor.spin_once(0.05)
 
     async def _capture(
